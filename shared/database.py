@@ -1,0 +1,102 @@
+"""Postgres, used so that it works through a transaction pooler: nothing outlives a transaction."""
+
+import asyncio
+import select
+import time
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+import psycopg
+from psycopg.rows import dict_row
+
+from shared.errors import DatabaseDown
+
+Row = dict[str, Any]
+Connection = psycopg.AsyncConnection[Row]
+Parameters = Mapping[str, Any] | Sequence[Any] | None
+
+MAX_CONNECTIONS = 10
+_CONNECT_SECONDS = 2
+# Past this, a router on the way may have forgotten the connection without telling either end.
+_IDLE_SECONDS = 60
+
+
+class Database:
+    """Lends connections. psycopg_pool would need background tasks, which stall between serverless
+    requests, and it waits out an outage where a member should get the contacts at once."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self._idle: list[tuple[Connection, float]] = []
+        self._places = asyncio.Semaphore(MAX_CONNECTIONS)
+
+    async def all(self, sql: str, parameters: Parameters = None) -> list[Row]:
+        async with self.connection() as connection:
+            return await (await connection.execute(sql, parameters)).fetchall()
+
+    async def one(self, sql: str, parameters: Parameters = None) -> Row | None:
+        rows = await self.all(sql, parameters)
+        return rows[0] if rows else None
+
+    async def value(self, sql: str, parameters: Parameters = None) -> Any:
+        """The first column of the first row, or None."""
+        row = await self.one(sql, parameters)
+        return next(iter(row.values())) if row else None
+
+    async def run(self, sql: str, parameters: Parameters = None) -> int:
+        """Run a statement and return the number of rows it changed."""
+        async with self.connection() as connection:
+            return (await connection.execute(sql, parameters)).rowcount
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Connection]:
+        async with self.connection() as connection, connection.transaction():
+            yield connection
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator[Connection]:
+        async with self._places:
+            connection = await self._take()
+            try:
+                yield connection
+            except psycopg.OperationalError as error:
+                if connection.broken:
+                    raise DatabaseDown from error
+                raise
+            finally:
+                if connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE:
+                    self._idle.append((connection, time.monotonic()))
+                else:
+                    await connection.close()
+
+    async def close(self) -> None:
+        while self._idle:
+            await self._idle.pop()[0].close()
+
+    async def _take(self) -> Connection:
+        while self._idle:
+            connection, since = self._idle.pop()
+            if time.monotonic() - since < _IDLE_SECONDS and not _hung_up(connection):
+                return connection
+            await connection.close()
+        if not self.url:  # libpq would fall back to whatever server is on this machine.
+            raise DatabaseDown
+        try:
+            return await psycopg.AsyncConnection.connect(
+                self.url,
+                autocommit=True,
+                prepare_threshold=None,
+                row_factory=dict_row,
+                connect_timeout=_CONNECT_SECONDS,
+                tcp_user_timeout=5000,
+            )
+        except psycopg.OperationalError as error:
+            raise DatabaseDown from error
+
+
+def _hung_up(connection: Connection) -> bool:
+    """A server speaks on an idle connection only to close it, so this check needs no round trip."""
+    poll = select.poll()
+    poll.register(connection.fileno(), select.POLLIN)
+    return bool(poll.poll(0))

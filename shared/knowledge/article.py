@@ -1,0 +1,53 @@
+"""An article, and who may read which."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from shared.desk import WebAddress
+from shared.models import FilledText, Language, Model, Text
+
+MAX_CHARACTERS = 2_000_000
+
+ArticleId = Annotated[FilledText, Field(max_length=200)]
+Label = Annotated[FilledText, Field(max_length=100)]
+
+
+class Article(Model):
+    """The text of one id in one language. `content` is Markdown."""
+
+    id: ArticleId
+    title: Annotated[FilledText, Field(max_length=500)]
+    content: Annotated[FilledText, Field(max_length=MAX_CHARACTERS)]
+    language: Language | None = Field(None, description="Detected when not given.")
+    category: Label | None = None
+    tags: list[Label] = Field([], max_length=50)
+    url: WebAddress | None = None
+    region: Label | None = None
+    valid_from: date | None = None
+    valid_until: date | None = None
+    public: bool = Field(False, description="Guests may read it.")
+    active: bool = True
+    sample: bool = False
+    details: dict[Label, Annotated[Text, Field(max_length=500)]] = Field(
+        {},
+        max_length=20,
+        description="Shown with a citation: a rule's kind and number, a place's latitude and longitude.",
+    )
+
+    @model_validator(mode="after")
+    def _dates_in_order(self) -> Self:
+        if self.valid_from and self.valid_until and self.valid_until < self.valid_from:
+            raise ValueError("valid_until is before valid_from")
+        return self
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What one reader may see. Every read of knowledge and every cache key takes one."""
+
+    audience: Literal["guests", "members"]
+    regions: tuple[str, ...]  # The reader's region and its ancestors, nearest first.
+    today: date

@@ -1,0 +1,42 @@
+"""Bases for the data that crosses the API, and the checks that all of it gets."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import PydanticCustomError
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def _storable(text: str) -> str:
+    if _UNSTORABLE.search(text):
+        raise PydanticCustomError("unstorable", "holds a NUL or half of a surrogate pair")
+    return text
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise PydanticCustomError("blank", "must not be empty")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_storable)]
+"""Text that Postgres can store, exactly as it was typed."""
+
+FilledText = Annotated[Text, AfterValidator(_filled)]
+
+Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]
+
+
+class Model(BaseModel):
+    # A function validates few of the models it imports, so building them late shortens its cold start.
+    model_config = ConfigDict(defer_build=True)
+
+
+def explain(error: ValidationError) -> str:
+    """Name each bad field and its fault, without repeating the input."""
+    faults = [
+        f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ") for fault in error.errors()
+    ]
+    return "; ".join(faults[:5])

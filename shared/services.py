@@ -1,0 +1,67 @@
+"""Everything outside the process, as one object that is passed to whatever needs it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from shared import desk as desks
+from shared.ai.embedder import Embedder
+from shared.database import Database
+from shared.settings import Settings
+
+if TYPE_CHECKING:
+    from shared.ai.gemini import Gemini
+    from shared.redis import Redis
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass
+class Services:
+    """Clients are made, and their libraries imported, on first use: a function pays only for its own."""
+
+    settings: Settings
+    now: Callable[[], datetime] = _now
+
+    @cached_property
+    def desk(self) -> desks.Desk:
+        return desks.load(self.settings.helpdesk_desk)
+
+    @cached_property
+    def db(self) -> Database:
+        return Database(self.settings.database_url)
+
+    @cached_property
+    def redis(self) -> "Redis":
+        from shared.redis import Redis
+
+        return Redis(self.settings.upstash_redis_rest_url, self.settings.upstash_redis_rest_token)
+
+    @cached_property
+    def gemini(self) -> "Gemini | None":
+        if not self.settings.gemini_api_key:
+            return None
+        from shared.ai.gemini import Gemini
+
+        return Gemini(self.settings)
+
+    @cached_property
+    def embedder(self) -> Embedder | None:
+        if self.settings.helpdesk_embeddings == "local":
+            from shared.ai.minilm import MiniLM
+
+            return MiniLM()
+        return self.gemini if self.settings.helpdesk_embeddings == "gemini" else None
+
+    @property
+    def today(self) -> date:
+        return self.desk.day(self.now())
+
+    async def close(self) -> None:
+        for name in ("db", "redis", "gemini"):
+            if client := vars(self).pop(name, None):
+                await client.close()

@@ -1,0 +1,65 @@
+"""Secrets and addresses, read from the environment. What a desk says and allows is in `desk`."""
+
+import os
+from collections.abc import Mapping
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, ValidationError
+
+from shared.errors import Invalid
+from shared.models import Model, explain
+
+
+class Settings(Model):
+    """Each field is the environment variable of the same name, in capitals."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=str.upper, validate_by_name=True)
+
+    helpdesk_desk: str = "bma"
+    helpdesk_url: str = ""
+    helpdesk_embeddings: Literal["gemini", "local", "none"] = "gemini"
+    helpdesk_secret: str = Field("", repr=False)
+    helpdesk_address_header: str = ""
+    helpdesk_demo: bool = False
+
+    database_url: str = Field("", repr=False)
+    upstash_redis_rest_url: str = ""
+    upstash_redis_rest_token: str = Field("", repr=False)
+    cron_secret: str = Field("", repr=False)
+
+    supabase_url: str = ""
+    supabase_jwt_secret: str = Field("", repr=False)
+    supabase_anon_key: str = ""
+
+    gemini_api_key: str = Field("", repr=False)
+    google_gemini_base_url: str = ""
+    gemini_small_model: str = "gemini-3.5-flash-lite"
+    gemini_large_model: str = "gemini-helium"
+    gemini_embedding_model: str = "gemini-embedding-2"
+    gemini_thinking_level: str = "minimal"
+
+    ai_tier_mode: Literal["auto", "tier1_only", "tier2_only", "tier3_only"] = "auto"
+    ai_cooldown_base_sec: float = Field(30, gt=0)
+    ai_deadline_sec: float = Field(4, gt=0)
+    ai_cache_ttl_sec: int = Field(3600, ge=0)
+    ai_cache_max_size: int = Field(500, ge=0)
+
+    resend_api_key: str = Field("", repr=False)
+    resend_api_url: str = "https://api.resend.com"
+    resend_from: str = ""
+    operator_email: str = ""
+
+    gupshup_api_key: str = Field("", repr=False)
+    gupshup_api_url: str = "https://api.gupshup.io"
+    gupshup_app_name: str = ""
+    gupshup_source: str = ""
+    gupshup_template_id: str = ""
+    gupshup_callback_secret: str = Field("", repr=False)
+
+    @classmethod
+    def read(cls, environment: Mapping[str, str] = os.environ) -> Self:
+        try:
+            # Dashboards save a cleared variable as an empty one.
+            return cls.model_validate({name: value for name, value in environment.items() if value})
+        except ValidationError as error:
+            raise Invalid(f"A setting is wrong. {explain(error)}") from None
