@@ -1,0 +1,92 @@
+"""Markdown with front matter and plain text, in; and articles back out as Markdown."""
+
+import re
+import tomllib
+from typing import Any, ClassVar
+
+import yaml
+
+from shared.errors import Invalid
+from shared.importing import records, values
+from shared.importing.reading import Reading
+from shared.importing.text import clean, decode
+from shared.knowledge.article import Article
+
+# The first line must look like a key, since a document may also open with a rule.
+_FRONT_MATTER = re.compile(
+    r"""\s*(---|\+\+\+)[ \t]*\n(?=(?:[ \t]*(?:\#[^\n]*)?\n)*+[ \t]*["']?[\w-]+(?:[ ][\w-]+)?["']?[ \t]*[:=])"""
+)
+_MAX_FRONT_MATTER = 100_000
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads values as they are typed. YAML would make `id: 010` the number 8, and `region: no` false."""
+
+    yaml_implicit_resolvers: ClassVar[Any] = {  # type: ignore[misc]
+        first: [resolver for resolver in resolvers if resolver[0].endswith(":null")]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            names = [key.value for key, _ in node.value]
+            raise Invalid(f"The front matter repeats {values.shown(max(names, key=names.count))}.")
+        return mapping
+
+
+def read(data: bytes, reading: Reading) -> None:
+    text = decode(data, reading.warnings)
+    front, body = _split(re.sub("\r\n?", "\n", text))
+    if front.pop("verbatim", None):
+        reading.add({**front, "content": text.partition("\n---\n\n")[2]})
+        return
+    unknown: dict[str, None] = {}
+    fields = records.read_fields(front, values.Dates(), unknown)
+    used = {key.field: value for key, value in fields.items() if key.field not in ("content", "deleted")}
+    unknown |= {key.field: None for key in fields if key.field not in used}
+    records.warn_of_unknown(reading, unknown)
+    reading.add_document(body, **used)
+
+
+def write(article: Article) -> bytes:
+    """A file that reads back as exactly this article."""
+    fields = article.model_dump(mode="json", exclude_defaults=True, exclude={"content"})
+    tidy = _file(fields, f"{article.content}\n")
+    check = Reading("article.md")
+    try:
+        read(tidy, check)
+    except Invalid:
+        check.articles.clear()
+    # Reading tidies white space. `verbatim` turns that off for the few articles that it would change.
+    return tidy if check.articles == [article] else _file({**fields, "verbatim": True}, article.content)
+
+
+def _file(fields: dict[str, Any], body: str) -> bytes:
+    front = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=10_000)
+    if clean(front) != front:
+        front = yaml.safe_dump(fields, sort_keys=False, width=10_000)
+    return f"---\n{front}---\n\n{body}".encode()
+
+
+def _split(text: str) -> tuple[dict[str, Any], str]:
+    opening = _FRONT_MATTER.match(text, 0, _MAX_FRONT_MATTER)
+    if not opening:
+        return {}, text
+    fence = re.compile(rf"^(?:{re.escape(opening[1])}|\.\.\.)[ \t]*$", re.MULTILINE)
+    closing = fence.search(text, opening.end(), _MAX_FRONT_MATTER)
+    if not closing:
+        raise Invalid(f"The front matter never ends. Put a line with {opening[1]} after it.")
+    source = clean(text[opening.end() : closing.start()])
+    try:
+        front = yaml.load(source.expandtabs(2), _Loader) if opening[1] == "---" else tomllib.loads(source)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f" on line {mark.line + 1 + opening[0].count(chr(10))}" if mark else ""
+        raise Invalid(
+            f"The front matter cannot be read{where}. Put quotes around a value that holds a colon, "
+            "and line up the names."
+        ) from None
+    if not isinstance(front, dict):
+        raise Invalid("The front matter should have a name, a colon, a space and a value on each line.")
+    return {str(name): value for name, value in front.items()}, text[closing.end() :]

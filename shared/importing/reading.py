@@ -1,0 +1,69 @@
+"""What one file holds: its articles, and what the admin should know about the way they were read."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any
+
+from pydantic import ValidationError
+
+from shared.errors import Invalid
+from shared.importing import values
+from shared.importing.text import clean, one_line
+from shared.knowledge.article import MAX_CHARACTERS, Article
+from shared.models import explain
+
+MAX_ARTICLES = 10_000
+_ID_LENGTH = 120
+_TITLE_LENGTH = 500
+_OPENING_HEADING = re.compile(r"#{1,6} +(.+)|(.+)\n=+ *(?:\n|$)")
+_INLINE_MARKS = re.compile(r"\]\([^()]*\)|[*`\[\]\\]| #+$")
+
+
+@dataclass
+class Reading:
+    name: str
+    articles: list[Article] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    # Made from a file name, a title or a row number, so another file may come by the same one by chance.
+    chance_ids: set[str] = field(default_factory=set)
+
+    def add_document(self, content: str, **fields: Any) -> None:
+        """Add a whole file as one article. Its name stands in for what `fields` leave out."""
+        content = clean(content).rstrip().lstrip("\n")
+        if not any(character.isalnum() for character in content):
+            raise Invalid("No text was found. If the file holds pictures of text, type it out or run OCR.")
+        path = PurePosixPath(one_line(self.name)).with_suffix("")
+        if language := values.LANGUAGES.get(path.suffix[1:].lower()):
+            fields.setdefault("language", language)
+            path = path.with_suffix("")
+        if not fields.get("title"):
+            fields["title"] = (_opening_heading(content) or _as_title(path.name))[:_TITLE_LENGTH]
+        self.add({**fields, "content": content}, named_after=str(path))
+
+    def add(self, fields: dict[str, Any], *, named_after: str = "") -> None:
+        if len(self.articles) == MAX_ARTICLES:
+            raise Invalid(f"The file holds more than {MAX_ARTICLES:,} articles. Split it.")
+        check_length(len(fields.get("content") or ""))
+        if "id" not in fields:
+            fields = {**fields, "id": values.slug(named_after)[:_ID_LENGTH].strip("-") or "article"}
+            self.chance_ids.add(fields["id"])
+        try:
+            self.articles.append(Article.model_validate(fields))
+        except ValidationError as error:
+            raise Invalid(f"{explain(error)}.") from None
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise Invalid(f"The text is longer than {MAX_CHARACTERS:,} characters. Split it into several files.")
+
+
+def _opening_heading(content: str) -> str:
+    found = _OPENING_HEADING.match(content[:1000])
+    return one_line(_INLINE_MARKS.sub("", found[1] or found[2])) if found else ""
+
+
+def _as_title(stem: str) -> str:
+    words = one_line(re.sub(r"_|(?<!\d)-|-(?!\d)", " ", stem)) or "Untitled"
+    return words[0].upper() + words[1:]

@@ -1,0 +1,33 @@
+"""Bytes into text that can be stored."""
+
+import re
+
+from bs4 import UnicodeDammit
+
+from shared.errors import Invalid
+
+_LINE_ENDS = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+# Control characters, halves of surrogate pairs, and the invisible marks that break a word for search.
+_UNWANTED = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
+
+
+def decode(data: bytes, warnings: list[str], *, html: bool = False) -> str:
+    # A page names its own encoding. Anything else that is not Unicode most likely came from Windows.
+    guess = UnicodeDammit(data, user_encodings=["utf-8"] if html else ["utf-8", "cp1252"], is_html=html)
+    text, encoding = guess.unicode_markup or "", guess.original_encoding or ""
+    if text.count("\x00") > 8 + len(text) // 100:
+        raise Invalid("This is not text in an encoding that can be told. Save it again as UTF-8.")
+    if text and not encoding.startswith("utf") and encoding != guess.declared_html_encoding:
+        warnings.append(
+            f"The file is not UTF-8, so its encoding was guessed ({encoding}). "
+            "Check accented letters, or save it again as UTF-8."
+        )
+    return text
+
+
+def clean(text: str) -> str:
+    return _UNWANTED.sub("", _LINE_ENDS.sub("\n", text)).replace("\xa0", " ")
+
+
+def one_line(text: str) -> str:
+    return " ".join(clean(text).split())
