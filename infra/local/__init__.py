@@ -1,0 +1,1 @@
+"""The local stack: what production runs, on one machine."""

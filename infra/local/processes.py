@@ -1,0 +1,80 @@
+"""Child servers that never outlive the process that started them."""
+
+import fcntl
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from shared.errors import Invalid
+
+LOOPBACK = "127.0.0.1"
+_PATIENCE_SECONDS = 60
+
+# The server's standard input is a pipe that only its parent can write to. However the parent ends,
+# `kill -9` included, the pipe closes, `read` returns and the server is asked to shut down.
+_TETHER = 'exec 9<&0; (read _ <&9; kill -INT 0) & exec "$@" </dev/null 9<&-'
+
+
+@contextmanager
+def sole_log(path: Path) -> Iterator[IO[bytes]]:
+    """A server's log, which is also its lock: every process of the server inherits it as its output,
+    so it is free only when the last of them has gone."""
+    with path.open("ab") as log:
+        if not _wait(lambda: try_lock(log)):
+            raise Invalid(f"A server from an earlier run still has {path} open. Stop it and try again.")
+        log.truncate(0)
+        yield log
+
+
+def try_lock(file: IO[bytes]) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@contextmanager
+def running(
+    command: Sequence[str | Path], log: IO[bytes], ready: Callable[[], bool], **options: Any
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a server from when it is `ready` to the end of the block. `options` go to `Popen`."""
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _TETHER, "sh", *command],
+        stdin=subprocess.PIPE,
+        stdout=log,
+        stderr=log,
+        start_new_session=True,
+        **options,
+    ) as server:
+        if not _wait(lambda: server.poll() is not None or ready()) or server.returncode is not None:
+            raise failure(command[0], log)
+        yield server
+
+
+def failure(program: str | Path, log: IO[bytes]) -> Invalid:
+    last_lines = "\n".join(Path(log.name).read_text(errors="replace").splitlines()[-10:])
+    return Invalid(f"{Path(program).name} did not start. The end of {log.name}:\n{last_lines}")
+
+
+def free_port() -> int:
+    with socket.create_server((LOOPBACK, 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def listening(port: int) -> bool:
+    with socket.socket() as client:
+        return client.connect_ex((LOOPBACK, port)) == 0
+
+
+def _wait(condition: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True

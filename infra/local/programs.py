@@ -1,0 +1,62 @@
+"""Fetches Postgres, pgvector and Valkey from conda-forge, once for each user of the machine."""
+
+import asyncio
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from shared.errors import Invalid
+
+# A data folder can be opened only by the major version of Postgres that made it.
+PACKAGES = ["postgresql 18.*", "pgvector >=0.8", "valkey-server 9.*"]
+_FOLDER = "postgres18-valkey9"
+
+
+def cache() -> Path:
+    # Postgres refuses to run as root, and the user that it runs as instead cannot enter root's home.
+    place = platformdirs.site_cache_path if os.geteuid() == 0 else platformdirs.user_cache_path
+    return place("bma-helpdesk")
+
+
+def program(name: str) -> Path:
+    """The path of `postgres`, `pg_dump`, `valkey-server` or another program of those packages."""
+    prefix = cache() / _FOLDER
+    finished = prefix / "finished"
+    if not finished.exists():
+        umask = os.umask(0o022)
+        try:
+            prefix.mkdir(parents=True, exist_ok=True)
+            with FileLock(cache() / "lock"), ThreadPoolExecutor() as thread:
+                if not finished.exists():
+                    # The caller's thread may already be running an event loop.
+                    thread.submit(asyncio.run, _fetch(prefix)).result()
+                    finished.touch()
+        finally:
+            os.umask(umask)
+    return prefix / "bin" / name
+
+
+async def _fetch(prefix: Path) -> None:
+    import rattler
+
+    print(f"Fetching Postgres and Valkey from conda-forge into {cache()} (first run only)", file=sys.stderr)
+    bars = sys.stderr.isatty()
+    try:
+        records = await rattler.solve(
+            ["conda-forge"],
+            PACKAGES,
+            gateway=rattler.Gateway(cache_dir=cache() / "index", show_progress=bars),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(
+            records, prefix, cache_dir=cache() / "packages", execute_link_scripts=False, show_progress=bars
+        )
+    except Exception as error:  # rattler's errors share no narrower base.
+        raise Invalid(
+            "Postgres and Valkey could not be fetched from conda-forge. Check the connection, or set "
+            f"DATABASE_URL and UPSTASH_REDIS_REST_URL to servers of your own. ({error})"
+        ) from error
