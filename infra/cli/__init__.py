@@ -1,0 +1,73 @@
+"""The `helpdesk` command.
+
+Each subcommand is a module of this package, imported only when it is asked for. It defines
+`add_arguments(parser)` and `run(arguments)`, which may be async and may return an exit status.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Coroutine, Sequence
+
+from shared.errors import DatabaseDown, Problem
+
+COMMANDS = {
+    "serve": "Run the whole desk on this machine.",
+    "token": "Make a member on the local stack and print their token.",
+    "ask": "Ask the desk a question.",
+    "ingest": "Import files, folders or web pages as articles.",
+    "export": "Write the articles out as files.",
+    "eval": "Measure the desk on a set of questions.",
+    "members": "List, add, change, import and erase members.",
+    "init": "Start a new desk.",
+    "migrate": "Create or upgrade the database's tables.",
+    "doctor": "Check every setting and service, and say how to mend what is wrong.",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="helpdesk", description="A help desk that answers from your own documents."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    parser.set_defaults(run=lambda _: parser.print_help())
+    try:
+        for name, summary in COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=summary)
+            if words[:1] == [name]:
+                module = importlib.import_module(f"{__name__}.{name}")
+                module.add_arguments(command)
+                command.set_defaults(run=module.run)
+        arguments = parser.parse_args(words)
+        status = arguments.run(arguments)
+        if isinstance(status, Coroutine):
+            import asyncio
+
+            status = asyncio.run(status)
+        sys.stdout.flush()
+        return int(status or 0)
+    except DatabaseDown:
+        return _fail("The database does not answer. Check DATABASE_URL, or run `helpdesk doctor`.")
+    except Problem as problem:
+        return _fail(problem.message or problem.code.replace("_", " "))
+    except ModuleNotFoundError as error:
+        if error.name not in _LOCAL_EXTRA:
+            raise
+        return _fail(f'This needs {error.name}. Install the `local` extra: pip install ".[local]"')
+    except BrokenPipeError:  # As in `helpdesk members list | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except KeyboardInterrupt:
+        return 130
+
+
+_LOCAL_EXTRA = {"fastembed", "filelock", "platformdirs", "rattler", "rich"}
+
+
+def _fail(message: str) -> int:
+    print(f"helpdesk: {message}", file=sys.stderr)
+    return 1

@@ -1,0 +1,44 @@
+"""Which desk a command works on: the one in a local data folder, or the one that the environment names."""
+
+import argparse
+import os
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+import psycopg
+
+from infra.local.folder import DataFolder
+from shared.errors import Invalid
+from shared.services import Services
+from shared.settings import Settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--data-dir",
+        type=Path,
+        metavar="DIR",
+        help="a local data folder (default: the database at DATABASE_URL if set, else the desk served last)",
+    )
+
+
+@asynccontextmanager
+async def services(arguments: argparse.Namespace) -> AsyncIterator[Services]:
+    with settings(arguments) as chosen:
+        opened = Services(chosen)
+        try:
+            yield opened
+        except (psycopg.errors.UndefinedTable, psycopg.errors.InvalidSchemaName) as error:
+            raise Invalid("The database lacks the desk's tables. Run `helpdesk migrate`.") from error
+        finally:
+            await opened.close()
+
+
+@contextmanager
+def settings(arguments: argparse.Namespace) -> Iterator[Settings]:
+    if arguments.data_dir is None and os.environ.get("DATABASE_URL"):
+        yield Settings.read()
+    else:
+        with DataFolder.existing(arguments.data_dir).borrowed() as environment:
+            yield Settings.read(environment)
