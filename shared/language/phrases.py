@@ -1,0 +1,142 @@
+"""Finding the rules' phrases in a message. docs/desks.md describes how phrases are written.
+
+A set of places in a message is the bits of one integer, so a phrase is tried at every place at once, and
+nothing is compiled: hundreds of regular expressions would cost every cold start tens of milliseconds.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from shared.errors import Invalid
+from shared.language.rules import Tables, listed
+from shared.language.spelling import Speller
+from shared.language.text import WORD, unquoted
+
+_LISTS = frozenset(
+    {"crisis", "trouble", "harmless", "people", "asking", "supposing", "supposed", "past", "guidance"}
+    | {"greeting", "thanks", "farewell", "acknowledgement", "about", "filler"}
+    | {"person", "handover", "switch", "unread"}
+)
+_TOKEN = re.compile(rf"{WORD}|[.!?\n]+|[,;:()]|\s-+\s")
+_BREAK = "^"
+_ANY = "*"
+_LONGEST_GAP = 4
+
+
+class _Slot(NamedTuple):
+    words: frozenset[str]
+    optional: bool
+
+
+class _Phrase(NamedTuple):
+    list_name: str
+    slots: list[_Slot]
+
+
+_GAP = [_Slot(frozenset(_ANY), optional=True)] * _LONGEST_GAP
+
+
+class Phrasebook:
+    """The phrases of all a desk's languages, since one message may mix them."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.names = {language: listed(tables, f"name_{language}") for language in tables}
+        self._groups = {"language": frozenset[str]().union(*self.names.values())}
+        for key in {key for table in tables.values() for key in table if key.startswith("any_")}:
+            self._groups[key.removeprefix("any_")] = listed(tables, key)
+        self._slots = {_ANY: _GAP, "$": [_Slot(frozenset(_BREAK), optional=False)]}
+        self.by_word: dict[str, list[_Phrase]] = defaultdict(list)
+        for table in tables.values():
+            for key, phrases in table.items():
+                if (name := key.partition("_")[0]) in _LISTS:
+                    self._add(name, phrases)
+        known = frozenset[str]().union(*(slots[0].words for slots in self._slots.values()))
+        self.speller = Speller(
+            known | listed(tables, "common"), listed(tables, "misspelt"), listed(tables, "suffixes")
+        )
+
+    def _add(self, name: str, phrases: list[str]) -> None:
+        if not isinstance(phrases, list):
+            raise Invalid(f"The rules for {name} must be a list of phrases.")
+        for phrase in phrases:
+            slots = [slot for part in unquoted(phrase).split() for slot in self._parse(part)]
+            needed = [slot.words for slot in slots if not slot.optional and _BREAK not in slot.words]
+            if not needed:
+                raise Invalid(f"The phrase {phrase!r} in the rules needs a word that is not optional.")
+            # A long word is a rare one, so few phrases are tried on a message that has none of them.
+            for word in max(needed, key=lambda choices: min(map(len, choices), default=0)):
+                self.by_word[word].append(_Phrase(name, slots))
+
+    def _parse(self, part: str) -> list[_Slot]:
+        if part not in self._slots:
+            choices: set[str] = set()
+            for choice in part.removesuffix("?").replace("$", _BREAK).split("/"):
+                if not choice.startswith("@"):
+                    choices.add(choice)
+                elif choice[1:] in self._groups:
+                    choices |= self._groups[choice[1:]]
+                else:
+                    raise Invalid(f"The rules use {choice}, but have no list any_{choice[1:]}.")
+            self._slots[part] = [_Slot(frozenset(choices), optional=part.endswith("?"))]
+        return self._slots[part]
+
+
+class Message:
+    """A text, and the places where each list's phrases stand in it."""
+
+    def __init__(self, book: Phrasebook, text: str) -> None:
+        tokens = [".", *book.speller.mend(_TOKEN.findall(unquoted(text))), "."]
+        self._places: dict[str, int] = defaultdict(int)
+        self._sentence_ends = self.question_marks = 0
+        for index, token in enumerate(tokens):
+            place = 1 << index
+            self._places[token if token[0].isalnum() else _BREAK] |= place
+            if token[0] in ".!?\n":
+                self._sentence_ends |= place
+                self.question_marks |= place if "?" in token else 0
+        self.words = self._places[_ANY] = (1 << len(tokens)) - 1 & ~self._places[_BREAK]
+        self._present = frozenset(self._places)
+        self.found: dict[str, int] = defaultdict(int)
+        tried = {id(phrase.slots): phrase for word in self._present for phrase in book.by_word.get(word, ())}
+        for name, slots in tried.values():
+            self.found[name] |= self._match(slots)
+
+    def places_of(self, choices: frozenset[str]) -> int:
+        return sum(self._places[word] for word in choices & self._present)
+
+    def sentences(self) -> Iterator[int]:
+        return _between(self._sentence_ends)
+
+    def clauses(self, sentence: int) -> Iterator[int]:
+        return _between(self._places[_BREAK] & (sentence << 1 | sentence >> 1 | sentence))
+
+    def _match(self, slots: list[_Slot]) -> int:
+        """The words of every match, leaving out those that only fill a gap."""
+        steps = []
+        reached = -1
+        for slot in slots:
+            taken = reached & self.places_of(slot.words)
+            reached = taken << 1 | (reached if slot.optional else 0)
+            if not reached:
+                return 0
+            steps.append(taken)
+        # Walk back from the ends, to drop the beginnings that led nowhere.
+        matched = 0
+        for slot, taken in zip(reversed(slots), reversed(steps), strict=True):
+            taken &= reached >> 1
+            reached = taken | (reached if slot.optional else 0)
+            matched |= 0 if _ANY in slot.words else taken
+        return matched & self.words
+
+
+def first(places: int) -> int:
+    return places & -places
+
+
+def _between(marks: int) -> Iterator[int]:
+    while rest := marks & marks - 1:
+        if stretch := first(rest) - (first(marks) << 1):
+            yield stretch
+        marks = rest
