@@ -1,0 +1,90 @@
+"""Keeps the passages table in step with the articles and their phrasings."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from shared.database import Connection, Row
+from shared.desk import Desk
+from shared.knowledge.passage import Passage
+from shared.knowledge.words import grammar
+
+_ADD = """
+WITH added AS (
+    INSERT INTO helpdesk.passages
+    SELECT * FROM json_populate_recordset(NULL::helpdesk.passages, %s)
+    ON CONFLICT (id) DO UPDATE
+    SET (position, table_header, text, terms) = (excluded.position, excluded.table_header, excluded.text, excluded.terms)
+    RETURNING id
+)
+INSERT INTO helpdesk.vectors (passage_id) SELECT id FROM added ON CONFLICT DO NOTHING
+"""
+
+_DROP_OTHERS = """
+DELETE FROM helpdesk.passages p USING unnest(%s::text[], %s::text[]) AS changed (id, language)
+WHERE (p.article_id, p.language) = (changed.id, changed.language)
+    AND p.kind <> 'phrasing' AND p.id NOT IN (SELECT unnest(%s::bigint[]))
+"""
+
+_PHRASINGS_TO_SHARE = """
+SELECT a.id, a.language, array_agg(DISTINCT p.text) AS phrasings
+FROM helpdesk.articles a JOIN helpdesk.passages p ON p.article_id = a.id AND p.language <> a.language
+WHERE a.id = ANY (%s) AND p.kind = 'phrasing' GROUP BY a.id, a.language
+"""
+
+
+async def index(connection: Connection, desk: Desk, articles: list[Row]) -> list[int]:
+    """Replace the passages of these articles, and return the ids of the new ones."""
+    from shared.knowledge.splitting import split
+
+    rows = [
+        row
+        for article in articles
+        for row in _rows(desk, article, [Passage(article["title"], kind="title"), *split(article["content"])])
+    ]
+    ids = [article["id"] for article in articles]
+    languages = [article["language"] for article in articles]
+    await connection.execute(_DROP_OTHERS, [ids, languages, [row["id"] for row in rows]])
+    # Phrasings belong to an id, so a text in a new language takes them on.
+    for article in await (await connection.execute(_PHRASINGS_TO_SHARE, [ids])).fetchall():
+        rows += _phrasing_rows(desk, article, article["phrasings"])
+    return await _add(connection, rows)
+
+
+async def add_phrasings(
+    connection: Connection, desk: Desk, articles: list[Row], phrasings: list[str]
+) -> list[int]:
+    return await _add(connection, [row for one in articles for row in _phrasing_rows(desk, one, phrasings)])
+
+
+async def _add(connection: Connection, rows: list[Row]) -> list[int]:
+    await connection.execute(_ADD, [json.dumps(rows, ensure_ascii=False)])
+    return [row["id"] for row in rows]
+
+
+def _phrasing_rows(desk: Desk, article: Row, phrasings: list[str]) -> list[Row]:
+    passages = [Passage(text, kind="phrasing") for text in dict.fromkeys(phrasings)]
+    return [row | {"position": 0} for row in _rows(desk, article, passages)]
+
+
+def _rows(desk: Desk, article: Row, passages: Iterable[Passage]) -> Iterator[Row]:
+    terms = grammar(desk, article["language"]).terms
+    repeats: Counter[object] = Counter()
+    for position, passage in enumerate(passages):
+        title, text = passage.to_embed(article.get("title", ""))
+        identity = (article["id"], article["language"], passage.kind, title, passage.heading, text)
+        repeats[identity] += 1
+        digest = hashlib.blake2b(json.dumps([identity, repeats[identity]]).encode(), digest_size=8).digest()
+        tags = " ".join(article["tags"]) if passage.kind == "title" else ""
+        yield {
+            "id": int.from_bytes(digest, signed=True),
+            "article_id": article["id"],
+            "language": article["language"],
+            "kind": passage.kind,
+            "position": position,
+            "heading": passage.heading,
+            "table_header": passage.table_header,
+            "text": passage.text,
+            "terms": sorted(set(terms(f"{title} {text} {tags}"))),
+        }

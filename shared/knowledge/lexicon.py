@@ -1,0 +1,94 @@
+"""Word-for-word translation between English and a desk's other languages."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from shared.desk import Desk
+from shared.errors import Invalid
+from shared.knowledge.words import fold, grammar, words_in
+
+LONGEST_PHRASE = 3
+_BUILT_IN = Path(__file__).parent / "lexicons"
+
+
+class Lexicon:
+    """English and one other language. Keys have no spaces, since writers disagree on where words break."""
+
+    def __init__(self, desk: Desk | None, language: str) -> None:
+        self._english, self._other = grammar(desk, "en"), grammar(desk, language)
+        self._pairs = list(_glossary(desk.folder / "glossary.csv", language)) if desk else []
+        for file in sorted(_BUILT_IN.glob(f"{language}.*.tsv"), reverse=True):
+            lines = fold(file.read_text(encoding="utf-8")).splitlines()
+            self._pairs += [(english, other) for english, other, *_ in (line.split("\t") for line in lines)]
+
+    def to_english(self, words: list[str]) -> list[str]:
+        return self._by_other.get("".join(words), [])
+
+    def meanings(self, words: tuple[str, ...]) -> list[tuple[str, float]]:
+        joined = "".join(words)
+        found = [(english, 1.0) for english in self.to_english([joined])]
+        for root in self._other.roots(joined):
+            if len(root) > len(joined) - len(words[-1]) and root not in self._other.stop_words:
+                found += [(english, 0.9) for english in self.to_english([root])]
+        return found
+
+    def from_english(self, words: list[str]) -> list[str]:
+        return self._by_english.get(" ".join(self._english.stems(words)), [])
+
+    def gloss(self, text: str) -> str:
+        """The text in broken English, for an embedding model that knows nothing else."""
+        words, glossed, start = words_in(text), list[str](), 0
+        while start < len(words):
+            length, meanings = self._longest_match(words[start : start + LONGEST_PHRASE])
+            glossed += meanings[:2]
+            start += length
+        return " ".join(glossed)
+
+    def _longest_match(self, words: list[str]) -> tuple[int, list[str]]:
+        for length in range(len(words), 0, -1):
+            if self._other.stop_words.issuperset(words[:length]):
+                continue
+            joined = "".join(words[:length])
+            for form in (joined, *self._other.roots(joined)):
+                if len(form) > len(joined) - len(words[length - 1]) and (found := self.to_english([form])):
+                    return length, found
+        return 1, [] if words[0] in self._other.stop_words else words[:1]
+
+    @cached_property
+    def _by_other(self) -> dict[str, list[str]]:
+        table = defaultdict(list)
+        for english, other in self._pairs:
+            table[other.replace(" ", "")].append(english)
+        return table
+
+    @cached_property
+    def _by_english(self) -> dict[str, list[str]]:
+        table = defaultdict(list)
+        for english, other in self._pairs:
+            table[" ".join(self._english.stems(english.split()))].append(other)
+        return table
+
+
+_lexicons: dict[tuple[Path | None, str], Lexicon] = {}
+
+
+def lexicon(desk: Desk | None, language: str) -> Lexicon:
+    """With no desk, the built-in words alone."""
+    key = (desk and desk.folder, language)
+    if key not in _lexicons:
+        _lexicons[key] = Lexicon(desk, language)
+    return _lexicons[key]
+
+
+def _glossary(file: Path, language: str) -> Iterator[tuple[str, str]]:
+    if not file.exists():
+        return
+    for row in csv.DictReader(io.StringIO(file.read_text(encoding="utf-8-sig"))):
+        if "en" not in row:
+            raise Invalid(f"{file} needs a column for each language, headed by its code, such as en.")
+        if row["en"] and row.get(language):
+            yield " ".join(words_in(row["en"])), " ".join(words_in(row[language]))

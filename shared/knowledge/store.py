@@ -1,0 +1,227 @@
+"""Saves, reads and deletes articles, with their earlier versions and the phrasings that lead to them."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from shared.database import Connection, Row
+from shared.errors import Invalid, NotFound
+from shared.knowledge import indexing
+from shared.knowledge.article import Article, Scope
+from shared.knowledge.vectors import backfill
+from shared.models import Model
+from shared.services import Services
+
+EMBEDDING_SECONDS = 20  # What is not embedded by then is left to the scheduled backfill.
+KEPT_VERSIONS = 50
+MAX_PHRASING_CHARACTERS = 2000
+_BATCH_CHARACTERS = 500_000
+
+_FIELDS = list(Article.model_fields)
+_COLUMNS = ", ".join([*_FIELDS, "origin", "author", "updated_at"])
+_THESE = "(a.id, a.language) IN (SELECT * FROM unnest(%(ids)s::text[], %(languages)s::text[]))"
+
+_WRITE = f"""
+INSERT INTO helpdesk.articles ({_COLUMNS})
+SELECT {_COLUMNS} FROM json_populate_recordset(NULL::helpdesk.articles, %s)
+ON CONFLICT (id, language) DO UPDATE SET ({_COLUMNS}) = (excluded.{_COLUMNS.replace(", ", ", excluded.")})
+"""
+
+_KEEP_VERSIONS = f"""
+WITH oldest AS (
+    DELETE FROM helpdesk.article_versions WHERE version IN (
+        SELECT version FROM (
+            SELECT version, row_number() OVER (PARTITION BY id, language ORDER BY version DESC) AS age
+            FROM helpdesk.article_versions a WHERE {_THESE}
+        ) aged WHERE age >= {KEPT_VERSIONS}
+    )
+)
+INSERT INTO helpdesk.article_versions (id, language, article, author, updated_at)
+SELECT id, language, to_jsonb(a) - ARRAY['origin', 'author', 'updated_at'], author, updated_at
+FROM helpdesk.articles a WHERE {_THESE}
+"""
+
+Status = Literal["created", "updated", "unchanged"]
+
+
+class Saved(Model):
+    id: str
+    language: str
+    status: Status
+
+
+class Stored(Article):
+    language: str
+    origin: str | None
+    updated_at: datetime
+
+
+class Version(Model):
+    """A text that was replaced or deleted. `updated_at` is when it was written."""
+
+    version: int
+    article: Article
+    author: UUID | None
+    updated_at: datetime
+
+
+async def save(
+    services: Services,
+    articles: Sequence[Article],
+    *,
+    author: UUID | None = None,
+    origin: str | None = None,
+    seconds: float = EMBEDDING_SECONDS,
+) -> list[Saved]:
+    """Store each article whole, then embed what changed for at most `seconds`. No `origin` keeps the old one."""
+    saved: list[Saved] = []
+    passage_ids: list[int] = []
+    for batch in _batches(_with_languages(services, articles)):
+        async with services.db.transaction() as connection:
+            statuses, written = await _write(services, connection, batch, author, origin)
+        saved += statuses
+        passage_ids += written
+    await backfill(services, seconds, passage_ids=passage_ids)
+    return saved
+
+
+async def delete(services: Services, id: str, language: str | None = None) -> None:
+    """Delete one language's text, or all of them. `restore` can bring a text back."""
+    async with services.db.transaction() as connection:
+        rows = [row for row in await _lock(connection, [id]) if language in (None, row["language"])]
+        if not rows:
+            raise _no_such(id)
+        await connection.execute(_KEEP_VERSIONS, _keys(rows))
+        await connection.execute(f"DELETE FROM helpdesk.articles a WHERE {_THESE}", _keys(rows))
+
+
+async def get(services: Services, id: str) -> list[Stored]:
+    """Every language's text, in scope or not. For staff."""
+    rows = await services.db.all("SELECT * FROM helpdesk.articles WHERE id = %s ORDER BY language", [id])
+    if not rows:
+        raise _no_such(id)
+    return [Stored.model_validate(row) for row in rows]
+
+
+async def read(services: Services, id: str, language: str, scope: Scope) -> Article:
+    """The text that a member may read: in their language, or else in another."""
+    row = await services.db.one(
+        """SELECT * FROM helpdesk.articles a WHERE id = %s AND helpdesk.in_scope(a, %s, %s)
+        ORDER BY language <> %s, array_position(%s, language), language LIMIT 1""",
+        [id, scope.audience, scope.today, language, services.desk.languages],
+    )
+    if row is None:
+        raise NotFound
+    return Article.model_validate(row)
+
+
+async def versions(services: Services, id: str) -> list[Version]:
+    """Earlier texts in every language, newest first."""
+    sql = "SELECT * FROM helpdesk.article_versions WHERE id = %s ORDER BY version DESC"
+    return [Version.model_validate(row) for row in await services.db.all(sql, [id])]
+
+
+async def restore(services: Services, id: str, version: int, *, author: UUID | None = None) -> Saved:
+    sql = "SELECT article FROM helpdesk.article_versions WHERE id = %s AND version = %s"
+    article = await services.db.value(sql, [id, version])
+    if article is None:
+        raise NotFound(f"Article {id!r} has no version {version}.")
+    return (await save(services, [Article.model_validate(article)], author=author))[0]
+
+
+async def link(services: Services, article_id: str, phrasings: Sequence[str]) -> None:
+    """Make these ways of asking lead search to the article. No member is ever shown them."""
+    async with services.db.transaction() as connection:
+        articles = await _lock(connection, [article_id])
+        if not articles:
+            raise _no_such(article_id)
+        passage_ids = await indexing.add_phrasings(connection, services.desk, articles, _tidy(phrasings))
+    await backfill(services, EMBEDDING_SECONDS, passage_ids=passage_ids)
+
+
+async def unlink(services: Services, article_id: str, phrasings: Sequence[str]) -> None:
+    await services.db.run(
+        "DELETE FROM helpdesk.passages WHERE article_id = %s AND kind = 'phrasing' AND text = ANY (%s)",
+        [article_id, _tidy(phrasings)],
+    )
+
+
+async def linked(services: Services, article_id: str) -> list[str]:
+    sql = "SELECT DISTINCT text FROM helpdesk.passages WHERE article_id = %s AND kind = 'phrasing' ORDER BY 1"
+    return [row["text"] for row in await services.db.all(sql, [article_id])]
+
+
+async def _write(
+    services: Services, connection: Connection, batch: list[Row], author: UUID | None, origin: str | None
+) -> tuple[list[Saved], list[int]]:
+    existing = {(row["id"], row["language"]): row for row in await _lock(connection, _keys(batch)["ids"])}
+    saved, changed, passage_ids = [], [], []
+    for article in batch:
+        old = existing.get((article["id"], article["language"]), {})
+        status: Status = "unchanged"
+        if not old or any(article[field] != old[field] for field in _FIELDS):
+            status = "updated" if old else "created"
+            changed.append(
+                article | {"origin": old.get("origin"), "author": author, "updated_at": services.now()}
+            )
+        saved.append(Saved(id=article["id"], language=article["language"], status=status))
+    if changed:
+        await connection.execute(_KEEP_VERSIONS, _keys(changed))
+        rows = [row | {"origin": origin or row["origin"]} for row in changed]
+        await connection.execute(_WRITE, [json.dumps(rows, default=str, ensure_ascii=False)])
+        passage_ids = await indexing.index(connection, services.desk, changed)
+    if origin and len(changed) < len(batch):
+        await connection.execute(
+            f"UPDATE helpdesk.articles a SET origin = %(origin)s WHERE {_THESE} AND origin IS DISTINCT FROM %(origin)s",
+            _keys(batch) | {"origin": origin},
+        )
+    return saved, passage_ids
+
+
+async def _lock(connection: Connection, ids: list[str]) -> list[Row]:
+    """Wait for any other writer, then read these articles."""
+    await connection.execute("SELECT FROM helpdesk.knowledge FOR UPDATE")
+    return await (
+        await connection.execute("SELECT * FROM helpdesk.articles WHERE id = ANY (%s)", [ids])
+    ).fetchall()
+
+
+def _with_languages(services: Services, articles: Sequence[Article]) -> list[Row]:
+    rows: dict[tuple[str, str], Row] = {}
+    for article in articles:
+        language = article.language
+        if language is None:
+            from shared.language.detect import language_of
+
+            language = language_of(services.desk, f"{article.title}\n{article.content}")
+        if (article.id, language) in rows:
+            raise Invalid(f"Two articles have the id {article.id!r} and the language {language}. Rename one.")
+        rows[article.id, language] = article.model_dump(include=set(_FIELDS)) | {"language": language}
+    return list(rows.values())
+
+
+def _batches(articles: list[Row]) -> Iterator[list[Row]]:
+    batch: list[Row] = []
+    size = 0
+    for article in articles:
+        batch.append(article)
+        size += len(article["content"]) + 1000
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _keys(articles: list[Row]) -> Row:
+    return {"ids": [row["id"] for row in articles], "languages": [row["language"] for row in articles]}
+
+
+def _tidy(phrasings: Sequence[str]) -> list[str]:
+    return [" ".join(text.split())[:MAX_PHRASING_CHARACTERS] for text in phrasings if text.strip()]
+
+
+def _no_such(id: str) -> NotFound:
+    return NotFound(f"No article has the id {id!r}.")

@@ -1,0 +1,87 @@
+"""Turns text into the terms that search compares, by the `[rules]` of each language's wording."""
+
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import Stemmer
+
+from shared import wording
+from shared.desk import Desk
+from shared.errors import Invalid
+
+# Accents, invisible characters, and the commas that group digits.
+_IGNORED = re.compile(r"[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]|,(?<=\d,)(?=\d{2,3}\b)")
+# Letters and digits part company, so MV82 is MV-82. Indic vowel signs are no letters to `re`.
+_WORD = re.compile(r"[a-z]{1,40}|\d{1,40}|(?:[^\W\d_a-z]|[\u0900-\u0963\u0971-\u0dff]){1,40}")
+_SHORTEST_ROOT = 3
+_NUMBER_DIGITS = 7
+
+
+def fold(text: str) -> str:
+    return _IGNORED.sub("", unicodedata.normalize("NFKD", text)).casefold()
+
+
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def number_terms(words: list[str]) -> list[str]:
+    """The last digits of each long number, which neither spacing nor a country code changes."""
+    found, digits = [], ""
+    for word in words:
+        digits = digits[-_NUMBER_DIGITS:] + word if word.isdigit() else ""
+        if len(digits) >= _NUMBER_DIGITS:
+            found.append(f"#{digits[-_NUMBER_DIGITS:]}")
+    return found
+
+
+class Grammar:
+    def __init__(self, language: str, rules: dict[str, Any]) -> None:
+        self.language = language
+        self.stop_words = frozenset(words_in(rules.get("stop_words", "")))
+        self.referring_words = frozenset(words_in(rules.get("referring_words", "")))
+        self.suffixes = tuple(words_in(rules.get("suffixes", "")))
+        try:
+            self._stemmer = Stemmer.Stemmer(rules["stemmer"], 50_000) if "stemmer" in rules else None
+        except KeyError:
+            known = ", ".join(Stemmer.algorithms())
+            raise Invalid(f"The stemmer in the {language} wording must be one of: {known}.") from None
+
+    def stems(self, words: list[str]) -> list[str]:
+        return self._stemmer.stemWords(words) if self._stemmer else words
+
+    def terms(self, text: str) -> list[str]:
+        words = words_in(text)
+        return self.stems(words) + number_terms(words)
+
+    def roots(self, word: str) -> list[str]:
+        """What the word might be without its endings, longest first. Only a look-up can tell which it is."""
+        found = [word]
+        for form in found:
+            if form.endswith(self.suffixes):
+                shorter = (form.removesuffix(suffix) for suffix in self.suffixes)
+                found += {root for root in shorter if len(root) >= _SHORTEST_ROOT and root not in found}
+        return sorted(found[1:], key=len, reverse=True)
+
+
+_grammars: dict[tuple[Path | None, str], Grammar] = {}
+
+
+def grammar(desk: Desk | None, language: str) -> Grammar:
+    """With no desk, the built-in rules."""
+    key = (desk and desk.folder, language)
+    if key not in _grammars:
+        _grammars[key] = Grammar(language, rules(desk, language))
+    return _grammars[key]
+
+
+def rules(desk: Desk | None, language: str) -> dict[str, Any]:
+    return wording.of(desk or _plain_desk(), language).tables.get("rules", {})
+
+
+@cache
+def _plain_desk() -> Desk:
+    return Desk.model_construct(folder=Path(__file__).parent)  # type: ignore[call-arg]

@@ -1,0 +1,18 @@
+"""Finds the articles that answer a question, and says how sure it is. docs/answers.md has the method."""
+
+from shared.search.finding import search, whole_base
+from shared.search.query import Query, texts_to_embed
+from shared.search.quoting import Quote, quote
+from shared.search.results import Found, Result, suggestions
+
+__all__ = [
+    "Found",
+    "Query",
+    "Quote",
+    "Result",
+    "quote",
+    "search",
+    "suggestions",
+    "texts_to_embed",
+    "whole_base",
+]
