@@ -32,7 +32,8 @@ declare
     kind text;
 begin
     for target in
-        select format('helpdesk.%I', tablename) from pg_tables where schemaname = 'helpdesk' and not rowsecurity
+        select format('helpdesk.%I', tablename) from pg_tables
+        where schemaname = 'helpdesk' and not rowsecurity
     loop
         execute format('alter table %s enable row level security', target);
     end loop;

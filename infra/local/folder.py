@@ -1,6 +1,11 @@
-"""A data folder: one local desk's database, secrets and logs, and who is using them."""
+"""A data folder: one local desk's database, secrets and logs, and who is using them.
+
+Whoever holds `owner.lock` runs the servers. `serve` also holds `serving.lock` once they are ready,
+which tells other commands to use them rather than wait.
+"""
 
 import fcntl
+import hashlib
 import json
 import os
 import secrets
@@ -23,8 +28,8 @@ LATEST = HOME / ".latest"
 
 _SECRETS = ("postgres", "valkey", "jwt", "cron", "helpdesk")
 _SETTINGS = {name.upper() for name in Settings.model_fields}
-# A caller's own values for these would point a command at some other desk.
-_IDENTITY = ("DATABASE_URL", "UPSTASH_", "SUPABASE_", "HELPDESK_DE", "HELPDESK_SECRET", "HELPDESK_URL")
+# A command's own values for these would mix this desk up with another.
+_IDENTITY = ("DATABASE_URL", "UPSTASH_", "SUPABASE_", "HELPDESK_DESK", "HELPDESK_SECRET", "HELPDESK_URL")
 
 
 @dataclass(frozen=True)
@@ -33,73 +38,87 @@ class DataFolder:
 
     @classmethod
     def existing(cls, path: Path | None) -> Self:
-        folder = cls(path or LATEST)
-        if not (folder.path / "env").exists():
+        if not ((path or LATEST) / "env").exists():
             if path:
                 raise Invalid(f"There is no desk in {path}. Run `helpdesk serve --data-dir {path}` first.")
             raise Invalid("There is no desk here. Run `helpdesk serve` first, or set DATABASE_URL.")
-        return cls(folder.path.resolve())
+        return cls((path or LATEST).resolve())
 
     def environment(self) -> dict[str, str]:
-        """The settings that the desk last ran with."""
+        """The settings that the desk was last served with."""
         file = self.path / "env"
         words = shlex.split(file.read_text(encoding="utf-8")) if file.exists() else []
         return dict(word.split("=", 1) for word in words if "=" in word)
 
     @contextmanager
-    def served(self, environment: Mapping[str, str]) -> Iterator[dict[str, str]]:
-        """Run the servers that `environment` does not name, for this process and others to use."""
+    def claimed(self) -> Iterator[None]:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with self._lock("owner") as owner, self._lock("serving") as serving:
+        with self._lock("owner") as owner:
             if not self._own(owner):
                 address = self.environment().get("HELPDESK_URL")
-                raise Invalid(f"The desk in {self.path} is already being served, at {address}.")
-            with self._servers(environment) as completed:
-                lines = (f"{name}={shlex.quote(completed[name])}\n" for name in sorted(completed))
-                self._write("env", "".join(lines))
-                fcntl.flock(serving, fcntl.LOCK_EX)
-                yield completed
+                raise Invalid(f"The desk in {self.path} is already running, at {address}")
+            yield
 
     @contextmanager
-    def borrowed(self) -> Iterator[dict[str, str]]:
-        """The settings of this desk, with its servers running for the block if nobody is serving it."""
-        with self._lock("owner") as owner:
-            stopped = self._own(owner)
-            saved = self.environment()
-            mine = {name: value for name, value in os.environ.items() if not name.startswith(_IDENTITY)}
-            if not stopped:
-                yield saved | {name: value for name, value in mine.items() if value}
-                return
-            ours = self._secrets()
-            if ours["postgres"] in saved.get("DATABASE_URL", ""):
-                del saved["DATABASE_URL"]
-            if ours["valkey"] == saved.get("UPSTASH_REDIS_REST_TOKEN"):
-                del saved["UPSTASH_REDIS_REST_URL"]
-            with self._servers(saved | {name: value for name, value in mine.items() if value}) as completed:
-                yield completed
-
-    @contextmanager
-    def _servers(self, environment: Mapping[str, str]) -> Iterator[dict[str, str]]:
+    def servers(self, environment: Mapping[str, str]) -> Iterator[dict[str, str]]:
+        """Run the servers that `environment` does not name, and give the settings that are then complete."""
         from infra.local.postgres import postgres
         from infra.local.valkey import valkey
-        from infra.migrate import migrate
 
         ours = self._secrets()
         given = {name: value for name, value in environment.items() if value and name in _SETTINGS}
-        completed = {"CRON_SECRET": ours["cron"], "HELPDESK_SECRET": ours["helpdesk"], **given}
-        with ExitStack() as servers:
+        complete = {"CRON_SECRET": ours["cron"], "HELPDESK_SECRET": ours["helpdesk"], **given}
+        complete["HELPDESK_DEMO"] = "false"
+        with ExitStack() as running:
             if "DATABASE_URL" in given:
-                completed.pop("HELPDESK_DEMO", None)
+                # One database's cached answers must not be given for another's.
+                cache = self.path / hashlib.sha256(given["DATABASE_URL"].encode()).hexdigest()[:12]
             else:
-                # Anyone at this machine may sign in to the demo, so it opens only a database made here.
-                completed.setdefault("SUPABASE_JWT_SECRET", ours["jwt"])
-                completed["HELPDESK_DEMO"] = "true"
-                completed["DATABASE_URL"] = servers.enter_context(postgres(self.path, ours["postgres"]))
-                migrate(completed["DATABASE_URL"])
+                cache = self.path
+                complete["DATABASE_URL"] = running.enter_context(postgres(self.path, ours["postgres"]))
+                # The demo asks for no password, so it never opens a real database or signs with a real key.
+                if complete.setdefault("SUPABASE_JWT_SECRET", ours["jwt"]) == ours["jwt"]:
+                    complete["HELPDESK_DEMO"] = "true"
+                    if "SUPABASE_URL" not in given:
+                        complete.setdefault("SUPABASE_JWT_ISSUER", "helpdesk-demo")
             if "UPSTASH_REDIS_REST_URL" not in given:
-                completed["UPSTASH_REDIS_REST_URL"] = servers.enter_context(valkey(self.path, ours["valkey"]))
-                completed["UPSTASH_REDIS_REST_TOKEN"] = ours["valkey"]
-            yield completed
+                complete["UPSTASH_REDIS_REST_URL"] = running.enter_context(valkey(cache, ours["valkey"]))
+                complete["UPSTASH_REDIS_REST_TOKEN"] = ours["valkey"]
+            yield complete
+
+    @contextmanager
+    def published(self, environment: Mapping[str, str]) -> Iterator[None]:
+        """Let other commands use the running servers."""
+        self._write(
+            "env", "".join(f"{name}={shlex.quote(environment[name])}\n" for name in sorted(environment))
+        )
+        with self._lock("serving") as serving:
+            fcntl.flock(serving, fcntl.LOCK_EX)
+            yield
+
+    @contextmanager
+    def borrowed(self) -> Iterator[dict[str, str]]:
+        """This desk's settings, with its servers run for the block if nobody is serving it."""
+        with self._lock("owner") as owner:
+            stopped = self._own(owner)
+            mine = {
+                name: value for name, value in os.environ.items() if value and not name.startswith(_IDENTITY)
+            }
+            saved = self.environment()
+            environment = saved | mine | {"HELPDESK_DEMO": saved.get("HELPDESK_DEMO", "")}
+            if not stopped:
+                yield environment
+                return
+            if self.holds(saved.get("DATABASE_URL", "")):
+                del environment["DATABASE_URL"]
+            if self._secrets()["valkey"] == saved.get("UPSTASH_REDIS_REST_TOKEN"):
+                del environment["UPSTASH_REDIS_REST_URL"]
+            with self.servers(environment) as complete:
+                yield complete
+
+    def holds(self, database_url: str) -> bool:
+        """Whether this is the folder's own database."""
+        return self._secrets()["postgres"] in database_url
 
     def _own(self, owner: IO[bytes]) -> bool:
         """Wait until the servers are ours to run (true), or `serve` has them ready (false)."""
@@ -126,10 +145,8 @@ class DataFolder:
     def _write(self, name: str, text: str) -> None:
         """Whole or not at all, and readable only by its owner."""
         draft = self.path / f"{name}.new"
-        with open(
-            draft, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)
-        ) as file:
-            file.write(text)
+        with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(text.encode())
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self.path / name)

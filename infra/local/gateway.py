@@ -18,7 +18,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
-Command = tuple[str | bytes, ...]
+Command = tuple[Any, ...]
 
 
 class Gateway:

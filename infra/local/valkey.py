@@ -15,7 +15,7 @@ from infra.local.programs import program
 def valkey(folder: Path, token: str) -> Iterator[str]:
     """Run the server in `folder`/valkey and give the address of its REST gateway."""
     data = folder / "valkey"
-    data.mkdir(mode=0o700, exist_ok=True)
+    data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (
         processes.sole_log(folder / "valkey.log") as log,
         processes.sole_log(folder / "gateway.log") as gateway_log,
@@ -23,7 +23,9 @@ def valkey(folder: Path, token: str) -> Iterator[str]:
         server = program("valkey-server")
         port = processes.free_port()
         # In a file, since other users of the machine can read a command line.
-        (data / "valkey.conf").write_text(f"bind {LOOPBACK}\nport {port}\nrequirepass {token}\n")
+        (data / "valkey.conf").write_text(
+            f"bind {LOOPBACK}\nport {port}\nrequirepass {token}\nappendonly yes\n"
+        )
         with processes.running([server, "valkey.conf"], log, lambda: processes.listening(port), cwd=data):
             gateway_port = processes.free_port()
             with processes.running(
