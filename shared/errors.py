@@ -35,3 +35,7 @@ class Invalid(Problem):
 class DatabaseDown(Problem):
     def __init__(self) -> None:
         super().__init__(503, "unavailable")
+
+
+class RedisDown(Exception):
+    """Never reaches a caller of the API: whatever uses Redis carries on without it."""

@@ -26,6 +26,8 @@ class Services:
 
     settings: Settings
     now: Callable[[], datetime] = _now
+    # As last read from Postgres, so that they can still be given when it is down.
+    edited_contacts: list[desks.Contact] | None = None
 
     @cached_property
     def desk(self) -> desks.Desk:

@@ -29,6 +29,7 @@ class Settings(Model):
 
     supabase_url: str = ""
     supabase_jwt_secret: str = Field("", repr=False)
+    supabase_jwt_issuer: str = ""
     supabase_anon_key: str = ""
 
     gemini_api_key: str = Field("", repr=False)
@@ -55,6 +56,11 @@ class Settings(Model):
     gupshup_source: str = ""
     gupshup_template_id: str = ""
     gupshup_callback_secret: str = Field("", repr=False)
+
+    @property
+    def issuer(self) -> str:
+        """Who signs members' tokens. Empty when sign-in is not set up."""
+        return self.supabase_jwt_issuer or (self.supabase_url and f"{self.supabase_url.rstrip('/')}/auth/v1")
 
     @classmethod
     def read(cls, environment: Mapping[str, str] = os.environ) -> Self:

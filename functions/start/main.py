@@ -1,0 +1,36 @@
+from uuid import UUID
+
+from pydantic import Field
+
+from shared import auth, conversations, quota
+from shared.http import Call, Function
+from shared.models import Language, Model
+
+
+class Start(Model):
+    language: Language | None = None
+
+
+class Started(Model):
+    conversation_id: UUID
+    message: str = Field(description="A welcome. It is not kept in the conversation.")
+    language: str
+    rate_limit: quota.RateLimit
+    guest_token: str | None = Field(description="Given to a caller with no token, to send from now on.")
+
+
+async def start_conversation(call: Call, body: Start) -> Started:
+    """Start a conversation."""
+    services = call.services
+    call.choose_language(body.language)
+    return Started(
+        conversation_id=await conversations.start(services, call.member.id, call.language),
+        message=call.say("chat.welcome", desk=services.desk.name),
+        language=call.language,
+        rate_limit=await quota.read(services, call.member),
+        guest_token=None if call.token else auth.guest_token(services, call.member.id),
+    )
+
+
+app = Function("start", start_conversation)
+start = app.target

@@ -1,0 +1,89 @@
+-- Everybody who has used the desk. All that is theirs cascades from here, so erasing is one DELETE.
+create table helpdesk.members (
+    id uuid primary key default gen_random_uuid(),
+    name text,
+    email text,
+    plan text not null default 'free' check (plan in ('free', 'paid')),
+    paid_until date,
+    region text,
+    guest boolean not null default false,
+    -- Listed by e-mail address, and yet to sign in: the id is a placeholder.
+    awaited boolean not null default false,
+    points integer not null default 0,
+    -- The burst limit's counter while Redis is down.
+    burst_minute timestamptz,
+    burst_count integer not null default 0,
+    created_at timestamptz not null default now()
+);
+create index on helpdesk.members (lower(email));
+create unique index one_awaited_per_email on helpdesk.members (lower(email)) where awaited;
+create index on helpdesk.members (created_at) where guest;
+
+-- An operator may point this at the host app's tables, so no later migration may replace it.
+create view helpdesk.member_directory as
+select id, name, email, plan, paid_until, region from helpdesk.members;
+
+-- Apart from the directory, because members may be able to edit a host table.
+create table helpdesk.staff (
+    member_id uuid primary key references helpdesk.members on delete cascade,
+    role text not null check (role in ('volunteer', 'admin')),
+    name text,
+    email text,
+    whatsapp text
+);
+
+-- The contacts as edited in the console. While they are null, those of desk.toml hold.
+create table helpdesk.desk (
+    only_row boolean primary key default true check (only_row),
+    contacts jsonb
+);
+insert into helpdesk.desk default values;
+
+create table helpdesk.cron_runs (
+    name text primary key,
+    ran_at timestamptz not null,
+    result jsonb not null
+);
+
+-- The bearer of a valid token, made a member on first sight.
+create function helpdesk.admit(
+    _id uuid, _email text, _email_proven boolean, _guest boolean, _today date, _now timestamptz
+) returns jsonb language plpgsql as $$
+declare
+    listed helpdesk.members;
+begin
+    -- A role is handed only to somebody who signed in through the mailbox itself.
+    select * into listed from helpdesk.members m
+    where m.awaited and lower(m.email) = lower(_email)
+      and (_email_proven or not exists (select from helpdesk.staff where member_id = m.id))
+    for update;
+
+    if not exists (select from helpdesk.members where id = _id and (email is not null or _email is null)) then
+        insert into helpdesk.members as m (id, email, guest, created_at) values (_id, _email, _guest, _now)
+        on conflict (id) do update set email = coalesce(m.email, excluded.email);
+    end if;
+
+    if listed.id is not null then
+        update helpdesk.members
+        set name = listed.name, plan = listed.plan, paid_until = listed.paid_until, region = listed.region
+        where id = _id;
+        update helpdesk.staff set member_id = _id
+        where member_id = listed.id and not exists (select from helpdesk.staff where member_id = _id);
+        delete from helpdesk.members where id = listed.id;
+    end if;
+
+    return (
+        select jsonb_build_object(
+            'id', m.id, 'guest', m.guest, 'points', m.points, 'role', s.role,
+            'name', coalesce(d.name, s.name), 'email', coalesce(d.email, m.email), 'region', d.region,
+            'paid', coalesce(d.plan = 'paid' and coalesce(d.paid_until >= _today, true), false)
+        ) as member
+        from helpdesk.members m
+        left join helpdesk.member_directory d on d.id = _id and not m.guest
+        left join helpdesk.staff s on s.member_id = m.id
+        where m.id = _id
+        -- A host's tables may hold a row for each membership, lapsed ones too.
+        order by d.plan = 'paid' desc nulls last, d.paid_until desc nulls first
+        limit 1
+    );
+end $$;

@@ -1,0 +1,134 @@
+"""Gemini, through google-genai. Its types and errors stop here, and callers set the deadlines."""
+
+import math
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import aclosing, contextmanager
+from typing import Any
+
+import httpx2
+from google import genai
+from google.genai import errors, types
+
+from shared.ai.embedder import DIMENSIONS, Embedding
+from shared.ai.failures import AIFailure, Outage, Rejected, Retired
+from shared.ai.prompt import Prompt, Tokens
+from shared.settings import Settings
+
+_MAX_OUTPUT_TOKENS = 1500
+
+
+class Gemini:
+    def __init__(self, settings: Settings) -> None:
+        self.model = settings.gemini_embedding_model
+        self._thinking_level = types.ThinkingLevel(settings.gemini_thinking_level.upper())
+        options = types.HttpOptions(
+            base_url=settings.google_gemini_base_url or None,
+            # The default of 100 connections would queue conversations behind one another.
+            async_client_args={"limits": httpx2.Limits(max_connections=None, max_keepalive_connections=20)},
+        )
+        self._client = genai.Client(api_key=settings.gemini_api_key, vertexai=False, http_options=options).aio
+
+    async def write(self, model: str, prompt: Prompt, tokens: Tokens) -> AsyncGenerator[str]:
+        """Stream the reply's JSON text, adding what it cost to `tokens`. It is whole, or this raises."""
+        contents = [types.Content(role=role, parts=[types.Part(text=text)]) for role, text in prompt.turns]
+        for image in prompt.images:
+            (contents[-1].parts or []).append(types.Part.from_bytes(data=image, mime_type="image/jpeg"))
+        config = types.GenerateContentConfig(
+            system_instruction=prompt.instruction,
+            response_mime_type="application/json",
+            response_json_schema=prompt.schema,
+            max_output_tokens=_MAX_OUTPUT_TOKENS,
+            thinking_config=types.ThinkingConfig(thinking_level=self._thinking_level),
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+            automatic_continuation=False,
+        )
+        spent_in, spent_out = tokens.get(model, (0, 0))
+        finish = None
+        with _our_failures(model):
+            stream: Any = await self._client.models.generate_content_stream(
+                model=model, contents=contents, config=config
+            )
+            async with aclosing(stream):
+                async for chunk in stream:
+                    if usage := chunk.usage_metadata:  # Running totals, not increments.
+                        written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
+                        tokens[model] = (spent_in + (usage.prompt_token_count or 0), spent_out + written)
+                    if chunk.prompt_feedback and chunk.prompt_feedback.block_reason:
+                        raise Rejected("the prompt was blocked")
+                    for candidate in chunk.candidates or ():
+                        finish = candidate.finish_reason or finish
+                        if finish not in (None, types.FinishReason.STOP):
+                            raise Rejected(f"the reply ended with {finish.name}")
+                        parts = (candidate.content and candidate.content.parts) or ()
+                        yield "".join(part.text for part in parts if part.text and not part.thought)
+        if finish is None:  # The SDK raises nothing when a stream closes early.
+            raise Outage("the stream was cut", transient=True)
+
+    async def embed_questions(self, texts: Sequence[str]) -> list[Embedding]:
+        prefixed = [f"task: search result | query: {text}" for text in texts]
+        return await self._embed(texts if self._takes_task_type else prefixed, "RETRIEVAL_QUERY")
+
+    async def embed_passages(self, titles_and_texts: Sequence[tuple[str, str]]) -> list[Embedding]:
+        form = "{}\n{}" if self._takes_task_type else "title: {} | text: {}"
+        texts = [form.format(title or "none", text) for title, text in titles_and_texts]
+        return await self._embed(texts, "RETRIEVAL_DOCUMENT")
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    @property
+    def _takes_task_type(self) -> bool:
+        """Later models ignore the task type, and read the task from a prefix instead."""
+        return self.model.endswith("-001")
+
+    async def _embed(self, texts: Sequence[str], task_type: str) -> list[Embedding]:
+        # Given plain strings, the SDK would merge them into one input.
+        contents: Any = [types.Content(parts=[types.Part(text=text)]) for text in texts]
+        config = types.EmbedContentConfig(
+            output_dimensionality=DIMENSIONS, task_type=task_type if self._takes_task_type else None
+        )
+        with _our_failures(self.model):
+            reply = await self._client.models.embed_content(
+                model=self.model, contents=contents, config=config
+            )
+        vectors = [embedding.values or [] for embedding in reply.embeddings or ()]
+        if len(vectors) != len(texts):
+            raise Outage(f"{len(vectors)} vectors came for {len(texts)} texts")
+        return [_unit(vector) for vector in vectors]
+
+
+def _unit(vector: Embedding) -> Embedding:
+    length = math.hypot(*vector)
+    if len(vector) != DIMENSIONS or not 0 < length < math.inf:
+        raise Outage(f"an unusable vector of {len(vector)} values came")
+    return [value / length for value in vector]
+
+
+@contextmanager
+def _our_failures(model: str) -> Iterator[None]:
+    try:
+        yield
+    except errors.APIError as error:
+        raise _of_api_error(model, error) from error
+    except httpx2.HTTPError as error:
+        raise Outage(type(error).__name__, transient=True) from error
+    except (ValueError, TypeError, AttributeError, LookupError) as error:  # The SDK trusts the body's shape.
+        raise Outage("the reply could not be read", transient=True) from error
+
+
+def _of_api_error(model: str, error: errors.APIError) -> AIFailure:
+    code, cause = error.code or 500, f"HTTP {error.code} {error.status or ''}".strip()
+    if code == 404:
+        return Retired(model)
+    # A wrong key and an unsupported country come as 400 too, and are no fault of this request.
+    if code in (400, 413) and error.status != "FAILED_PRECONDITION" and "API key" not in str(error.message):
+        return Rejected(cause)
+    return Outage(cause, transient=code == 408 or code >= 500, retry_after=_retry_delay(error))
+
+
+def _retry_delay(error: errors.APIError) -> float | None:
+    try:
+        hints = [each for each in error.details["error"]["details"] if each["@type"].endswith(".RetryInfo")]
+        return float(hints[0]["retryDelay"].removesuffix("s"))
+    except (LookupError, TypeError, ValueError):
+        return 60 if error.code == 429 else None

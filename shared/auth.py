@@ -1,0 +1,121 @@
+"""Who is calling. A token says only that: plans and roles are read from the database."""
+
+import asyncio
+import hmac
+import ipaddress
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from typing import Any
+from uuid import UUID
+
+import jwt
+
+from shared.errors import Problem
+from shared.services import Services
+from shared.settings import Settings
+
+_GUEST_ISSUER = "helpdesk-guests"
+_GUEST_SESSION = timedelta(days=30)
+# Supabase's names for the ways of signing in that go through the mailbox.
+_BY_MAILBOX = ("otp", "magiclink", "invite", "recovery", "email/signup")
+
+
+@dataclass(frozen=True)
+class Caller:
+    id: UUID
+    email: str | None = None
+    email_proven: bool = False
+    guest: bool = False
+
+
+class SignedOut(Problem):
+    def __init__(self, code: str = "unauthorized") -> None:
+        super().__init__(401, code)
+        self.headers["WWW-Authenticate"] = "Bearer"
+
+
+async def verify(services: Services, token: str) -> Caller:
+    try:
+        if jwt.decode(token, options={"verify_signature": False}).get("iss") == _GUEST_ISSUER:
+            return _guest(services, token)
+        return await _member(services.settings, token)
+    except jwt.ExpiredSignatureError:
+        raise SignedOut("token_expired") from None
+    except jwt.PyJWKClientConnectionError:
+        raise Problem(503, "unavailable") from None
+    except (jwt.PyJWTError, ValueError):
+        raise SignedOut from None
+
+
+def guests_allowed(services: Services) -> bool:
+    return services.desk.features.guests and bool(services.settings.helpdesk_secret)
+
+
+def guest_token(services: Services, guest: UUID) -> str:
+    claims = {"iss": _GUEST_ISSUER, "aud": "guest", "sub": str(guest), "exp": services.now() + _GUEST_SESSION}
+    return jwt.encode(claims, services.settings.helpdesk_secret, "HS256")
+
+
+def address_hash(services: Services, headers: Mapping[str, str]) -> str:
+    """Stands for a guest's network address for a day. With no trusted header, all guests share one."""
+    # A platform appends the address that it saw; anything before that is the caller's own claim.
+    forwarded = headers.get(services.settings.helpdesk_address_header, "").rpartition(",")[2].strip()
+    try:
+        address = ipaddress.ip_address(forwarded)
+        address = getattr(address, "ipv4_mapped", None) or address
+        # One IPv6 subscriber has a whole /64 to choose from.
+        network = str(ipaddress.ip_network((address, 64 if address.version == 6 else 32), strict=False))
+    except ValueError:
+        network = ""
+    key = services.settings.helpdesk_secret.encode()
+    return hmac.new(key, f"{services.today} {network}".encode(), "sha256").hexdigest()[:32]
+
+
+def matches(given: str, secret: str) -> bool:
+    """An unset secret matches nothing."""
+    return bool(secret) and hmac.compare_digest(given.encode(), secret.encode())
+
+
+def _guest(services: Services, token: str) -> Caller:
+    if not guests_allowed(services):
+        raise SignedOut
+    claims = _claims(token, services.settings.helpdesk_secret, "HS256", _GUEST_ISSUER, "guest")
+    return Caller(UUID(claims["sub"]), guest=True)
+
+
+async def _member(settings: Settings, token: str) -> Caller:
+    # Each algorithm has its own source of keys, so a public key can never pass as the shared secret.
+    algorithm = jwt.get_unverified_header(token).get("alg")
+    key: str | jwt.PyJWK
+    if algorithm == "HS256" and settings.supabase_jwt_secret and settings.issuer:
+        key = settings.supabase_jwt_secret
+    elif algorithm in ("ES256", "RS256") and settings.supabase_url:
+        key = await asyncio.to_thread(_public_keys(settings.supabase_url).get_signing_key_from_jwt, token)
+    else:
+        raise SignedOut
+    claims = _claims(token, key, algorithm, settings.issuer, "authenticated")
+    if claims.get("is_anonymous"):  # Each anonymous sign-in would bring a fresh quota.
+        raise SignedOut
+    proven = any(
+        isinstance(way, dict) and way.get("method") in _BY_MAILBOX for way in claims.get("amr") or ()
+    )
+    return Caller(UUID(claims["sub"]), claims.get("email") or None, proven)
+
+
+def _claims(token: str, key: str | jwt.PyJWK, algorithm: str, issuer: str, audience: str) -> dict[str, Any]:
+    # Supabase's public `anon` key is a validly signed token too; it lacks these claims.
+    return jwt.decode(
+        token,
+        key,
+        [algorithm],
+        issuer=issuer,
+        audience=audience,
+        options={"require": ["iss", "aud", "exp", "sub"], "verify_iat": False},
+    )
+
+
+@cache
+def _public_keys(supabase_url: str) -> jwt.PyJWKClient:
+    return jwt.PyJWKClient(f"{supabase_url.rstrip('/')}/auth/v1/.well-known/jwks.json", timeout=3)

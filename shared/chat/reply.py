@@ -1,0 +1,42 @@
+"""What a member sends, and what comes back."""
+
+from datetime import datetime
+from typing import Annotated
+from uuid import UUID
+
+from pydantic import Field
+
+from shared.contacts import ShownContact
+from shared.messages import Classification, Source, Tier
+from shared.models import FilledText, Language, Model
+from shared.quota import RateLimit
+
+MAX_CHARACTERS = 2000
+
+
+class Question(Model):
+    conversation_id: UUID
+    message: Annotated[FilledText, Field(max_length=MAX_CHARACTERS)]
+    language: Language | None = Field(None, description="Switches the conversation to this language.")
+
+
+class Reply(Model):
+    message_id: UUID = Field(description="The reply's id; during a hand-over, that of the member's message.")
+    content: str = Field(description="Markdown.")
+    html: str
+    language: str
+    created_at: datetime
+    classification: Classification
+    answered: bool = Field(description="False when the documents do not cover the question.")
+    quoted: bool = Field(False, description="The answer is an article's own words.")
+    tier: Tier
+    sources: list[Source] = []
+    suggestions: list[str] = []
+    contacts: list[ShownContact] = Field([], description="Given when urgent or not answered.")
+    can_escalate: bool = False
+    with_staff: bool = Field(False, description="A person has the conversation: `content` is only a receipt.")
+    saved: bool = Field(True, description="False when the database is down. The turn was not charged.")
+    title: str | None = Field(None, description="The conversation's title.")
+    points: int = Field(0, description="Earned by this message.")
+    remaining_messages: int
+    rate_limit: RateLimit

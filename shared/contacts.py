@@ -1,0 +1,56 @@
+"""How to reach a person: desk.toml's contacts, until staff change them in the console."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from psycopg.types.json import Jsonb
+
+from shared.desk import Contact, translate
+from shared.errors import DatabaseDown
+from shared.models import Model
+from shared.services import Services
+
+
+class ShownContact(Model):
+    label: str
+    phone: str | None
+    email: str | None
+    url: str | None
+    emergency: bool
+
+
+def known(services: Services) -> list[Contact]:
+    """The contacts as last read, which needs no service."""
+    return services.desk.contacts if services.edited_contacts is None else services.edited_contacts
+
+
+def remember(services: Services, stored: list[dict[str, Any]] | None) -> None:
+    services.edited_contacts = None if stored is None else [Contact(**contact) for contact in stored]
+
+
+async def read(services: Services) -> list[Contact]:
+    with suppress(DatabaseDown):
+        remember(services, await services.db.value("select contacts from helpdesk.desk"))
+    return known(services)
+
+
+async def save(services: Services, contacts: Sequence[Contact]) -> None:
+    stored = [contact.model_dump() for contact in contacts]
+    await services.db.run("update helpdesk.desk set contacts = %s", (Jsonb(stored),))
+
+
+def shown(contacts: Sequence[Contact], language: str) -> list[ShownContact]:
+    """Emergency contacts come first."""
+    return [
+        ShownContact(**contact.model_dump() | {"label": translate(contact.label, language)})
+        for contact in sorted(contacts, key=lambda contact: not contact.emergency)
+    ]
+
+
+def as_list(contacts: Sequence[ShownContact]) -> str:
+    """The same contacts in Markdown, for a client that shows only a reply's text."""
+    return "\n".join(
+        f"- {contact.label}: {', '.join(filter(None, (contact.phone, contact.email, contact.url)))}"
+        for contact in contacts
+    )

@@ -1,0 +1,17 @@
+"""Erasing a member."""
+
+from contextlib import suppress
+from uuid import UUID
+
+from shared import burst, quota
+from shared.errors import RedisDown
+from shared.services import Services
+
+
+async def erase(services: Services, member_id: UUID) -> bool:
+    """Remove everything of theirs, and say whether there was such a member."""
+    erased = await services.db.run("delete from helpdesk.members where id = %s", (member_id,))
+    # If Redis is down, these counters still expire within a day.
+    with suppress(RedisDown):
+        await services.redis.command("DEL", burst.key(member_id), quota.key(member_id))
+    return bool(erased)

@@ -1,0 +1,60 @@
+"""A handler's arguments, read from the request as its annotations say."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from functools import cache
+from typing import Any, get_type_hints
+
+from pydantic import TypeAdapter, ValidationError
+from starlette.requests import Request
+from starlette.types import Message, Receive, Scope
+
+from shared.errors import NotFound, Problem
+from shared.http.call import Call
+from shared.models import Text, explain
+
+Handler = Callable[..., Awaitable[Any]]
+
+
+def limited_request(scope: Scope, receive: Receive, max_bytes: int) -> Request:
+    """A request whose body cannot be read past the limit, whether or not it declares its length."""
+    received = 0
+
+    async def receive_within_limit() -> Message:
+        nonlocal received
+        declared = request.headers.get("content-length", "")
+        if not declared.isdecimal() or int(declared) <= max_bytes:
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received <= max_bytes:
+                return message
+        raise Problem(413, "too_large", kilobytes=f"{max_bytes // 1000:,}")
+
+    request = Request(scope, receive_within_limit)
+    return request
+
+
+async def read(call: Call, handler: Handler, path: Mapping[str, str]) -> dict[str, Any]:
+    """`body` is the JSON body, `query` the query string, and any other name a part of the path."""
+    arguments: dict[str, Any] = {}
+    for name, adapter in _adapters(handler).items():
+        try:
+            if name == "body":
+                arguments[name] = adapter.validate_json(await call.request.body() or b"{}")
+            elif name == "query":
+                arguments[name] = adapter.validate_python(dict(call.request.query_params))
+            else:
+                arguments[name] = adapter.validate_python(path[name])
+        except ValidationError as error:
+            if name in path:
+                raise NotFound from None
+            raise Problem(400, "invalid_request", cause=explain(error)) from None
+    return arguments
+
+
+@cache
+def _adapters(handler: Handler) -> dict[str, TypeAdapter[Any]]:
+    return {
+        name: TypeAdapter(Text if kind is str else kind)
+        for name, kind in get_type_hints(handler, include_extras=True).items()
+        if name not in ("call", "return")
+    }

@@ -1,0 +1,47 @@
+"""One request, as a handler sees it."""
+
+from dataclasses import dataclass, field
+
+from starlette.requests import Request
+
+from shared import auth, wording
+from shared.auth import Caller
+from shared.errors import Problem
+from shared.members import Member
+from shared.services import Services
+
+
+@dataclass
+class Call:
+    services: Services
+    request: Request
+    # Set according to the route's role.
+    caller: Caller = field(init=False)
+    member: Member = field(init=False)
+    # The language that the request named, or that of the conversation it turned out to be about.
+    chosen_language: str | None = None
+
+    @property
+    def language(self) -> str:
+        offered = self.services.desk.languages
+        accepted = self.request.headers.get("accept-language", "").lower().split(",")
+        wanted = [self.chosen_language, *(tag.split(";")[0].split("-")[0].strip() for tag in accepted)]
+        return next((language for language in wanted if language and language in offered), offered[0])
+
+    @property
+    def say(self) -> wording.Wording:
+        return wording.of(self.services.desk, self.language)
+
+    @property
+    def token(self) -> str:
+        scheme, _, token = self.request.headers.get("authorization", "").partition(" ")
+        return token.strip() if scheme.lower() == "bearer" else ""
+
+    @property
+    def address(self) -> str:
+        return auth.address_hash(self.services, self.request.headers)
+
+    def choose_language(self, language: str | None) -> None:
+        if language and language not in self.services.desk.languages:
+            raise Problem(400, "unknown_language", languages=", ".join(self.services.desk.languages))
+        self.chosen_language = language or self.chosen_language

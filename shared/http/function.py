@@ -1,0 +1,119 @@
+"""One deployed function: an ASGI app for Vercel, and a target for functions-framework."""
+
+import sys
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from shared import log
+from shared.errors import NotFound, Problem
+from shared.http import access, arguments, responses, routing
+from shared.http.arguments import Handler
+from shared.http.call import Call
+from shared.routes import ROUTES, Route
+from shared.services import Services
+from shared.settings import Settings
+
+
+class Function:
+    def __init__(self, name: str, *handlers: Handler | ModuleType) -> None:
+        """Takes the handlers that the route table names for this function, or modules that hold them."""
+        self.name = name
+        self.routes = [route for route in ROUTES if route.function == name]
+        self._names: dict[str, Any] = {}
+        for each in handlers:
+            self._names |= vars(each) if isinstance(each, ModuleType) else {each.__name__: each}
+
+    def handler(self, route: Route) -> Handler:
+        handler: Handler = self._names[route.handler]
+        return handler
+
+    @property
+    def target(self) -> Handler:
+        async def target(request: Request) -> Function:
+            return self  # The framework runs what it is given as an ASGI app.
+
+        target.__name__ = self.name
+        if "functions_framework" not in sys.modules:  # On Vercel it would only slow the cold start.
+            return target
+        from functions_framework import aio
+
+        registered: Any = aio.http(target)  # type: ignore[arg-type]
+        return registered  # type: ignore[no-any-return]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            await self.serve(_services(), scope, receive, send)
+
+    async def serve(self, services: Services, scope: Scope, receive: Receive, send: Send) -> None:
+        with log.request(self.name):
+            call = Call(services, Request(scope))
+            try:
+                response = await self._respond(call, scope, receive)
+            except Exception as error:
+                response = await responses.of_problem(call, as_problem(error))
+            _add_headers(services, call.request.headers, response)
+            log.note(status=response.status_code)
+            await response(scope, receive, send)
+
+    async def _respond(self, call: Call, scope: Scope, receive: Receive) -> Response:
+        # Platforms differ in the path that they pass on, and a lone route needs none.
+        found = [(self.routes[0], {})] if len(self.routes) == 1 else routing.at_path(self.routes, scope)
+        if not found:
+            raise NotFound
+        methods = ", ".join(sorted({route.method for route, _ in found}))
+        if scope["method"] == "OPTIONS":
+            return _preflight(call.request.headers, methods)
+        for route, path in found:
+            if route.method == scope["method"].replace("HEAD", "GET"):
+                log.note(route=f"{route.method} {route.path}")
+                call.request = arguments.limited_request(scope, receive, route.max_bytes)
+                if call.request.query_params.get("language") in call.services.desk.languages:
+                    call.chosen_language = call.request.query_params["language"]
+                await access.check(call, route.role)
+                handler = self.handler(route)
+                return responses.of_result(await handler(call, **await arguments.read(call, handler, path)))
+        problem = Problem(405, "method_not_allowed", methods=methods)
+        problem.headers["Allow"] = methods
+        raise problem
+
+
+def as_problem(error: Exception) -> Problem:
+    if isinstance(error, Problem):
+        return error
+    if isinstance(error, HTTPException | ClientDisconnect):  # A broken form, or half a body.
+        return Problem(400, "invalid_request", cause=getattr(error, "detail", "the body was cut off"))
+    log.failure("request_failed", error)
+    return Problem(500, "internal_error")
+
+
+@cache
+def _services() -> Services:
+    return Services(Settings.read())
+
+
+def _preflight(request: Headers, methods: str) -> Response:
+    headers = {
+        "Allow": methods,
+        "Access-Control-Allow-Methods": methods,
+        "Access-Control-Allow-Headers": request.get("access-control-request-headers", ""),
+        "Access-Control-Max-Age": "7200",
+    }
+    return Response(status_code=204, headers=headers)
+
+
+def _add_headers(services: Services, request: Headers, response: Response) -> None:
+    headers = response.headers
+    headers.setdefault("Cache-Control", "no-store")
+    headers["X-Content-Type-Options"] = "nosniff"
+    headers["X-Request-Id"] = log.request_id() or ""
+    headers.add_vary_header("Origin")
+    if request.get("origin") in services.desk.allowed_origins:
+        headers.setdefault("Access-Control-Allow-Origin", request["origin"])
+        headers["Access-Control-Expose-Headers"] = "Retry-After, X-Request-Id, Content-Disposition"

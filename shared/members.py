@@ -1,0 +1,177 @@
+"""Members, their plans and their staff roles."""
+
+from datetime import date
+from typing import Annotated, Literal
+from uuid import UUID
+
+from psycopg import sql
+from pydantic import AfterValidator, Field
+
+from shared.auth import Caller
+from shared.database import Connection, Row
+from shared.errors import Invalid, NotFound
+from shared.models import Model, Text
+from shared.services import Services
+
+Plan = Literal["free", "paid"]
+StaffRole = Literal["volunteer", "admin"]
+Email = Annotated[Text, Field(pattern=r"^[^@\s<>,;]+@[^@\s<>,;]+\.[^@\s<>,;]+$", max_length=254)]
+WhatsApp = Annotated[
+    str,
+    Field(pattern=r"^\+?[1-9][0-9 ()-]{7,22}$", description="With the country code."),
+    AfterValidator(lambda number: "".join(filter(str.isdigit, number))),
+]
+
+_DIRECTORY_FIELDS = {"name", "email", "plan", "paid_until", "region"}
+
+
+class Member(Model):
+    """The caller, as the database knows them today."""
+
+    id: UUID
+    name: str | None
+    email: str | None
+    region: str | None
+    paid: bool
+    guest: bool
+    points: int
+    role: StaffRole | None
+
+
+class Entry(Model):
+    """A line of the members list. When saving, `id` or `email` says whose, and only given fields change."""
+
+    id: UUID | None = None
+    email: Email | None = None
+    name: Annotated[Text, Field(max_length=200)] | None = None
+    plan: Plan = "free"
+    paid_until: date | None = None
+    region: Annotated[Text, Field(max_length=100)] | None = None
+    role: StaffRole | None = None
+    whatsapp: WhatsApp | None = None
+
+
+ADMIT = "helpdesk.admit(%(id)s, %(email)s, %(email_proven)s, %(guest)s, %(today)s, %(now)s)"
+
+
+def admit_parameters(services: Services, caller: Caller) -> dict[str, object]:
+    return {**vars(caller), "today": services.today, "now": services.now()}
+
+
+async def admit(services: Services, caller: Caller) -> Member:
+    return Member(**await services.db.value(f"select {ADMIT}", admit_parameters(services, caller)))
+
+
+def newcomer() -> Member:
+    """A guest who has no session yet."""
+    return Member(
+        id=UUID(int=0), name=None, email=None, region=None, paid=False, guest=True, points=0, role=None
+    )
+
+
+async def from_host_tables(services: Services) -> bool:
+    """Whether the operator has pointed `member_directory` at another app's tables."""
+    return bool(
+        await services.db.value(
+            """select exists (
+                   select from pg_rewrite rule join pg_depend used on used.objid = rule.oid
+                   where rule.ev_class = 'helpdesk.member_directory'::regclass
+                     and used.refclassid = 'pg_class'::regclass
+                     and used.refobjid not in (rule.ev_class, 'helpdesk.members'::regclass))"""
+        )
+    )
+
+
+async def page(
+    services: Services, search: str = "", *, staff_only: bool = False, limit: int = 50, offset: int = 0
+) -> list[Entry]:
+    rows = await services.db.all(
+        """select m.id, coalesce(d.email, s.email, m.email) as email, coalesce(d.name, s.name) as name,
+                  coalesce(d.plan, 'free') as plan, d.paid_until, d.region, s.role, s.whatsapp
+           from helpdesk.members m
+           left join helpdesk.member_directory d on d.id = m.id
+           left join helpdesk.staff s on s.member_id = m.id
+           where not m.guest and (s.role is not null or not %(staff_only)s)
+             and strpos(lower(concat_ws(' ', d.name, d.email, s.name, m.email, m.id)), lower(%(search)s)) > 0
+           order by 3, 2, 1 limit %(limit)s offset %(offset)s""",
+        {"search": search, "staff_only": staff_only, "limit": limit, "offset": offset},
+    )
+    return [Entry.model_construct(**row) for row in rows]  # A host's tables need not meet our checks.
+
+
+async def find(services: Services, id_or_email: str) -> UUID:
+    async with services.db.connection() as connection:
+        found = await _find(connection, id_or_email)
+    if found is None:
+        raise NotFound(f"There is no member {id_or_email}.")
+    return found
+
+
+async def save(services: Services, *entries: Entry) -> list[UUID]:
+    """Add or change members, all or none. One who is new and has no id is awaited under their address."""
+    hosted = await from_host_tables(services)
+    async with services.db.transaction() as connection:
+        return [await _save(services, connection, entry, hosted) for entry in entries]
+
+
+async def _find(connection: Connection, id_or_email: str) -> UUID | None:
+    try:
+        whose, value = "id = %(value)s", str(UUID(id_or_email))
+    except ValueError:
+        whose, value = "lower(email) = lower(%(value)s)", id_or_email
+    cursor = await connection.execute(
+        f"""(select id from helpdesk.members where {whose} order by awaited desc, created_at desc)
+            union all select id from helpdesk.member_directory where {whose} limit 1""",
+        {"value": value},
+    )
+    row = await cursor.fetchone()
+    return row["id"] if row else None
+
+
+async def _save(services: Services, connection: Connection, entry: Entry, hosted: bool) -> UUID:
+    given = entry.model_dump(exclude_unset=True)
+    if entry.id is None and entry.email is None:
+        raise Invalid("A member needs an e-mail address or an id.")
+    if hosted and given.keys() & {"plan", "paid_until", "region"}:
+        raise Invalid("Plans and regions come from the host app's tables. Change them there.", "read_only")
+    if entry.region is not None and entry.region not in services.desk.regions:
+        raise Invalid(f"{entry.region!r} is not one of the regions in desk.toml.")
+
+    id = entry.id or await _find(connection, entry.email or "")
+    fields = {name: given[name] for name in given.keys() & _DIRECTORY_FIELDS}
+    fields |= {"id": id} if id else {"awaited": True}
+    cursor = await connection.execute(_upsert(fields), fields)
+    saved: UUID = (await cursor.fetchall())[0]["id"]
+    if given.keys() & {"role", "whatsapp", "name", "email"}:
+        await _save_role(connection, saved, entry)
+    return saved
+
+
+def _upsert(fields: Row) -> sql.Composed:
+    return sql.SQL(
+        """insert into helpdesk.members ({columns}) values ({values})
+           on conflict (id) do update set ({columns}) = row({values}) returning id"""
+    ).format(
+        columns=sql.SQL(", ").join(map(sql.Identifier, fields)),
+        values=sql.SQL(", ").join(map(sql.Placeholder, fields)),
+    )
+
+
+async def _save_role(connection: Connection, id: UUID, entry: Entry) -> None:
+    given = entry.model_fields_set
+    if entry.role:
+        await connection.execute(
+            """insert into helpdesk.staff (member_id, role, name, email)
+               select id, %s, name, email from helpdesk.members where id = %s
+               on conflict (member_id) do update set role = excluded.role""",
+            (entry.role, id),
+        )
+    elif "role" in given:
+        await connection.execute("delete from helpdesk.staff where member_id = %s", (id,))
+    await connection.execute(
+        """update helpdesk.staff
+           set name = coalesce(%s, name), email = coalesce(%s, email),
+               whatsapp = case when %s then %s else whatsapp end
+           where member_id = %s""",
+        (entry.name, entry.email, "whatsapp" in given, entry.whatsapp, id),
+    )

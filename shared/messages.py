@@ -1,0 +1,46 @@
+"""A message, as clients see it."""
+
+from datetime import date, datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field, computed_field
+
+from shared import markdown
+from shared.models import Model
+
+Classification = Literal["informational", "guidance", "urgent"]
+Tier = Literal[1, 2, 3]
+
+
+class Source(Model):
+    id: str
+    title: str
+    category: str | None = None
+    language: str
+    passage: str = Field(description="The part of the article that was found.")
+    url: str | None = None
+    sample: bool = False
+    region: str | None = None
+    other_region: bool = Field(False, description="The rule is not that of the member's own region.")
+    valid_from: date | None = None
+    details: dict[str, str] = {}
+
+
+class Message(Model):
+    id: UUID
+    role: Literal["user", "assistant", "staff", "system"]
+    content: str
+    language: str
+    created_at: datetime
+    classification: Classification | None = None
+    answered: bool | None = Field(None, description="Null unless this is the reply to a question.")
+    quoted: bool = False
+    tier: Tier | None = None
+    sources: list[Source] = []
+    suggestions: list[str] = []
+
+    @computed_field(description="`content` rendered from Markdown; null for what the member typed.")  # type: ignore[prop-decorator]
+    @property
+    def html(self) -> str | None:
+        return None if self.role == "user" else markdown.to_html(self.content)

@@ -1,0 +1,3 @@
+from shared.routes.route import Route
+
+ROUTES: list[Route] = []

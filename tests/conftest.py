@@ -1,0 +1,167 @@
+"""A desk for each test: its own database, an empty Redis, and every function behind `client`.
+
+To change a setting, override `environment` in the test's module or mark the test:
+`@pytest.mark.settings(HELPDESK_DESK="civic")`. Asking for `gemini` gives the desk a key.
+"""
+
+from uuid import uuid4
+
+import httpx
+import pytest
+
+from infra.site import Site
+from shared import members
+from shared.knowledge.article import Article
+from shared.routes import PREFIX
+from shared.services import Services
+from shared.settings import Settings
+from tests import desk
+from tests.stand_ins import gemini as gemini_stand_in
+from tests.stand_ins.server import serving
+
+pytest_plugins = ["tests.servers"]
+
+ARTICLES = [
+    Article(
+        id="fees",
+        language="en",
+        category="membership",
+        title="Membership fees",
+        content="Annual membership costs ₹500 a year. Life membership costs ₹5,000, paid once.",
+    ),
+    Article(
+        id="fees",
+        language="lus",
+        category="membership",
+        title="Member fee",
+        content="Kum khat member fee chu ₹500 a ni. Dam chhûng member fee chu ₹5,000 a ni.",
+    ),
+    Article(
+        id="office",
+        language="en",
+        category="contact",
+        title="Office hours",
+        content="The office is open on Saturdays from 10 am to 4 pm. It is closed on public holidays.",
+    ),
+    Article(
+        id="football",
+        language="en",
+        category="events",
+        title="Football tournament",
+        content="Teams of seven register for the football tournament with the sports secretary.",
+    ),
+]
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "settings(**variables): environment variables for the desk under test")
+
+
+@pytest.fixture
+def clock():
+    return desk.Clock()
+
+
+@pytest.fixture(scope="session")
+def gemini_server():
+    stand_in = gemini_stand_in.GeminiStandIn()
+    with serving(stand_in.app) as stand_in.url:
+        yield stand_in
+
+
+@pytest.fixture
+def gemini(gemini_server):
+    gemini_server.reset()
+    return gemini_server
+
+
+@pytest.fixture
+def environment(request, database_url, upstash):
+    variables = {
+        "DATABASE_URL": database_url,
+        "UPSTASH_REDIS_REST_URL": upstash.url,
+        "UPSTASH_REDIS_REST_TOKEN": upstash.token,
+        "SUPABASE_JWT_SECRET": desk.JWT_SECRET,
+        "SUPABASE_JWT_ISSUER": desk.ISSUER,
+        "CRON_SECRET": desk.CRON_SECRET,
+        "HELPDESK_SECRET": "another-secret-for-tests-that-is-long-enough",
+        "HELPDESK_URL": "https://desk.example.org",
+    }
+    if "gemini" in request.fixturenames:
+        url = request.getfixturevalue("gemini").url
+        variables |= {"GEMINI_API_KEY": gemini_stand_in.KEY, "GOOGLE_GEMINI_BASE_URL": url}
+    for mark in reversed(list(request.node.iter_markers("settings"))):
+        variables |= mark.kwargs
+    return variables
+
+
+@pytest.fixture
+async def services(environment, clock):
+    services = Services(Settings.read(environment), clock)
+    yield services
+    await services.close()
+
+
+@pytest.fixture
+async def client(services):
+    """Paths are relative to the API's prefix; give a page's as `http://desk/...`."""
+    transport = httpx.ASGITransport(Site(services))
+    async with httpx.AsyncClient(transport=transport, base_url=f"http://desk{PREFIX}") as client:
+        yield client
+
+
+@pytest.fixture
+def person(services, client):
+    """Makes a signed-in member, from the fields of `members.Entry`."""
+
+    async def make(**fields):
+        id = uuid4()
+        await members.save(services, members.Entry(id=id, **{"email": f"{id.hex[:8]}@example.org", **fields}))
+        return desk.Person(client, id, desk.token(id))
+
+    return make
+
+
+@pytest.fixture
+async def free(person):
+    return await person(name="Free Member")
+
+
+@pytest.fixture
+async def paid(person):
+    return await person(name="Paid Member", plan="paid")
+
+
+@pytest.fixture
+async def admin(person):
+    return await person(name="Desk Admin", email="admin@example.org", role="admin")
+
+
+@pytest.fixture
+def cron(client):
+    """Runs a scheduled function and returns its report."""
+
+    async def run(name):
+        response = await desk.Person(client, None, desk.CRON_SECRET).get(f"/cron/{name}")
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    return run
+
+
+@pytest.fixture
+def limits(services):
+    """Changes the desk's limits for this test."""
+
+    def change(**values):
+        changed = services.desk.limits.model_copy(update=values)
+        services.desk = services.desk.model_copy(update={"limits": changed})
+
+    return change
+
+
+@pytest.fixture
+async def articles(services):
+    from shared.knowledge import store
+
+    await store.save(services, ARTICLES)
