@@ -1,0 +1,62 @@
+"""Amounts, lengths of time and plain numbers. What a number counts is part of the fact."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from shared.language.facts.fact import Fact, Key
+from shared.language.facts.moments import is_year
+from shared.language.facts.vocabulary import CURRENCY, NAME, NUMBER, UNIT, UNIT_FIRST, WORD, Token
+
+
+def amounts(text: str, tokens: list[Token]) -> Iterator[Fact]:
+    """From "₹500", "500 rupees" or "₹1-2 lakh"."""
+    numbers = [token for token in tokens if token.role == NUMBER]
+    for currency in {token.value for token in tokens if token.role == CURRENCY}:
+        for value in _values(numbers):
+            yield amount(text, currency, value)
+
+
+def amount(text: str, currency: str, value: Decimal) -> Fact:
+    key = ("amount", currency, value)
+    return Fact(text, [key], [key, ("number", value)])
+
+
+def measures(text: str, tokens: list[Token]) -> Iterator[Fact]:
+    """From "2 working days", "10%" or "thla 6"."""
+    unit = next(token for token in tokens if token.role in (UNIT, UNIT_FIRST))
+    numbers = [token for token in tokens if token.role == NUMBER]
+    between = [token.word for token in tokens if token.role in (WORD, NAME)]
+    for token, value in zip(numbers, _values(numbers), strict=True):
+        if is_year(token):
+            yield number(text, token, None)
+            continue
+        keys = [measure(unit.value, value), *(("count of", value, word) for word in between[:1])]
+        needs = [*keys, ("bare", value)]
+        if value == 1:
+            needs.append(("each", unit.value))
+        yield Fact(text, needs, [*keys, ("number", value)])
+
+
+def measure(unit: str, value: Decimal | int) -> Key:
+    """A unit is written "12 month" in the rules, so that a year and twelve months are equal."""
+    size, base = unit.split()
+    return "measure", base, value * int(size)
+
+
+def number(text: str, token: Token, following: Token | None) -> Fact:
+    """Only a number that counts nothing may stand for an amount: "500 members" is not ₹500."""
+    value = token.value
+    holds: list[Key] = [("number", value)]
+    if following and following.role in (WORD, NAME, "L") and not is_year(token):
+        keys: list[Key] = [("count", value), ("count of", value, following.word)]
+        return Fact(text, [*keys, ("bare", value)], [*holds, *keys])
+    return Fact(text, holds, [*holds, ("bare", value)])
+
+
+def _values(numbers: list[Token]) -> list[Decimal]:
+    values: list[Decimal] = [token.value for token in numbers]
+    # In "1-2 lakh" the scale serves both ends.
+    digits, _, scale = numbers[-1].word.partition(" ")
+    if len(values) == 2 and scale and digits.isdecimal() and values[0] < int(digits):
+        values[0] *= values[1] / int(digits)
+    return values

@@ -1,0 +1,145 @@
+"""The words that figures are made of, and a text as a row of tokens that each have one of these roles."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+from unicodedata import category
+
+from shared.language.rules import Tables, listed
+from shared.language.text import fold
+
+# A role is one letter, so that the shape of a fact can be a regular expression over a text's roles.
+NUMBER, CLOCK, ORDINAL = "N", "T", "O"
+SPELT, SCALE, SCALE_FIRST, MULTIPLIER = "n", "x", "y", "m"  # Parts of numbers: numerals.py joins them.
+CURRENCY, UNIT, UNIT_FIRST, MONTH, WEEKDAY, HALF_DAY = "C", "U", "V", "M", "W", "H"
+WORD, NAME, COMMON, STOP = "w", "P", "c", "."
+
+# Where a word is in two lists, the first role wins, except that a unit needs a number before it.
+_VALUED = {
+    "units": UNIT,
+    "numbers": SPELT,
+    "scales": SCALE,
+    "scales_first": SCALE_FIRST,
+    "multipliers": MULTIPLIER,
+    "ordinals": ORDINAL,
+    "currencies": CURRENCY,
+    "units_first": UNIT_FIRST,
+    "months": MONTH,
+    "weekdays": WEEKDAY,
+    "half_days": HALF_DAY,
+    "hours": "Z",
+    "periods": "E",
+    "streets": "S",
+    "streets_first": "J",
+}
+_PLAIN = {
+    "clock_first": "K",
+    "clock": "Q",
+    "to": "R",
+    "until": "u",
+    "and": "A",
+    "of": "D",
+    "listing": "L",
+    "step": "I",
+}
+_FOLLOWS_NUMBER = {SPELT, NUMBER, SCALE}
+_TOKEN = re.compile(r"\d\d?:\d\d(?::\d\d)?(?!\d)|\d+(?:[.,]\d+)*|[^\W\d_]+|\n|[^\s']")
+_MARKS = {",": ",", "-": "R", "|": "|", "\n": "\n"}
+
+
+class Token(NamedTuple):
+    role: str
+    word: str
+    value: Any
+    start: int
+    end: int
+
+
+class Vocabulary:
+    def __init__(self, tables: Tables) -> None:
+        self.suffixes = listed(tables, "suffixes")
+        self.calling_codes = listed(tables, "calling_code")
+        self.month_first = any(table.get("month_first") for table in tables.values())
+        self._common = listed(tables, "common")
+        self.capitalised = listed(tables, "capitalised")
+        self.ordinal_endings = listed(tables, "ordinal_endings")
+        self.lookalikes = listed(tables, "lookalikes")
+        self._meanings: dict[str, list[tuple[str, Any]]] = defaultdict(list)
+        self._longest: dict[str, int] = {}
+        for table in tables.values():
+            for term, role, value in _inflected(table):
+                parts = _TOKEN.findall(fold(term))
+                self._meanings[" ".join(parts)].append((role, value))
+                self._longest[parts[0]] = max(len(parts), self._longest.get(parts[0], 0))
+
+    def tokens(self, text: str) -> list[Token]:
+        found = list(_TOKEN.finditer(text))
+        lowered = [match[0].lower() for match in found]
+        tokens: list[Token] = []
+        index = 0
+        while index < len(found):
+            word, length, meaning = lowered[index], 1, None
+            start, end = found[index].span()
+            if word in self._longest:
+                previous = tokens[-1].role if tokens else STOP
+                for length in range(min(self._longest[word], len(found) - index), 0, -1):
+                    if meaning := self._meaning(" ".join(lowered[index : index + length]), previous):
+                        end = found[index + length - 1].end()
+                        break
+                if word in self.capitalised and text[start].islower():
+                    dated = (
+                        lowered[index - 1][0].isdigit() and not "".join(lowered[index + 1 :][:1]).isalpha()
+                    )
+                    meaning, length = (meaning, length) if dated else (None, 1)
+            role, value = meaning or self._unlisted(word, text[start])
+            tokens.append(Token(role, word, value, start, end))
+            index += length
+        return tokens
+
+    def _meaning(self, term: str, previous: str) -> tuple[str, Any] | None:
+        meanings = self._meanings.get(term)
+        if meanings is None:
+            return None
+        if meanings[0][0] == UNIT and previous not in _FOLLOWS_NUMBER:
+            return meanings[-1]
+        return meanings[0]
+
+    def _unlisted(self, word: str, initial: str) -> tuple[str, Any]:
+        if word in self._common:
+            return COMMON, None
+        if initial.isalpha():
+            return NAME if initial.isupper() else WORD, None
+        if initial.isdecimal():
+            return CLOCK if ":" in word else NUMBER, None
+        if category(initial) == "Sc":
+            return CURRENCY, initial
+        return _MARKS.get(initial, STOP), None
+
+
+def _inflected(table: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    """Each term, and those that take an ending with it too: "Inrinniah", "zangain"."""
+    endings = table.get("figure_suffixes", "").split()
+    for term, role, value in _terms(table):
+        yield term, role, value
+        if role in (SPELT, MULTIPLIER, ORDINAL, WEEKDAY):
+            for ending in endings:
+                yield term + ending, role, value
+
+
+def _terms(table: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    for name, role in _VALUED.items():
+        for value, terms in table.get(name, {}).items():
+            for term in terms.split(","):
+                yield term, role, Decimal(value) if value[0].isdigit() and " " not in value else value
+    for name, role in _PLAIN.items():
+        for term in filter(None, table.get(name, "").split(",")):
+            yield term, role, None
+    # Mizo writes "za nga" (five hundred) as one word as often as two.
+    for scale, scale_terms in table.get("scales_first", {}).items():
+        for times, times_terms in table.get("multipliers", {}).items():
+            for term in (
+                a.strip() + b.strip() for a in scale_terms.split(",") for b in times_terms.split(",")
+            ):
+                yield term, SPELT, Decimal(scale) * Decimal(times)
