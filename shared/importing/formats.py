@@ -2,6 +2,8 @@
 
 import importlib
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import PurePosixPath
 
 from shared.errors import Invalid
@@ -11,18 +13,82 @@ log = logging.getLogger(__name__)
 
 MAX_BYTES = 50_000_000
 
-_READERS = {
+_ENDINGS = {
     "markdown": ".md .markdown .txt .text",
     "json_files": ".json .jsonl .ndjson",
+    "web_pages": ".html .htm .xhtml",
+    "pdf": ".pdf",
+    "word": ".docx .docm",
+    "sheets": ".csv .tsv .xlsx .xlsm .xls",
 }
-READERS = {ending: reader for reader, endings in _READERS.items() for ending in endings.split()}
+READERS = {ending: reader for reader, endings in _ENDINGS.items() for ending in endings.split()}
+_ADVICE = {
+    ".doc .rtf .odt .pages": "Save it as Word (.docx) and import that.",
+    ".ods .numbers .xlsb": "Save it as Excel (.xlsx) and import that.",
+    ".ppt .pptx .odp .key": "Save it as PDF and import that.",
+    ".mht .mhtml .webarchive": 'Save the page as "HTML only" and import that.',
+    ".gdoc .gsheet": "It is only a shortcut. Download the document as Word or Excel and import that.",
+    ".zip .rar .7z .gz .tar": "Unpack it and import the files inside.",
+    ".jpg .jpeg .png .gif .webp .heic .tif .tiff": "It is a picture. Type its text out, or run OCR on it.",
+}
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def read(name: str, data: bytes) -> Reading:
-    """The articles in one file. Raises `Invalid`, with advice, when there are none."""
+    """The articles in one file. Raises `Invalid`, with advice, when it has none to give."""
     reading = Reading(name)
-    reader = READERS.get(PurePosixPath(name).suffix.lower())
-    if reader is None:
-        raise Invalid("This kind of file cannot be read.")
-    importlib.import_module(f"shared.importing.{reader}").read(data, reading)
+    reader = importlib.import_module(f"shared.importing.{reader_for(name, data)}")
+    with refusing_damage():
+        reader.read(data, reading)
+    if not reading.articles:
+        raise Invalid(" ".join(["No article was found. Each needs a title and content.", *reading.warnings]))
     return reading
+
+
+def reader_for(name: str, data: bytes) -> str:
+    """The file's own first bytes count for more than its name, which people change freely."""
+    check_size(len(data))
+    if not data:
+        raise Invalid("The file is empty. If it is kept in the cloud, download it first.")
+    ending = PurePosixPath(name).suffix.lower()
+    if data.startswith(b"%PDF-"):
+        return "pdf"
+    if data.startswith(_ZIP) and (ending in READERS or ending in ("", ".doc")):
+        if b"word/document" in data or b"xl/workbook" in data:
+            return "sheets" if b"xl/workbook" in data else "word"
+        raise Invalid("This is not a Word or Excel file, or it was cut short. Save it again from there.")
+    if data.startswith(_OLD_OFFICE) and "EncryptedPackage".encode("utf-16-le") in data:
+        raise Invalid("The file is protected by a password. Save a copy without one.")
+    if data.startswith(_OLD_OFFICE) and READERS.get(ending) == "word":
+        ending = ".doc"
+    # Reports that web applications offer "for Excel" or "for Word" are often web pages.
+    if ending in (".xls", ".doc") and b"<html" in data[:1000].lower():
+        return "web_pages"
+    if ending not in READERS:
+        advice = next((text for endings, text in _ADVICE.items() if ending in endings.split()), None)
+        advice = advice or "Use Markdown, text, HTML, PDF, Word, Excel, CSV, JSON or JSON Lines."
+        raise Invalid(
+            f"{f'A {ending[:20]} file' if ending else 'A file with no ending'} cannot be read. {advice}"
+        )
+    return READERS[ending]
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise Invalid(
+            f"The file is larger than {MAX_BYTES // 1_000_000} MB. Split it, or shrink its pictures."
+        )
+
+
+@contextmanager
+def refusing_damage() -> Iterator[None]:
+    """Parsers raise whatever they trip over, and one bad file must not stop a batch."""
+    try:
+        yield
+    except (Invalid, ImportError):
+        raise
+    except Exception as error:
+        log.info("A file could not be parsed", exc_info=True)
+        raise Invalid(
+            "The file is damaged, or is not what its name says. Open it, save a new copy and import that."
+        ) from error

@@ -9,6 +9,7 @@ from shared.errors import Invalid
 from shared.importing import records, values
 from shared.importing.reading import MAX_ARTICLES, Reading
 from shared.importing.text import decode
+from shared.knowledge.article import Article
 
 _SPACE = re.compile(r"\s*")
 
@@ -20,6 +21,7 @@ def read(data: bytes, reading: Reading) -> None:
     for place, item in items:
         if not isinstance(item, dict):
             raise Invalid(f'In {place}: expected an object, like {{"title": "...", "content": "..."}}.')
+    reading.says |= Article.model_fields.keys()
     records.add_records(reading, items)
 
 

@@ -14,7 +14,8 @@ from shared.knowledge.article import Article
 
 # The first line must look like a key, since a document may also open with a rule.
 _FRONT_MATTER = re.compile(
-    r"""\s*(---|\+\+\+)[ \t]*\n(?=(?:[ \t]*(?:\#[^\n]*)?\n)*+[ \t]*["']?[\w-]+(?:[ ][\w-]+)?["']?[ \t]*[:=])"""
+    r"\s*(---|\+\+\+)[ \t]*\n"
+    r"""(?=(?:[ \t]*(?:\#[^\n]*)?\n)*+[ \t]*["']?[\w-]+(?:[ ][\w-]+)?["']?[ \t]*[:=])"""
 )
 _MAX_FRONT_MATTER = 100_000
 
@@ -38,6 +39,8 @@ class _Loader(yaml.SafeLoader):
 def read(data: bytes, reading: Reading) -> None:
     text = decode(data, reading.warnings)
     front, body = _split(re.sub("\r\n?", "\n", text))
+    if front:
+        reading.says |= Article.model_fields.keys()
     if front.pop("verbatim", None):
         reading.add({**front, "content": text.partition("\n---\n\n")[2]})
         return

@@ -27,18 +27,19 @@ class Reading:
     warnings: list[str] = field(default_factory=list)
     # Made from a file name, a title or a row number, so another file may come by the same one by chance.
     chance_ids: set[str] = field(default_factory=set)
+    # The fields that the file has a place for. Leaving one of these empty clears it; others stay as stored.
+    says: set[str] = field(default_factory=set)
 
     def add_document(self, content: str, **fields: Any) -> None:
         """Add a whole file as one article. Its name stands in for what `fields` leave out."""
         content = clean(content).rstrip().lstrip("\n")
         if not any(character.isalnum() for character in content):
             raise Invalid("No text was found. If the file holds pictures of text, type it out or run OCR.")
-        path = PurePosixPath(one_line(self.name)).with_suffix("")
-        if language := values.LANGUAGES.get(path.suffix[1:].lower()):
+        path, language = self._split_name()
+        if language:
             fields.setdefault("language", language)
-            path = path.with_suffix("")
         if not fields.get("title"):
-            fields["title"] = (_opening_heading(content) or _as_title(path.name))[:_TITLE_LENGTH]
+            fields["title"] = _opening_heading(content)[:_TITLE_LENGTH] or self.title_from_name
         self.add({**fields, "content": content}, named_after=str(path))
 
     def add(self, fields: dict[str, Any], *, named_after: str = "") -> None:
@@ -53,6 +54,17 @@ class Reading:
         except ValidationError as error:
             raise Invalid(f"{explain(error)}.") from None
 
+    @property
+    def title_from_name(self) -> str:
+        words = one_line(re.sub(r"_|(?<!\d)-|-(?!\d)", " ", self._split_name()[0].name)) or "Untitled"
+        return words[0].upper() + words[1:_TITLE_LENGTH]
+
+    def _split_name(self) -> tuple[PurePosixPath, str | None]:
+        """`fees.lus.md` is the Mizo text of `fees`."""
+        path = PurePosixPath(one_line(self.name) or "untitled").with_suffix("")
+        language = values.LANGUAGES.get(path.suffix[1:].lower())
+        return path.with_suffix("") if language else path, language
+
 
 def check_length(characters: int) -> None:
     if characters > MAX_CHARACTERS:
@@ -62,8 +74,3 @@ def check_length(characters: int) -> None:
 def _opening_heading(content: str) -> str:
     found = _OPENING_HEADING.match(content[:1000])
     return one_line(_INLINE_MARKS.sub("", found[1] or found[2])) if found else ""
-
-
-def _as_title(stem: str) -> str:
-    words = one_line(re.sub(r"_|(?<!\d)-|-(?!\d)", " ", stem)) or "Untitled"
-    return words[0].upper() + words[1:]

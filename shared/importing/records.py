@@ -9,28 +9,27 @@ from shared.importing import values
 from shared.importing.reading import Reading
 from shared.importing.text import clean, one_line
 
-_NAMES = {
-    "id": "id article_id",
-    "title": "title titles question questions q faq zawhna",
-    "content": "content contents answer answers a ans body text response reply chhanna",
-    "language": "language lang",
-    "category": "category",
-    "tags": "tags tag keywords",
-    "url": "url source_url source_link link",
-    "region": "region",
-    "valid_from": "valid_from effective_from",
-    "valid_until": "valid_until valid_to valid_till expires expiry expires_at expires_on expiry_date",
-    "public": "public is_public",
-    "active": "active is_active",
-    "draft": "draft",
-    "sample": "sample",
-    "details": "details",
-    "deleted": "deleted_at",
+_FIELDS = values.synonyms(
+    id="id article_id",
+    title="title titles question questions q faq zawhna",
+    content="content contents answer answers a ans body text response reply chhanna",
+    language="language lang",
+    category="category",
+    tags="tags tag keywords",
+    url="url source_url source_link link",
+    region="region",
+    valid_from="valid_from effective_from",
+    valid_until="valid_until valid_to valid_till expires expiry expires_at expires_on expiry_date",
+    public="public is_public",
+    active="active is_active",
+    draft="draft",
+    sample="sample",
+    details="details",
+    deleted="deleted_at",
     # Bookkeeping, which nobody will miss.
-    "": "embedding created_at updated_at no s_no sl_no sr_no sno",
-}
-_FIELDS = {name: field for field, names in _NAMES.items() for name in names.split()}
-_DATES = ("valid_from", "valid_until")
+    ignored="embedding created_at updated_at no s_no sl_no sr_no sno",
+)
+DATES = ("valid_from", "valid_until")
 
 
 class Column(NamedTuple):
@@ -43,11 +42,11 @@ def column(name: str) -> Column | None:
     """`Question (Mizo)` and `title_lus` both hold the Mizo title."""
     words = values.key(name).split("_")
     language = next((values.LANGUAGES[word] for word in words if word in values.LANGUAGES), None)
-    field = _FIELDS.get(
-        "_".join(w for w in words if w not in values.LANGUAGES and (w != "in" or not language))
-    )
-    if field is None or (language and field not in ("title", "content", "")):
-        return None if any(words) or not name.strip() else Column("")
+    if language:
+        words = [word for word in words if word not in values.LANGUAGES and word != "in"]
+    field = _FIELDS.get("_".join(words)) if any(words) or language else "ignored"
+    if field is None or (language and field not in ("title", "content", "ignored")):
+        return None
     return Column(field, language)
 
 
@@ -61,11 +60,12 @@ def add_records(reading: Reading, records: list[tuple[str, Mapping[str, Any]]]) 
         value.strip()
         for _, record in records
         for name, value in record.items()
-        if isinstance(value, str) and (found := column(name)) and found.field in _DATES
+        if isinstance(value, str) and (found := column(name)) and found.field in DATES
     )
     unknown: dict[str, None] = {}
     incomplete, deleted = [], []
     for place, record in records:
+        reading.says |= {found.field for name in record if (found := column(name))}
         try:
             fields = read_fields(record, dates, unknown)
             if fields.pop(Column("deleted"), None):
@@ -97,7 +97,7 @@ def read_fields(
             continue
         if found is None:
             unknown[name] = None
-        elif found.field:
+        elif found.field != "ignored":
             try:
                 value = _convert(found.field, value, dates)
             except Invalid as problem:
@@ -112,10 +112,8 @@ def read_fields(
 def _is_blank(value: Any, found: Column | None) -> bool:
     if not isinstance(value, str):
         return value is None
-    # Database exports spell out an empty cell, and people put a dash in one.
-    if found and found.field not in ("id", "title", "content"):
-        return value.strip().upper() in ("", "NULL", "\\N", "N/A", "-")
-    return value.strip() in ("", "NULL", "\\N")
+    is_text = found and found.field in ("id", "title", "content")
+    return value.strip() in ("", "NULL", "\\N") if is_text else values.is_blank(value)
 
 
 def _convert(field: str, value: Any, dates: values.Dates) -> Any:
@@ -129,7 +127,7 @@ def _convert(field: str, value: Any, dates: values.Dates) -> Any:
     if field == "content":
         return clean(value).strip()
     text = one_line(value)
-    if field in _DATES:
+    if field in DATES:
         return dates.read(text)
     if field in ("public", "active", "draft", "sample"):
         return values.yes_or_no(text)

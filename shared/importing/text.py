@@ -11,13 +11,13 @@ _LINE_ENDS = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _UNWANTED = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 
 
-def decode(data: bytes, warnings: list[str], *, html: bool = False) -> str:
-    # A page names its own encoding. Anything else that is not Unicode most likely came from Windows.
-    guess = UnicodeDammit(data, user_encodings=["utf-8"] if html else ["utf-8", "cp1252"], is_html=html)
+def decode(data: bytes, warnings: list[str], *, declared: str | None = None) -> str:
+    """Text that is not Unicode, and does not declare what it is, most likely came from Windows."""
+    guess = UnicodeDammit(data, user_encodings=["utf-8", declared or "utf-8", "cp1252"])
     text, encoding = guess.unicode_markup or "", guess.original_encoding or ""
     if text.count("\x00") > 8 + len(text) // 100:
-        raise Invalid("This is not text in an encoding that can be told. Save it again as UTF-8.")
-    if text and not encoding.startswith("utf") and encoding != guess.declared_html_encoding:
+        raise Invalid("This is not text, or not in an encoding that can be told. Save it again as UTF-8.")
+    if text and not encoding.startswith("utf") and encoding != declared:
         warnings.append(
             f"The file is not UTF-8, so its encoding was guessed ({encoding}). "
             "Check accented letters, or save it again as UTF-8."

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
+from functools import lru_cache
 
 from shared.errors import Invalid
 
@@ -27,9 +28,19 @@ def slug(text: str) -> str:
     return unicodedata.normalize("NFC", "-".join(kept.split()))
 
 
+@lru_cache(maxsize=1024)
 def key(name: str) -> str:
     """`Valid Until`, `validUntil` and `valid-until` are all `valid_until`."""
     return slug(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name[:100])).replace("-", "_")
+
+
+def synonyms(**names: str) -> dict[str, str]:
+    return {name: meaning for meaning, listed in names.items() for name in listed.split()}
+
+
+def is_blank(text: str) -> bool:
+    """Database exports spell out an empty cell, and people put a dash in one."""
+    return text.strip().upper() in ("", "NULL", "\\N", "N/A", "-", "–", "—")
 
 
 def shown(value: object) -> str:

@@ -1,0 +1,107 @@
+"""`helpdesk ingest`: import files and folders."""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from infra.cli import target
+from shared.errors import Invalid
+from shared.importing.batch import FileResult, Outcome, import_files
+from shared.importing.files import found_at
+from shared.knowledge.vectors import backfill, backlog
+from shared.services import Services
+
+_ROUND_SECONDS = 90  # Longer than the wait that a rate limit asks for.
+
+Show = Callable[..., None]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, or a folder of them")
+    parser.add_argument("--dry-run", action="store_true", help="say what would change, and change nothing")
+    parser.add_argument(
+        "--prune", action="store_true", help="delete the articles whose file or row has left these paths"
+    )
+    target.add_arguments(parser)
+
+
+async def run(arguments: argparse.Namespace) -> int:
+    files = found_at(arguments.paths)
+    if not files:  # Also keeps --prune from emptying the desk when a drive is not mounted.
+        raise Invalid(f"There are no files in {', '.join(map(str, arguments.paths))}.")
+    prune = [path.resolve() for path in arguments.paths] if arguments.prune else []
+    async with target.services(arguments) as services:
+        with _progress_bar() as show:
+            outcome = await import_files(
+                services,
+                files,
+                dry_run=arguments.dry_run,
+                prune=prune,
+                progress=partial(show, total=len(files)),
+            )
+        _report(outcome, dry_run=arguments.dry_run)
+        if not arguments.dry_run:
+            await _embed(services)
+    return int(any(result.error for result in outcome.files))
+
+
+async def _embed(services: Services) -> None:
+    total = waiting = await backlog(services)
+    with _progress_bar() as show:
+        while waiting:
+            show("Embedding", total - waiting, total)
+            # Short rounds keep the bar moving.
+            if not (await backfill(services, 5) or await backfill(services, _ROUND_SECONDS)):
+                break
+            waiting = await backlog(services)
+    if waiting:
+        print(f"{waiting:,} passages are found by keyword only, until the scheduled backfill embeds them.")
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Show]:
+    if not sys.stderr.isatty():
+        yield lambda step, done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda step, done, total: bar.update(task, description=step, completed=done, total=total)
+
+
+def _report(outcome: Outcome, *, dry_run: bool) -> None:
+    for result in outcome.files:
+        status, detail = _describe(result)
+        if status != "unchanged" or result.warnings:
+            print(f"{status:<9} {result.name}: {detail}")
+        for warning in result.warnings:
+            print(f"{'':<9} ! {warning}")
+    for id, language in outcome.pruned:
+        print(f"{'deleted':<9} {id} ({language})")
+    counts: Counter[str] = Counter(article.status for result in outcome.files for article in result.articles)
+    counts["deleted"] = len(outcome.pruned)
+    refused = sum(bool(result.error) for result in outcome.files)
+    print(f"Files: {len(outcome.files) - refused:,} read, {refused:,} refused. Articles: {_tally(counts)}.")
+    if dry_run:
+        print("This was a dry run, so nothing was changed.")
+
+
+def _describe(result: FileResult) -> tuple[str, str]:
+    if result.error:
+        return "refused", result.error
+    if len(result.articles) == 1:
+        (article,) = result.articles
+        return article.status, f"{article.title} [{article.id}, {article.language}]"
+    counts: Counter[str] = Counter(article.status for article in result.articles)
+    return "updated" if len(counts) > 1 else next(iter(counts), "unchanged"), _tally(counts)
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {status}" for status, count in counts.items() if count) or "none"

@@ -1,0 +1,25 @@
+"""Every article as a Markdown file that imports back identically."""
+
+import re
+from collections.abc import Iterator
+from hashlib import sha256
+
+from shared.importing import markdown, values
+from shared.knowledge.article import Article
+from shared.services import Services
+
+_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+
+
+async def export(services: Services) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and bytes."""
+    rows = await services.db.all("SELECT * FROM helpdesk.articles ORDER BY id, language")
+    return ((file_name(article), markdown.write(article)) for article in map(Article.model_validate, rows))
+
+
+def file_name(article: Article) -> str:
+    """Safe on any disk, and different for ids that differ only in case or punctuation."""
+    stem = values.slug(article.id).encode()[:150].decode(errors="ignore")
+    if stem != article.id or _RESERVED_ON_WINDOWS.fullmatch(stem):
+        stem = f"{stem}_{sha256(article.id.encode()).hexdigest()[:8]}"
+    return f"{stem}.{article.language}.md"

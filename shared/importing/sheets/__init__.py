@@ -1,0 +1,64 @@
+"""Excel and CSV. A sheet of questions and answers is an article a row; any other stays a table."""
+
+import importlib
+
+from shared.errors import Invalid
+from shared.importing import records, tables
+from shared.importing.reading import Reading
+from shared.importing.sheets.sheet import Cell, Sheet, exact
+
+
+def load(name: str, data: bytes, warnings: list[str]) -> list[Sheet]:
+    reader = {b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "old_excel"}.get(data[:4], "delimited")
+    if reader == "delimited" and name.lower().endswith((".xlsx", ".xlsm")):
+        raise Invalid("This is not an Excel workbook, or it is damaged. Open it and save it again as .xlsx.")
+    sheets: list[Sheet] = importlib.import_module(f"{__name__}.{reader}").sheets(data, warnings)
+    if len(sheets) == 1:
+        sheets[0].name = ""  # It tells nothing apart, and a CSV of the same table has none.
+    return sheets
+
+
+def read(data: bytes, reading: Reading) -> None:
+    rows, sections = [], []
+    for sheet in load(reading.name, data, reading.warnings):
+        header = sheet.header(records.describes_articles)
+        if header is None:
+            sections += [f"## {sheet.name}"] * bool(sheet.name) + _tables(sheet)
+        else:
+            rows += sheet.records(header, reading.warnings)
+    records.add_records(reading, [(place, {n: _value(n, c) for n, c in row.items()}) for place, row in rows])
+    if sections:
+        reading.add_document("\n\n".join(sections), title=reading.title_from_name)
+
+
+def _value(name: str, cell: str) -> str:
+    if not isinstance(cell, Cell):
+        return cell
+    field = found.field if (found := records.column(name)) else None
+    if field == "url":
+        return cell.link or cell
+    return _linked(cell) if field == "content" else exact(cell) if field in records.DATES else cell
+
+
+def _linked(cell: str) -> str:
+    return tables.link(cell, cell.link) if isinstance(cell, Cell) else cell
+
+
+def _tables(sheet: Sheet) -> list[str]:
+    """Within a sheet, a gap, a lone title and a row of names after rows with figures begin another table."""
+    groups: list[list[list[str]]] = [[]]
+    for number, row in sheet.rows.items():
+        following = sheet.rows.get(number + 1) or sheet.rows.get(number + 2, [])
+        titled = number - 1 not in sheet.rows and _filled(row) == 1 and _filled(following) > 1
+        if titled and groups[-1] and _has_figures(groups[-1][-1]) and not _has_figures(following):
+            groups.append([])
+        groups[-1].append([_linked(cell) for cell in row])
+    return [tables.markdown(group) for group in groups]
+
+
+def _filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _has_figures(row: list[str]) -> bool:
+    return any(character.isdigit() for cell in row for character in cell)

@@ -1,0 +1,61 @@
+"""A sheet's rows, and the records under its header."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice, zip_longest
+
+from shared.errors import Invalid
+from shared.importing import values
+
+_HEADER_WITHIN = 30
+
+
+class Cell(str):
+    """The text that a workbook shows, with what it knows besides."""
+
+    link = ""
+    day: date | None = None
+
+
+@dataclass
+class Sheet:
+    name: str
+    rows: dict[int, list[str]]  # The filled ones, by the number that a spreadsheet shows.
+
+    def place(self, number: int) -> str:
+        return f"row {number} of {values.shown(self.name)}" if self.name else f"row {number}"
+
+    def header(self, recognise: Callable[[Iterable[str]], bool]) -> int | None:
+        """The number of the row that names the columns. A title and notes may stand above it."""
+        return next((n for n, row in islice(self.rows.items(), _HEADER_WITHIN) if recognise(row)), None)
+
+    def records(self, header: int, warnings: list[str]) -> list[tuple[str, dict[str, str]]]:
+        """Each row under the header, with its place."""
+        names: dict[str, None] = {}
+        for position, name in enumerate(self.rows[header], 1):
+            name = str(name).strip() or f"column {position}"
+            names[name + " " * position if name in names else name] = (
+                None  # A repeat must not hide the first.
+            )
+        records = []
+        for number, row in self.rows.items():
+            if number <= header or row == self.rows[header]:
+                continue
+            if any(cell.strip() for cell in row[len(names) :]):
+                raise Invalid(
+                    f"In {self.place(number)}: there are more cells than the header has names. "
+                    "Put double quotes around text that holds a comma or semicolon."
+                )
+            records.append((self.place(number), dict(zip_longest(names, row[: len(names)], fillvalue=""))))
+        above = [
+            n for n, row in self.rows.items() if n < header and sum(bool(cell.strip()) for cell in row) > 2
+        ]
+        if above:
+            warnings.append(f"Above the header, so left out: {values.some(map(self.place, above))}.")
+        return records
+
+
+def exact(cell: str) -> str:
+    """A workbook knows which date it shows as 01/02/27."""
+    return cell.day.isoformat() if isinstance(cell, Cell) and cell.day else cell

@@ -1,0 +1,78 @@
+"""Tables and links as Markdown, whichever format they came from."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from shared.errors import Invalid
+
+MAX_CELLS = 500_000
+_SAFE_TARGET = re.compile(r"(?:https?|mailto|tel):|[^:]*(?:[/?#]|$)", re.IGNORECASE)
+
+
+class Span(NamedTuple):
+    """A filled cell, which may be merged over several rows and columns."""
+
+    text: str
+    row: int
+    column: int
+    rows: int = 1
+    columns: int = 1
+
+
+def check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise Invalid(f"The file holds more than {MAX_CELLS:,} cells. Split it.")
+
+
+def spread(spans: list[Span]) -> dict[int, list[str]]:
+    """Rows by number. A merged cell's text is repeated, since a row is read without its neighbours."""
+    check_cells(sum(span.rows * span.columns for span in spans))
+    in_row = Counter(row for span in spans for row in range(span.row, span.row + span.rows))
+    cells: dict[tuple[int, int], str] = {}
+    for span in spans:
+        title = in_row[span.row] == 1
+        for row in range(span.row, span.row + (1 if title else span.rows)):
+            for column in range(span.column, span.column + (1 if title else span.columns)):
+                cells[row, column] = span.text
+    rows, columns = sorted({row for row, _ in cells}), sorted({column for _, column in cells})
+    check_cells(len(rows) * len(columns) // 10)  # Scattered cells make a table of blanks.
+    return {row: [cells.get((row, column), "") for column in columns] for row in rows}
+
+
+def markdown(rows: Sequence[Sequence[str]]) -> str:
+    """The first row with several cells is the header. Lone cells above it are the table's title."""
+    filled = [cells for row in rows if any(cells := [" ".join(cell.split()) for cell in row])]
+    counts = [sum(map(bool, row)) for row in filled]
+    header = next((at for at, count in enumerate(counts) if count > 1), None)
+    if header is None:
+        return "\n".join("".join(row) for row in filled)
+    if header and max(counts) == 2 and not filled[header - 1][_first(filled[header])]:
+        header -= 1  # Two columns, and no name over the first.
+    titles, body = ["".join(row) for row in filled[:header]], filled[header:]
+    width = max(map(len, body))
+    check_cells(width * len(body) // 10)
+    columns: list[tuple[str, ...]] = []
+    for column in zip(*(row + [""] * (width - len(row)) for row in body), strict=True):
+        if any(column) and (len(body) == 1 or [column] != columns[-1:]):
+            columns.append(column)
+    lines = [
+        f"| {' | '.join(c.replace('|', chr(92) + '|') for c in row)} |" for row in zip(*columns, strict=True)
+    ]
+    lines.insert(1, "|" + " --- |" * len(columns))
+    return "\n\n".join([*titles, "\n".join(lines)])
+
+
+def _first(row: list[str]) -> int:
+    return next(at for at, cell in enumerate(row) if cell)
+
+
+def link(label: str, target: str) -> str:
+    """Only the label, when it says where the link goes or when the target is no place to send a member."""
+    target = target.strip()
+    said = label.strip() in (target, target.removeprefix("mailto:"), target.removeprefix("tel:"))
+    if not label.strip() or not target or said or target[0] == "#" or not _SAFE_TARGET.match(target):
+        return label
+    escaped = re.sub(r"[\s()<>]", lambda found: "".join(f"%{b:02X}" for b in found[0].encode()), target)
+    return f"[{label}]({escaped})"
