@@ -4,3 +4,4 @@ from shared.routes import ROUTES
 
 CRONS = [route for route in ROUTES if route.role == "cron"]
 EVERY_MINUTES = 5
+SCHEDULE = f"*/{EVERY_MINUTES} * * * *"

@@ -55,13 +55,9 @@ def files() -> list[Path]:
 
 def migrate(url: str) -> list[str]:
     """Apply what is missing, all of it or none, and return the names of the files applied."""
-    try:
-        connection = psycopg.connect(url, prepare_threshold=None, connect_timeout=10)
-    except psycopg.Error as error:
-        raise Invalid(f"Cannot connect to the database. Check DATABASE_URL. ({_reason(error)})") from None
     step = "Creating the schema"
     try:
-        with connection:
+        with connect(url) as connection:
             connection.execute(_BEGIN)
             applied = {name for (name,) in connection.execute("select name from helpdesk.migrations")}
             missing = [file for file in files() if file.name not in applied]
@@ -76,6 +72,12 @@ def migrate(url: str) -> list[str]:
     return [file.name for file in missing]
 
 
-def _reason(error: psycopg.Error) -> str:
-    # libpq quotes an address that it cannot parse, password and all.
-    return str(error).splitlines()[0] if isinstance(error, psycopg.OperationalError) else "not a Postgres URL"
+def connect(url: str) -> psycopg.Connection:
+    """A connection for an operator, who is told why if there is none."""
+    try:
+        return psycopg.connect(url, prepare_threshold=None, connect_timeout=10)
+    except psycopg.OperationalError as error:
+        reason = str(error).splitlines()[0]
+    except psycopg.Error:  # libpq quotes an address that it cannot parse, password and all.
+        reason = "it is not a Postgres URL"
+    raise Invalid(f"Cannot connect to the database. Check DATABASE_URL: {reason}")

@@ -22,6 +22,10 @@ COMMANDS = {
     "members": "List, add, change, import and erase members.",
     "init": "Start a new desk.",
     "migrate": "Create or upgrade the database's tables.",
+    "schedule": "Have Supabase's pg_cron run the crons every five minutes.",
+    "deploy": "Deploy to Cloud Run and Cloud Scheduler.",
+    "backup": "Save the desk's database to a file.",
+    "restore": "Load a backup into a database.",
     "doctor": "Check every setting and service, and say how to mend what is wrong.",
 }
 

@@ -5,7 +5,6 @@ which tells other commands to use them rather than wait.
 """
 
 import fcntl
-import hashlib
 import json
 import os
 import secrets
@@ -70,11 +69,7 @@ class DataFolder:
         complete = {"CRON_SECRET": ours["cron"], "HELPDESK_SECRET": ours["helpdesk"], **given}
         complete["HELPDESK_DEMO"] = "false"
         with ExitStack() as running:
-            if "DATABASE_URL" in given:
-                # One database's cached answers must not be given for another's.
-                cache = self.path / hashlib.sha256(given["DATABASE_URL"].encode()).hexdigest()[:12]
-            else:
-                cache = self.path
+            if "DATABASE_URL" not in given:
                 complete["DATABASE_URL"] = running.enter_context(postgres(self.path, ours["postgres"]))
                 # The demo asks for no password, so it never opens a real database or signs with a real key.
                 if complete.setdefault("SUPABASE_JWT_SECRET", ours["jwt"]) == ours["jwt"]:
@@ -82,7 +77,7 @@ class DataFolder:
                     if "SUPABASE_URL" not in given:
                         complete.setdefault("SUPABASE_JWT_ISSUER", "helpdesk-demo")
             if "UPSTASH_REDIS_REST_URL" not in given:
-                complete["UPSTASH_REDIS_REST_URL"] = running.enter_context(valkey(cache, ours["valkey"]))
+                complete["UPSTASH_REDIS_REST_URL"] = running.enter_context(valkey(self.path, ours["valkey"]))
                 complete["UPSTASH_REDIS_REST_TOKEN"] = ours["valkey"]
             yield complete
 

@@ -1,0 +1,141 @@
+import argparse
+import sys
+from pathlib import Path
+from typing import get_args
+
+from pydantic import ValidationError
+
+from infra.cli import target
+from shared import erasure, members
+from shared.errors import Invalid
+from shared.models import explain
+from shared.services import Services
+
+_COLUMNS = ("email", "name", "plan", "paid_until", "region", "role", "id")
+_CLEARABLE = ("paid_until", "region", "role", "whatsapp")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+
+    listing = actions.add_parser("list", help="show the members")
+    listing.add_argument("search", nargs="?", default="", help="part of a name, address or id")
+    listing.add_argument("--staff", action="store_true", help="only those with a role")
+    listing.add_argument("--json", action="store_true", help="a JSON object on each line")
+    listing.set_defaults(action=_list)
+
+    adding = actions.add_parser("add", help="add a member, who need not have signed in yet")
+    adding.add_argument("email")
+    adding.add_argument("--id", help="their Supabase user id, if they have one")
+    adding.set_defaults(action=_add)
+
+    setting = actions.add_parser("set", help="change a member's plan, expiry, role or details")
+    setting.add_argument("member", metavar="EMAIL_OR_ID")
+    setting.set_defaults(action=_set)
+
+    for action in (adding, setting):
+        action.add_argument("--name")
+        action.add_argument("--plan", choices=get_args(members.Plan))
+        action.add_argument("--paid-until", "--expires", metavar="YYYY-MM-DD", help="last paid day, or none")
+        action.add_argument("--role", choices=[*get_args(members.StaffRole), "none"])
+        action.add_argument("--region", help="one of those in desk.toml, or none")
+        action.add_argument("--whatsapp", metavar="NUMBER", help="for a staff member's alerts, or none")
+
+    importing = actions.add_parser("import", help="add or change everyone in a CSV or Excel file")
+    importing.add_argument("file", type=Path)
+    importing.set_defaults(action=_import)
+
+    erasing = actions.add_parser("erase", help="delete a member and everything of theirs")
+    erasing.add_argument("member", metavar="EMAIL_OR_ID")
+    erasing.add_argument("--yes", action="store_true", help="do not ask first")
+    erasing.set_defaults(action=_erase)
+
+    for action in actions.choices.values():
+        target.add_arguments(action)
+
+
+async def run(arguments: argparse.Namespace) -> None:
+    async with target.services(arguments) as services:
+        await arguments.action(services, arguments)
+
+
+async def _list(services: Services, arguments: argparse.Namespace) -> None:
+    entries = await members.page(services, arguments.search, staff_only=arguments.staff, limit=sys.maxsize)
+    if arguments.json:
+        sys.stdout.writelines(entry.model_dump_json() + "\n" for entry in entries)
+    elif entries:
+        _show(entries)
+    else:
+        print("No members found.")
+
+
+async def _add(services: Services, arguments: argparse.Namespace) -> None:
+    await _save(services, _entry(arguments))
+
+
+async def _set(services: Services, arguments: argparse.Namespace) -> None:
+    arguments.id = await members.find(services, arguments.member)
+    entry = _entry(arguments)
+    if entry.model_fields_set == {"id"}:
+        raise Invalid("Say what to change, such as --plan paid. `helpdesk members set --help` lists them.")
+    await _save(services, entry)
+
+
+async def _import(services: Services, arguments: argparse.Namespace) -> None:
+    from shared.importing import members as member_files
+
+    found = member_files.read(services.desk, arguments.file.name, arguments.file.read_bytes())
+    await members.save(services, *found.entries)
+    for warning in found.warnings:
+        print(warning, file=sys.stderr)
+    print(f"Members saved: {len(found.entries):,}")
+
+
+async def _erase(services: Services, arguments: argparse.Namespace) -> None:
+    id = await members.find(services, arguments.member)
+    question = f"Erase {arguments.member} and all their conversations, for good? [y/N] "
+    if not arguments.yes and not (sys.stdin.isatty() and input(question).lower() in ("y", "yes")):
+        raise Invalid("Nothing was erased. Confirm with --yes.")
+    await erasure.erase(services, id)
+    print(f"Erased {arguments.member}.")
+
+
+def _entry(arguments: argparse.Namespace) -> members.Entry:
+    given = {name: getattr(arguments, name, None) for name in members.Entry.model_fields}
+    try:
+        return members.Entry.model_validate(
+            {
+                name: None if value == "none" and name in _CLEARABLE else value
+                for name, value in given.items()
+                if value is not None
+            }
+        )
+    except ValidationError as error:
+        expected = {
+            "email": "an e-mail address",
+            "paid_until": "a date like 2030-12-31",
+            "whatsapp": "a number with its country code",
+        }
+        name = str(error.errors()[0]["loc"][0])
+        cause = f"{given[name]!r} is not {expected[name]}." if name in expected else explain(error)
+        raise Invalid(cause) from None
+
+
+async def _save(services: Services, entry: members.Entry) -> None:
+    [id] = await members.save(services, entry)
+    saved = await members.page(services, str(id))
+    _show(saved)
+    if entry.paid_until and saved[0].plan == "free":
+        print("The plan is free, so the date has no effect. Set --plan paid too.", file=sys.stderr)
+
+
+def _show(entries: list[members.Entry]) -> None:
+    rows = [list(_COLUMNS), *([_cell(getattr(entry, name)) for name in _COLUMNS] for entry in entries)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _cell(value: object) -> str:
+    # A member may have chosen their own name, and a terminal would obey control characters in it.
+    return "".join(each if each.isprintable() else " " for each in str(value or "-"))

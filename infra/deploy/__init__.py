@@ -1,0 +1,1 @@
+"""What each hosting platform needs, derived from the route table."""
