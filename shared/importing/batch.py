@@ -14,6 +14,7 @@ from shared.importing import formats, values
 from shared.importing.files import File, found_at
 from shared.importing.owners import Key, Owners, key_of
 from shared.importing.reading import Reading
+from shared.importing.text import clean
 from shared.knowledge import store
 from shared.knowledge.article import Article
 from shared.knowledge.vectors import backfill
@@ -66,7 +67,7 @@ async def import_files(
         try:
             read.append((file, result, await asyncio.to_thread(_read, services, file)))
         except Invalid as problem:
-            result.status, result.error = "refused", str(problem)
+            result.status, result.error = "refused", clean(str(problem))
         progress("Reading", done)
 
     # Files that choose their ids go first, so that no id made from a name takes one of theirs.
@@ -75,9 +76,9 @@ async def import_files(
         try:
             articles = owners.place(reading, file.origin)
             result.articles = await _save(services, articles, reading, file, author, dry_run=dry_run)
-            result.warnings = reading.warnings
+            result.warnings = [clean(warning) for warning in reading.warnings]
         except Invalid as problem:
-            result.status, result.error = "refused", str(problem)
+            result.status, result.error = "refused", clean(str(problem))
         progress("Saving", done)
 
     imported = {file.origin: result for file, result, _ in read if result.status == "imported"}
@@ -117,27 +118,33 @@ async def _save(
     dry_run: bool,
 ) -> list[ArticleResult]:
     sql = "SELECT * FROM helpdesk.articles WHERE id = ANY (%s)"
-    rows = await services.db.all(sql, [[article.id for article in articles]])
-    stored = {key_of(old): old for old in map(Article.model_validate, rows)}
-    results, merged, retitled = [], [], []
+    stored = {
+        (row["id"], row["language"]): row for row in await services.db.all(sql, [[a.id for a in articles]])
+    }
+    results, merged, replaced = [], [], []
     for article in articles:
-        if old := stored.get(key_of(article)):
-            # A PDF says nothing of dates or guests, so its new edition keeps what the console set.
-            unsaid = Article.model_fields.keys() - reading.says - article.model_fields_set - {"sample"}
-            article = article.model_copy(update={name: getattr(old, name) for name in unsaid})
-            if article.valid_from and article.valid_until and article.valid_until < article.valid_from:
-                raise Invalid(
-                    f'"{article.id}" would end before it begins. Give both valid_from and valid_until.'
-                )
-            if article.id in reading.chance_ids and article.title != old.title:
-                retitled.append(values.shown(old.title))
+        status = "created"
+        if row := stored.get(key_of(article)):
+            old = Article.model_validate(row)
+            article = _with_unsaid_fields(article, old, reading)
+            status = "unchanged" if article == old else "updated"
+            # An upload with a new title may be another document that has the same name.
+            retitled = article.title != old.title and article.id in reading.chance_ids
+            if retitled or (status == "updated" and row["origin"] != file.origin):
+                replaced.append(f"{values.shown(old.title)} from {row['origin'] or 'the console or the API'}")
         merged.append(article)
-        status = "unchanged" if article == old else "updated" if old else "created"
         results.append(ArticleResult.model_validate(vars(article) | {"status": status}))
-    if retitled:
-        reading.warnings.append(
-            f"An earlier file of this name had another title. Replaced: {values.some(retitled)}."
-        )
+    if replaced:
+        reading.warnings.append(f"Replaced {values.some(replaced)}.")
     if not dry_run:
         await store.save(services, merged, author=author, origin=file.origin, seconds=0)
     return results
+
+
+def _with_unsaid_fields(article: Article, old: Article, reading: Reading) -> Article:
+    """A PDF says nothing of dates or guests, so its new edition keeps what was set in the console."""
+    unsaid = Article.model_fields.keys() - reading.says - article.model_fields_set - {"sample"}
+    article = article.model_copy(update={name: getattr(old, name) for name in unsaid})
+    if article.valid_from and article.valid_until and article.valid_until < article.valid_from:
+        raise Invalid(f'"{article.id}" would end before it begins. Give both valid_from and valid_until.')
+    return article

@@ -122,6 +122,10 @@ def _convert(field: str, value: Any, dates: values.Dates) -> Any:
         if not isinstance(tags, list) or not all(isinstance(tag, str) for tag in tags):
             raise Invalid("should be a list of words.")
         return [tag for tag in map(one_line, tags) if tag]
+    if field == "details" and isinstance(value, dict):
+        return {
+            one_line(str(k)): clean(v) if isinstance(v, str) else v for k, v in value.items() if v is not None
+        }
     if not isinstance(value, str):
         return value  # The article's own check names a wrong type.
     if field == "content":

@@ -2,8 +2,6 @@
 
 import re
 
-from bs4 import UnicodeDammit
-
 from shared.errors import Invalid
 
 _LINE_ENDS = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
@@ -13,6 +11,8 @@ _UNWANTED = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 
 def decode(data: bytes, warnings: list[str], *, declared: str | None = None) -> str:
     """Text that is not Unicode, and does not declare what it is, most likely came from Windows."""
+    from bs4 import UnicodeDammit  # Articles sent as JSON need no parser at all.
+
     guess = UnicodeDammit(data, user_encodings=["utf-8", declared or "utf-8", "cp1252"])
     text, encoding = guess.unicode_markup or "", guess.original_encoding or ""
     if text.count("\x00") > 8 + len(text) // 100:

@@ -38,9 +38,9 @@ class Sheet:
             names[name + " " * position if name in names else name] = (
                 None  # A repeat must not hide the first.
             )
-        records = []
+        records, repeat = [], _spelling(self.rows[header])
         for number, row in self.rows.items():
-            if number <= header or row == self.rows[header]:
+            if number <= header or _spelling(row) == repeat:
                 continue
             if any(cell.strip() for cell in row[len(names) :]):
                 raise Invalid(
@@ -54,6 +54,10 @@ class Sheet:
         if above:
             warnings.append(f"Above the header, so left out: {values.some(map(self.place, above))}.")
         return records
+
+
+def _spelling(row: list[str]) -> list[str]:
+    return [cell.strip().casefold() for cell in row if cell.strip()]
 
 
 def exact(cell: str) -> str:

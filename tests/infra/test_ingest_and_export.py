@@ -1,0 +1,101 @@
+import asyncio
+
+import pytest
+
+from infra.cli import main
+from shared.knowledge import store
+from shared.knowledge.article import Article
+
+
+@pytest.fixture
+def helpdesk(environment, monkeypatch, capsys):
+    for name, value in (environment | {"HELPDESK_EMBEDDINGS": "none"}).items():
+        monkeypatch.setenv(name, value)
+
+    async def run(*words):
+        status = await asyncio.to_thread(main, list(map(str, words)))
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def folder(tmp_path):
+    files = {
+        "fees.md": "The fee is 500.",
+        "events/fees.md": "The ticket is 100.",
+        "faq.csv": "question,answer\nWhen is it?,In March\nWhere is it?,In the hall",
+        ".DS_Store": "x",
+        "~$draft.docx": "x",
+    }
+    for name, text in files.items():
+        (tmp_path / "docs" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "docs" / name).write_text(text)
+    return tmp_path / "docs"
+
+
+async def ids(services):
+    return {row["id"] for row in await services.db.all("SELECT id FROM helpdesk.articles")}
+
+
+async def test_a_folder_goes_in_with_a_line_for_each_file_and_a_summary(helpdesk, folder, services):
+    (folder / "old.doc").write_text("x")
+    status, output = await helpdesk("ingest", folder)
+    assert status == 1
+    assert "refused   old.doc: A .doc file cannot be read. Save it as Word" in output
+    assert output.endswith("Files: 3 read, 1 refused. Articles: 4 created.\n")
+    assert await ids(services) == {"fees", "events-fees", "when-is-it", "where-is-it"}
+
+
+async def test_a_file_keeps_its_article_when_imported_alone_or_moved(helpdesk, folder):
+    await helpdesk("ingest", folder)
+    assert "Articles: 1 unchanged." in (await helpdesk("ingest", folder / "events/fees.md"))[1]
+    assert "Articles: 4 unchanged." in (await helpdesk("ingest", folder.rename(folder.with_name("new"))))[1]
+
+
+async def test_prune_deletes_only_what_has_left_the_folder(helpdesk, folder, services):
+    other = folder.with_name("docs-2")
+    other.mkdir()
+    (other / "other.md").write_text("From another folder.")
+    await helpdesk("ingest", folder, other)
+    await store.save(services, [Article(id="typed", title="Typed", content="In the console.")])
+    (other / "other.md").unlink()
+    (folder / "events/fees.md").unlink()
+    (folder / "fees.md").write_text("")  # Refused, which is not the same as gone.
+    (folder / "faq.csv").write_text("question,answer\nWhen is it?,In April")
+    before = await ids(services)
+
+    assert 'still in use: "where-is-it"' in (await helpdesk("ingest", folder))[1]
+    assert "2 deleted" in (await helpdesk("ingest", folder, "--prune", "--dry-run"))[1]
+    assert "no files" in (await helpdesk("ingest", other, "--prune"))[1]
+    assert await ids(services) == before
+    await helpdesk("ingest", folder, "--prune")
+    assert await ids(services) == {"fees", "when-is-it", "other", "typed"}
+
+
+async def test_a_dry_run_says_what_a_real_one_does(helpdesk, folder, services):
+    _, rehearsed = await helpdesk("ingest", folder, "--dry-run")
+    assert await ids(services) == set()
+    assert rehearsed.startswith((await helpdesk("ingest", folder))[1])
+
+
+async def test_a_missing_path_is_named(helpdesk, tmp_path):
+    status, output = await helpdesk("ingest", tmp_path / "nowhere")
+    assert (status, "nowhere: No such file" in output) == (1, True)
+
+
+async def test_an_export_imports_back_unchanged(helpdesk, articles, services, tmp_path):
+    await store.save(services, [Article(id="../Odd", title="null", content=" Two\r\nlines\n", active=False)])
+    assert (await helpdesk("export", tmp_path / "out"))[0] == 0
+    assert (await helpdesk("ingest", tmp_path / "out")) == (
+        0,
+        "Files: 5 read, 0 refused. Articles: 5 unchanged.\n",
+    )
+
+
+async def test_an_export_does_not_overwrite_an_edited_file_unasked(helpdesk, articles, tmp_path):
+    (tmp_path / "fees.en.md").write_text("My edit")
+    assert (await helpdesk("export", tmp_path))[0] == 1
+    assert (tmp_path / "fees.en.md").read_text() == "My edit"
+    assert (await helpdesk("export", tmp_path, "--overwrite"))[0] == 0
+    assert "₹500" in (tmp_path / "fees.en.md").read_text()

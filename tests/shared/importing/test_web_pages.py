@@ -1,0 +1,62 @@
+import pytest
+
+from shared.errors import Invalid
+from shared.importing import read
+
+LINKS = '<a href="/">Home</a> <a href="/about">About</a>'
+TEXT = "<h1>Fees</h1><p>Life membership costs 5,000 and is paid once, at the office or online.</p>"
+
+
+def article(html):
+    return read("page.html", html.encode()).articles[0]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<header>Our site {LINKS}</header><main>{TEXT}<nav>{LINKS}</nav></main><footer>Copyright</footer>",
+        f"<nav>{LINKS}</nav>{TEXT}<aside>{LINKS}</aside><footer>Copyright</footer><script>x()</script>",
+        f'<form><div class="top-menu">{LINKS}</div><div class="has-sidebar">{TEXT}</div><p id="footer">©</form>',
+        f'<table><tr><td><div id="nav">{LINKS}</div><td>{TEXT}<tr><td><!-- note --></table>',
+        f"<body><h1>Fees</h1></body></html>{TEXT.partition('</h1>')[2]}",
+    ],
+)
+def test_menus_and_footers_go_and_the_text_stays(page):
+    assert article(page).content == article(TEXT).content
+    assert article(page).title == "Fees"
+
+
+def test_folded_answers_and_a_canteens_menu_are_text():
+    page = """<div class="accordion-header"><button>Is there parking?</button></div><div hidden>Yes.</div>
+        <details><summary>Pets?</summary>No.</details><ul class="menu"><li>Bai<li>Sawhchiar</ul>"""
+    assert article(page).content.split() == ["Is", "there", "parking?", "Yes.", "Pets?", "No.", "-", "Bai", "-", "Sawhchiar"]
+
+
+def test_links_keep_targets_that_a_member_can_follow():
+    found = article(
+        '<link rel="canonical" href="https://example.org/help/fees"><p><a href="pay (new)">Pay</a>, '
+        '<a href="javascript:x()">run</a>, <a href="#top">top</a>, <a href="mailto:a@example.org">write</a>'
+    )
+    assert (
+        found.content
+        == "[Pay](https://example.org/help/pay%20%28new%29), run, top, [write](mailto:a@example.org)"
+    )
+    assert found.url == "https://example.org/help/fees"
+
+
+def test_merged_cells_are_repeated_in_each_row():
+    table = """<table><tr><th>Plan<th>Who<th>Fee<tr><td rowspan=2>Life<td>Adult<td>5<sup>1</sup>
+        <tr><td><p>Child</p><p>or student</p><td>0</table>"""
+    assert article(table).content.endswith("| Life | Adult | 5^1 |\n| Life | Child or student | 0 |")
+
+
+@pytest.mark.parametrize("head", ["", '<meta charset="iso-8859-1">', '<meta charset="utf-8">'])
+def test_a_page_from_windows_keeps_its_letters(head):
+    assert (
+        read("a.html", f"{head}<p>Chhûng très 5 €".encode("cp1252")).articles[0].content == "Chhûng très 5 €"
+    )
+
+
+def test_a_page_that_scripts_would_fill_is_refused_with_advice():
+    with pytest.raises(Invalid, match="Print it to PDF"):
+        article('<div id="app"></div><script src="app.js"></script>')
