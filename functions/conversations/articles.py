@@ -1,0 +1,23 @@
+"""An article, as the member who was shown it as a source may read it."""
+
+from shared import markdown
+from shared.http import Call
+from shared.knowledge import store
+from shared.knowledge.article import Scope
+from shared.models import Model
+
+
+class Readable(Model):
+    id: str
+    title: str
+    html: str
+
+
+async def read_article(call: Call, id: str) -> Readable:
+    """Read an article, in the language of `?language=` if it has one."""
+    services, member = call.services, call.member
+    scope = Scope(
+        "guests" if member.guest else "members", services.desk.lineage(member.region), services.today
+    )
+    article = await store.read(services, id, call.language, scope)
+    return Readable(id=article.id, title=article.title, html=markdown.to_html(article.content))

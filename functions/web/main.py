@@ -1,5 +1,5 @@
-from functions.web import health, pages
+from functions.web import about, health, pages
 from shared.http import Function
 
-app = Function("web", health, pages)
+app = Function("web", about, health, pages)
 web = app.target

@@ -1,0 +1,84 @@
+"""The chat, the console, the map and the widget."""
+
+import json
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from starlette.responses import Response
+
+from functions.web import files
+from shared import wording
+from shared.errors import NotFound
+from shared.http import Call
+
+
+async def chat_page(call: Call) -> Response:
+    """The member's chat, which the widget shows in a frame."""
+    return _page(call, "chat/index.html", framed_by=["'self'", *call.services.desk.allowed_origins])
+
+
+async def console_page(call: Call) -> Response:
+    """The staff console."""
+    return _page(call, "console/index.html")
+
+
+async def map_page(call: Call) -> Response:
+    """The public map."""
+    if not call.services.desk.features.map:
+        raise NotFound
+    return _page(call, "civic/map.html")
+
+
+async def widget_script(call: Call) -> Response:
+    """The script that another site includes."""
+    desk = call.services.desk
+    labels = {
+        language: {
+            name: wording.of(desk, language)(f"app.{name}_widget", desk=desk.name)
+            for name in ("open", "close")
+        }
+        for language in desk.languages
+    }
+    script = files.read("widget.js").replace("LABELS = {}", f"LABELS = {json.dumps(labels)}")
+    return files.respond(call.request, script, "text/javascript", "public, max-age=300")
+
+
+async def offline_worker(call: Call) -> Response:
+    """The chat's service worker, which may look after only the pages at or below its own address."""
+    return files.respond(call.request, files.read("chat/worker.js"), "text/javascript")
+
+
+async def static_file(call: Call, path: str) -> Response:
+    """A script, style sheet or picture."""
+    version, _, name = path.partition("/") if path.startswith("@") else ("", "", path)
+    if name.endswith(".html"):  # Here a page would come without its policy.
+        raise NotFound
+    # A page that was opened before a deploy gets today's file, but must not keep it under the old address.
+    cache_control = files.FOREVER if version == files.version() else "no-cache"
+    return files.respond(call.request, files.read(name), files.media_type(name), cache_control)
+
+
+def _page(call: Call, name: str, framed_by: Sequence[str] = ("'none'",)) -> Response:
+    services = call.services
+    tiles = (services.desk.links.map_tiles or "").replace("{s}", "*")
+    policy = {
+        "default-src": ["'none'"],
+        "script-src": ["'self'"],
+        "style-src": ["'self'"],
+        "img-src": ["'self'", "blob:", *_origin(tiles)],
+        "connect-src": ["'self'", *_origin(services.settings.supabase_url)],
+        "base-uri": ["'none'"],
+        "form-action": ["'none'"],
+        "frame-ancestors": framed_by,
+    }
+    response = files.respond(call.request, files.read(name), "text/html")
+    response.headers["Content-Security-Policy"] = "; ".join(
+        " ".join((directive, *sources)) for directive, sources in policy.items()
+    )
+    response.headers["Referrer-Policy"] = "strict-origin"
+    return response
+
+
+def _origin(address: str) -> list[str]:
+    parts = urlsplit(address)
+    return [f"{parts.scheme}://{parts.netloc}"] if parts.netloc else []

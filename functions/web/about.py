@@ -1,0 +1,80 @@
+"""What a front end needs to know about the desk before anybody signs in."""
+
+from typing import Annotated
+
+from pydantic import Field
+from starlette.responses import Response
+
+from functions.web import files
+from shared import auth, contacts, wording
+from shared.desk import Features, Links, translate
+from shared.http import Call
+from shared.models import Model
+
+
+class Supabase(Model):
+    url: str
+    anon_key: str = Field(description="The project's public key.")
+
+
+class SignIn(Model):
+    """The ways to sign in, beside a token that a host page or app hands over."""
+
+    demo: bool
+    guests: bool
+    supabase: Supabase | None
+
+
+class About(Model):
+    name: str
+    language: str = Field(description="The language of the texts here.")
+    languages: dict[str, str] = Field(description="Each language's code, and its own name for itself.")
+    time_zone: str
+    welcome: str
+    notice: str
+    starters: list[str]
+    contacts: list[contacts.ShownContact]
+    categories: dict[str, str]
+    regions: dict[str, str]
+    features: Features
+    links: Links
+    retention_months: int
+    sign_in: SignIn
+    wording: dict[str, dict[str, str]] = Field(description="The wording tables whose names begin with `app`.")
+
+
+class Wanted(Model):
+    brief: bool = Field(False, description="Give only the wording table `app`, which the first screen needs.")
+
+
+async def read_desk(call: Call, query: Wanted) -> Annotated[Response, About]:
+    """Describe the desk, in the language that `?language=` or `Accept-Language` asks for."""
+    services, language = call.services, call.language
+    desk, settings = services.desk, services.settings
+    supabase = Supabase(url=settings.supabase_url.rstrip("/"), anon_key=settings.supabase_anon_key)
+    about = About(
+        name=desk.name,
+        language=language,
+        languages={code: wording.of(desk, code)("app.own_name") for code in desk.languages},
+        time_zone=desk.time_zone.key,
+        welcome=call.say("chat.welcome", desk=desk.name),
+        notice=translate(desk.notice, language),
+        starters=desk.starters.get(language, []),
+        contacts=contacts.shown(await contacts.read(services), language),
+        categories={key: translate(names, language) for key, names in desk.categories.items()},
+        regions={key: region.name for key, region in desk.regions.items()},
+        features=desk.features,
+        links=desk.links,
+        retention_months=desk.limits.retention_months,
+        sign_in=SignIn(
+            demo=settings.helpdesk_demo,
+            guests=auth.guests_allowed(services),
+            supabase=supabase if supabase.url and supabase.anon_key else None,
+        ),
+        wording={
+            name: table
+            for name, table in call.say.tables.items()
+            if name == "app" or (name.startswith("app_") and not query.brief)
+        },
+    )
+    return files.respond(call.request, about.model_dump_json(), "application/json", "private, no-cache")

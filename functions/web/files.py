@@ -1,0 +1,83 @@
+"""The files in `static/`, made quick to load without a build step."""
+
+import gzip
+import hashlib
+import posixpath
+import re
+from functools import cache, lru_cache
+from pathlib import Path
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from shared.errors import NotFound
+
+FOREVER = "public, max-age=31536000, s-maxage=31536000, immutable"
+
+_FOLDER = Path(__file__).parent / "static"
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_ADDRESS = re.compile(r"""(?<=["'`])/static/""")
+_MODULE = re.compile(r'<script type="module" src="/static/([^"]+)"')
+_IMPORT = re.compile(r'^(?:import|export)\s(?:[^;"]*\sfrom\s)?"([^"]+)"', re.MULTILINE)
+
+
+@cache
+def _files() -> dict[str, Path]:
+    paths = sorted(path for path in _FOLDER.rglob("*") if path.suffix in _TYPES)
+    return {path.relative_to(_FOLDER).as_posix(): path for path in paths}
+
+
+@cache
+def version() -> str:
+    """Goes into every file's address, so that browsers and the platform's CDN can keep it for good."""
+    return "@" + _digest(b"".join(path.read_bytes() for path in _files().values()))
+
+
+def read(name: str) -> str:
+    text = _source(name)
+    if name.endswith(".html"):
+        # Otherwise a browser learns of each level of imports only a round trip after the last.
+        modules = _with_imports(_MODULE.findall(text))
+        links = "".join(f'<link rel="modulepreload" href="/static/{module}">\n' for module in modules)
+        text = text.replace("</head>", f"{links}</head>")
+    return _ADDRESS.sub(f"/static/{version()}/", text)
+
+
+def media_type(name: str) -> str:
+    return _TYPES[posixpath.splitext(name)[1]]
+
+
+def respond(request: Request, text: str, media_type: str, cache_control: str = "no-cache") -> Response:
+    body = text.encode()
+    tag = f'"{_digest(body)}"'
+    headers = {"ETag": f"W/{tag}", "Cache-Control": cache_control, "Vary": "Accept-Encoding"}
+    if tag in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    if "gzip" in request.headers.get("accept-encoding", ""):
+        body, headers["Content-Encoding"] = _compress(body), "gzip"
+    return Response(body, headers=headers, media_type=media_type)
+
+
+def _source(name: str) -> str:
+    if name not in _files():
+        raise NotFound
+    return _files()[name].read_text(encoding="utf-8")
+
+
+def _with_imports(modules: list[str]) -> list[str]:
+    found = list(modules)
+    for module in found:
+        for address in _IMPORT.findall(_source(module)):
+            path = posixpath.normpath(posixpath.join("/static", posixpath.dirname(module), address))
+            if (name := path.removeprefix("/static/")) not in found:
+                found.append(name)
+    return found
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]
+
+
+@lru_cache(maxsize=256)
+def _compress(body: bytes) -> bytes:
+    return gzip.compress(body, mtime=0)

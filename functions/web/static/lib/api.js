@@ -1,0 +1,53 @@
+import { API, desk, say } from "./desk.js";
+import { renew, session } from "./session.js";
+
+/** `message` is fit to show. `status` is 0 when the desk could not be reached. */
+export class ApiError extends Error {
+  constructor(status, body) {
+    super(body?.error?.message ?? say(status ? "failed" : "unreachable"));
+    Object.assign(this, { status, code: body?.error?.code, body });
+  }
+}
+
+/** The `Response` to a successful call. `body` is sent as JSON unless it is a form or a blob. */
+export async function request(method, path, { body, query, headers, signal } = {}, renewed = false) {
+  const url = new URL(API + path, location);
+  for (const [name, value] of Object.entries({ language: desk.language, ...query })) {
+    if (value != null && value !== "" && !url.searchParams.has(name)) url.searchParams.set(name, value);
+  }
+  const json = body && !(body instanceof FormData || body instanceof Blob);
+  const { token } = session;
+  const response = await fetch(url, {
+    method,
+    signal,
+    body: json ? JSON.stringify(body) : body,
+    headers: {
+      ...(json && { "Content-Type": "application/json" }),
+      ...(token && { Authorization: `Bearer ${token}` }),
+      ...headers,
+    },
+  }).catch(unreachable);
+  if (response.ok) return response;
+  if (response.status === 401 && token && !renewed) {
+    await renew(token);
+    return request(method, path, { body, query, headers, signal }, true);
+  }
+  throw new ApiError(response.status, await response.json().catch(() => null));
+}
+
+export function unreachable() {
+  throw new ApiError(0);
+}
+
+async function call(...what) {
+  const response = await request(...what);
+  return response.status === 204 ? null : response.json().catch(unreachable);
+}
+
+export const api = {
+  get: (path, query) => call("GET", path, { query }),
+  post: (path, body, headers) => call("POST", path, { body, headers }),
+  put: (path, body) => call("PUT", path, { body }),
+  patch: (path, body) => call("PATCH", path, { body }),
+  delete: (path, query) => call("DELETE", path, { query }),
+};

@@ -1,0 +1,29 @@
+export const API = "/functions/v1";
+
+/** The reply of `GET /desk`, once `loadDesk` has run. */
+export const desk = {};
+
+export async function loadDesk(language, brief = false) {
+  const response = await fetch(`${API}/desk?${new URLSearchParams({ language: language ?? "", brief })}`);
+  if (!response.ok) throw new Error(response.statusText);
+  Object.assign(desk, await response.json(), { brief });
+  document.documentElement.lang = desk.language;
+}
+
+/** The widget starts with the table `app` alone. */
+export const loadAllWording = () => desk.brief && loadDesk(desk.language);
+
+/** `say("send")` reads the wording table `app`, and `say("photos.add")` the table `app_photos`. */
+export function say(key, values = {}) {
+  const [name, table] = key.split(".").reverse();
+  const text = desk.wording[table ? `app_${table}` : "app"][name];
+  return text.replace(/\{(\w+)\}/g, (_, field) => values[field]);
+}
+
+export function formatDate(moment, options = { dateStyle: "medium" }) {
+  const regional = navigator.languages.filter((tag) => tag.startsWith(`${desk.language}-`));
+  // Browsers know no Mizo dates.
+  return new Date(moment).toLocaleString([...regional, desk.language, "en-IN"], options);
+}
+
+export const formatTime = (moment) => formatDate(moment, { timeStyle: "short" });

@@ -1,0 +1,16 @@
+// The page or app around this one. Only the desk's allowed origins can frame it, so the parent is trusted.
+export const framed = parent !== window;
+export const hosted = framed || "ReactNativeWebView" in window;
+
+export function tellHost(type, detail) {
+  const message = { type: `helpdesk:${type}`, detail };
+  if (framed) parent.postMessage(message, "*");
+  else window.ReactNativeWebView?.postMessage(JSON.stringify(message));
+}
+
+/** In a WebView the app posts from within the page, which is its own parent. */
+export function onHost(type, listener) {
+  addEventListener("message", ({ source, data }) => {
+    if (source === parent && data?.type === `helpdesk:${type}`) listener(data.detail);
+  });
+}
