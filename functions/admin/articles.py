@@ -1,0 +1,78 @@
+"""Managing articles."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from shared import markdown
+from shared.http import Call
+from shared.knowledge import store
+from shared.knowledge.article import MAX_CHARACTERS
+from shared.learning import editing, trying
+from shared.models import Language, Model, Text
+
+
+class OneLanguage(Model):
+    language: Language | None = Field(None, description="Only this language's text; otherwise all.")
+
+
+class Draft(Model):
+    content: Text = Field(max_length=MAX_CHARACTERS)
+
+
+class Preview(Model):
+    html: str
+
+
+async def list_articles(call: Call, query: editing.Filter) -> editing.ArticleList:
+    """List or search the articles, the last changed first."""
+    return await editing.page(call.services, query)
+
+
+async def list_deleted_articles(call: Call) -> editing.DeletedArticles:
+    """List the last 100 deleted articles, which can be restored from their versions."""
+    return await editing.deleted(call.services)
+
+
+async def open_article(call: Call, id: str) -> editing.OpenedArticle:
+    """Read an article in every language."""
+    return await editing.read(call.services, id)
+
+
+async def save_article(call: Call, id: str, body: editing.Edit) -> editing.OpenedArticle:
+    """Save texts of an article, unless somebody changed one of them meanwhile (409)."""
+    await editing.save(call.services, id, body, call.member.id)
+    return await editing.read(call.services, id)
+
+
+async def delete_article(call: Call, id: str, query: OneLanguage) -> None:
+    """Delete an article."""
+    await store.delete(call.services, id, query.language)
+
+
+async def confirm_text_current(call: Call, id: str, language: Language) -> None:
+    """Say that a text is still right, though another language changed."""
+    await editing.confirm_current(call.services, id, language)
+
+
+async def list_versions(call: Call, id: str) -> editing.EarlierTexts:
+    """List an article's earlier texts, the newest first."""
+    return await editing.versions(call.services, id)
+
+
+async def restore_version(
+    call: Call, id: str, version: Annotated[int, Field(ge=1, lt=2**63)]
+) -> editing.OpenedArticle:
+    """Bring back an earlier text. The one it replaces becomes a version."""
+    await store.restore(call.services, id, version, author=call.member.id)
+    return await editing.read(call.services, id)
+
+
+async def preview_markdown(call: Call, body: Draft) -> Preview:
+    """Render Markdown as members will see it."""
+    return Preview(html=markdown.to_html(body.content))
+
+
+async def try_question(call: Call, body: trying.Trial) -> trying.Findings:
+    """Run the chat's own search, and show what it found even when it is unsure."""
+    return await trying.search(call.services, body)

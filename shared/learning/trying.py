@@ -1,0 +1,57 @@
+"""Lets an admin put a question to the chat's own search."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from shared import search as searching
+from shared.knowledge.article import Scope
+from shared.language.detect import language_of
+from shared.models import FilledText, Language, Model, Text
+from shared.search import Query
+from shared.services import Services
+
+
+class EarlierTurn(Model):
+    role: Text = Field("user", description="`user` for the member; any other is a reply.")
+    content: Text
+
+
+class Trial(Model):
+    question: FilledText
+    language: Language | None = Field(None, description="Detected when not given.")
+    history: list[EarlierTurn | Text] | None = Field(None, description="A string is a member's message.")
+    audience: Literal["members", "guests"] = "members"
+    region: Text | None = None
+
+
+class Hit(Model):
+    id: str
+    title: str
+    language: str
+    category: str | None
+    text: str = Field(description="The passage that matched best.")
+
+
+class Findings(Model):
+    answerable: bool
+    confidence: float
+    language: str
+    results: list[Hit]
+
+
+async def search(services: Services, trial: Trial) -> Findings:
+    history = [
+        ("user", turn) if isinstance(turn, str) else (turn.role, turn.content) for turn in trial.history or []
+    ]
+    language = trial.language or language_of(services.desk, trial.question)
+    scope = Scope(trial.audience, services.desk.lineage(trial.region), services.today)
+    query = Query(trial.question, language, history)
+    vectors = services.embedder and await services.embedder.embed_questions(searching.texts_to_embed(query))
+    found = await searching.search(services, query, scope, vectors)
+    return Findings(
+        answerable=found.answerable,
+        confidence=found.confidence,
+        language=language,
+        results=[Hit(**vars(result)) for result in found.results],
+    )
