@@ -16,7 +16,7 @@ Kind = Literal[
 Classification = Literal["informational", "guidance", "urgent"]
 
 # "Ok, thanks, bye" is answered as the first of these that it holds.
-_SMALL_TALK: tuple[Kind, ...] = ("person", "about", "farewell", "thanks", "greeting", "acknowledgement")
+_SMALL_TALK: tuple[Kind, ...] = ("about", "person", "farewell", "thanks", "greeting", "acknowledgement")
 
 _phrasebook = once_per_desk(Phrasebook)
 
@@ -43,7 +43,7 @@ def read(desk: Desk, text: str) -> Intent:
 
 def is_gibberish(desk: Desk, text: str) -> bool:
     """Whether a text has no words, repeats one, or is mostly keys struck at random."""
-    found = [word for word in words(text) if not any(map(str.isdigit, word))]
+    found = [word for word in words(text) if not word.isdigit()]
     if len(found) > 3 * len(set(found)) and len(set(found)) < 4:
         return True
     known = _phrasebook(desk).by_word

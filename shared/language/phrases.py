@@ -15,7 +15,18 @@ from shared.language.spelling import Speller
 from shared.language.text import WORD, unquoted
 
 _LISTS = frozenset(
-    {"crisis", "trouble", "harmless", "people", "asking", "supposing", "supposed", "past", "guidance"}
+    {
+        "crisis",
+        "trouble",
+        "worry",
+        "harmless",
+        "people",
+        "asking",
+        "supposing",
+        "supposed",
+        "past",
+        "guidance",
+    }
     | {"greeting", "thanks", "farewell", "acknowledgement", "about", "filler"}
     | {"person", "handover", "switch", "unread"}
 )
@@ -54,7 +65,7 @@ class Phrasebook:
                     self._add(name, phrases)
         known = frozenset[str]().union(*(slots[0].words for slots in self._slots.values()))
         self.speller = Speller(
-            known | listed(tables, "common"), listed(tables, "misspelt"), listed(tables, "suffixes")
+            known | listed(tables, "common"), listed(tables, "misspelt"), listed(tables, "endings")
         )
 
     def _add(self, name: str, phrases: list[str]) -> None:
@@ -105,6 +116,9 @@ class Message:
 
     def places_of(self, choices: frozenset[str]) -> int:
         return sum(self._places[word] for word in choices & self._present)
+
+    def different_words(self, places: int) -> int:
+        return sum(bool(at & places) for word, at in self._places.items() if word != _ANY) if places else 0
 
     def sentences(self) -> Iterator[int]:
         return _between(self._sentence_ends)

@@ -9,10 +9,13 @@ _GAP = re.compile(r"(?<=[.!?।\"'”’)\]*_])\s+|(?<!\s)[^\S\n]*+\n\s*")
 _CLOSERS = "\"'”’)]*_"
 _BLOCK = re.compile(r"[|>#]|```|[-*+•]\s|\d{1,3}[.)]\s")
 _MAYBE_BLOCK = re.compile(r"(?:``?|[-*+•]|\d{1,3}[.)]?)\Z")
-_LIST_NUMBER = re.compile(r"[\s>#*_-]*\d{1,3}")
+_LIST_NUMBER = re.compile(r"[\s>#*_-]*\d{1,3}|.*: +1")
 _LAST_WORD = re.compile(r"[^\W\d_]*(?:\.[^\W\d_]+)*\Z")
 _ABBREVIATIONS = frozenset(
     {"rs", "re", "rp", "mr", "mrs", "ms", "dr", "st", "rd", "rev", "prof", "jl", "vs", "approx", "tel", "ext"}
+)
+_BEFORE_NUMBERS = frozenset(
+    {"no", "jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec", "inr", "pkl"}
 )
 _LOOK_BACK = 200
 _LONGEST_ABBREVIATION = 12
@@ -32,7 +35,7 @@ class Sentences:
         start = 0
         for gap in _GAP.finditer(text, self._decided):
             end = gap.end()
-            if end == len(text) or ("\n" in gap[0] and _MAYBE_BLOCK.match(text, end)):
+            if end == len(text) or _MAYBE_BLOCK.match(text, end):
                 break
             self._decided = end
             before = text[max(start, gap.start() - _LOOK_BACK) : gap.start()]
@@ -65,8 +68,13 @@ def _ends_sentence(before: str, gap: str, after: str) -> bool:
         return False
     line = line.rstrip(_CLOSERS)
     if not line.endswith("."):
-        return line.endswith(("!", "?", "।")) and not after[0].islower()
-    return not after[0].islower() and not _abbreviates(line[:-1], after[0])
+        # After "How many?", "20." is an answer, and must not pass for a list number.
+        return (
+            line.endswith(("!", "?", "।"))
+            and not after[0].islower()
+            and not (line[-1] == "?" and _BLOCK.match(after))
+        )
+    return not after[0].islower() and not _abbreviates(line[:-1], after)
 
 
 def _abbreviates(line: str, following: str) -> bool:
@@ -78,5 +86,7 @@ def _abbreviates(line: str, following: str) -> bool:
     dotted = "." in word and all(len(part) == 1 for part in word.split("."))
     initial = len(word) == 1 and word.isupper()
     # "No. 12", "Sept. 5" and their like in any language.
-    labels_number = not following.isalpha() and 0 < len(word) <= 4
+    labels_number = not following[0].isalpha() and 0 < len(word) <= 4
+    if _BLOCK.match(following):
+        labels_number = word.lower() in _BEFORE_NUMBERS
     return dotted or initial or labels_number or word.lower() in _ABBREVIATIONS

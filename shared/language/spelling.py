@@ -20,9 +20,9 @@ _UNSAYABLE = re.compile(r"[^aeiouy]{6}|^[^aeiouy]{5}|(.{1,3})\1{3}|^(.{3,4})\2+$
 class Speller:
     """Maps a message's words to those that the rules know."""
 
-    def __init__(self, known: frozenset[str], misspelt: frozenset[str], suffixes: frozenset[str]) -> None:
+    def __init__(self, known: frozenset[str], misspelt: frozenset[str], endings: frozenset[str]) -> None:
         self._known = known
-        self._suffixes = tuple(sorted(suffixes, key=lambda suffix: (len(suffix), suffix)))
+        self._endings = tuple(sorted(endings, key=lambda ending: (len(ending), ending)))
         # Only listed words may be a letter out: "insured" must not become "injured".
         self._near = {near: word for word in sorted(misspelt) for near in _less_a_letter(word)}
         self._openings = {word[0] for word in misspelt}
@@ -36,11 +36,11 @@ class Speller:
     def _mend(self, word: str) -> tuple[str, ...]:
         if len(word) > _LONGEST_WORD or not word.isalpha():
             return (word,)
-        if word.endswith(self._suffixes):
-            for suffix in self._suffixes:
-                stem = word.removesuffix(suffix)
+        if word.endswith(self._endings):
+            for ending in self._endings:
+                stem = word.removesuffix(ending)
                 if len(stem) > _SHORTEST_STEM and stem in self._known:
-                    return stem, suffix
+                    return stem, ending
         squeezed = _squeezed(word)
         if squeezed in self._doubled:
             return (self._doubled[squeezed],)

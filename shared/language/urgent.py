@@ -1,5 +1,7 @@
 """Whether somebody is in trouble. A false alarm costs a line of contacts; a miss may cost far more."""
 
+from collections.abc import Iterator
+
 from shared.language.phrases import Message, first
 
 
@@ -7,21 +9,27 @@ def is_urgent(message: Message) -> bool:
     found = message.found
     if found["crisis"] & ~found["harmless"]:
         return True
-    trouble = found["trouble"] & ~found["harmless"]
-    return any(_reports(message, sentence, trouble) for sentence in message.sentences() if sentence & trouble)
+    alarming = (found["trouble"] | found["worry"]) & ~found["harmless"]
+    told = sum(
+        places
+        for sentence in message.sentences()
+        if sentence & alarming
+        for places in _told(message, sentence, alarming)
+    )
+    # No list of phrases holds every way to say it, but "knife" and "scared" seldom meet by chance.
+    return bool(told & found["trouble"]) or message.different_words(told) > 1
 
 
-def _reports(message: Message, sentence: int, trouble: int) -> bool:
-    """Whether a sentence tells of trouble, rather than asks about the subject."""
+def _told(message: Message, sentence: int, alarming: int) -> Iterator[int]:
+    """The alarming words that tell what is happening, rather than suppose, recall or ask about it."""
     found = message.found
     if supposing := found["supposing"] & ~found["harmless"] & sentence:
-        trouble &= first(supposing) - 1
+        alarming &= first(supposing) - 1
     people = found["people"] & ~found["harmless"] & sentence
     for clause in message.clauses(sentence):
-        told = trouble & clause
-        if not told or found["past"] & clause or found["supposed"] & clause >= first(told):
+        places = alarming & clause
+        if not places or found["past"] & clause or found["supposed"] & clause >= first(places):
             continue
         asks = found["asking"] & clause or (clause == sentence and message.question_marks & clause << 1)
         if people or not asks:
-            return True
-    return False
+            yield places

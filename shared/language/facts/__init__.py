@@ -21,7 +21,8 @@ _ESCAPE = re.compile(r"\\(?=[^\w\s])")
 _EMPHASIS = re.compile(r"[*`]+|~~|(?<![^\W_])_+|_+(?![^\W_])")
 # List numbers, and citation marks such as [1].
 _NUMBERING = re.compile(
-    r"^[ \t>#+-]*+\(?[12]?\d[.)](?= +\S)|(?<=[\w.] )\[\d\d?(?:, ?\d\d?)*\](?!\()", re.MULTILINE
+    r"^[ \t>#+-]*+\(?[12]?\d[.)](?= +\S)|(?<=: )1\.(?= +[A-Z])|(?<=[\w.] )\[\d\d?(?:, ?\d\d?)*\](?!\()",
+    re.MULTILINE,
 )
 
 _vocabulary = once_per_desk(Vocabulary)
@@ -38,8 +39,12 @@ class Evidence:
     def unsupported(self, sentence: str) -> list[str]:
         """The facts in a sentence that the evidence does not hold, as they were written."""
         facts = _facts(sentence, self._vocabulary)
-        missing = (fact.text for fact in facts if fact.needs and not any(map(self._holds, fact.needs)))
+        missing = (fact.text for fact in facts if fact.needs and not self._supports(fact))
         return list(dict.fromkeys(missing))
+
+    def _supports(self, fact: Fact) -> bool:
+        loosely = fact.loosely in self._held and fact.unless not in self._held
+        return loosely or any(map(self._holds, fact.needs))
 
     def _holds(self, key: Key) -> bool:
         if key in self._held:
@@ -65,6 +70,6 @@ def _held_by(text: str, vocabulary: Vocabulary) -> frozenset[Key]:
 
 def _facts(text: str, vocabulary: Vocabulary) -> list[Fact]:
     # Read what the member will see: Markdown shows both "&#53;0" and "5**0**" as 50.
-    addresses, text = links.take(plain(html.unescape(_ESCAPE.sub("", text))), vocabulary.suffixes)
+    addresses, text = links.take(plain(html.unescape(_ESCAPE.sub("", text))), vocabulary.endings)
     numbers, text = digits.take(_NUMBERING.sub(" ; ", _EMPHASIS.sub("", text)), vocabulary)
     return [*addresses, *numbers, *figures.find(text, vocabulary)]

@@ -8,6 +8,9 @@ class Fact(NamedTuple):
     text: str
     needs: list[Key]  # Written in an answer, it is supported by any one of these.
     holds: list[Key]  # Written in a passage, it supports all of these.
+    # "3 guests" may rest on any 3 that counts something, unless the evidence counts guests itself.
+    loosely: Key = ()
+    unless: Key = ()
 
 
 def exactly(text: str, *key: object) -> Fact:

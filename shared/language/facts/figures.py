@@ -7,7 +7,7 @@ from shared.language.facts import moments, quantities
 from shared.language.facts.digits import phone_fact
 from shared.language.facts.fact import Fact, Key, exactly
 from shared.language.facts.numerals import CODE, joined
-from shared.language.facts.vocabulary import CLOCK, CURRENCY, NUMBER, ORDINAL, Token, Vocabulary
+from shared.language.facts.vocabulary import CLOCK, CURRENCY, NAME, NUMBER, ORDINAL, WORD, Token, Vocabulary
 
 # Within these shapes a number has a narrower role: Y could be a year, h an hour or a day, d only a day.
 _N = "[NYdh]"
@@ -21,7 +21,7 @@ _SHAPES = re.compile(
             "amounts": f"C{_N}(?:R{_N}(?![wPUHMC]))?(?:C(?!{_N}))?|{_N}(?:R{_N})?C(?!{_N})",
             "times": f"{_TIME}(?:[Ru](?:{_TIME}|h(?![wPUM])))?|h[RuA]{_TIME}",
             "dates": f"(?:V?{_DAY}[RuA])?V?{_DAY}D?M(?:,?[VD]?Y)?"
-            f"|M(?:[VD]{{0,2}}{_DAY}(?![UHQ])(?:[Ru]V?{_DAY}(?![UHQM])|AV?{_DAY}(?![UHQMw]))?)?(?:,?[VD]?Y)?",
+            f"|M(?:(?:[VD]{{1,2}}{_DAY}|{_DAY}(?![UHQ]))(?:[Ru]V?{_DAY}(?![UHQM])|AV?{_DAY}(?![UHQMw]))?)?(?:,?[VD]?Y)?",
             "weekdays": "(?:O[RA])?OW|W(?:[Ru]W|O(?![DM]))?",
             "measures": f"{_N}(?:[RA]{_N})?R?[wP]{{0,2}}U|V{_N}(?:R{_N})?(?![UC])",
             "street": f"(?:[{_N[1:-1]}X],?)?P{{1,3}}S|JP{{1,3}}",
@@ -59,7 +59,7 @@ def find(text: str, vocabulary: Vocabulary) -> Iterator[Fact]:
             # "₹500 a year" supports "for one year".
             yield Fact(written, [], [("each", run[0].value)])
         elif match.lastgroup == "number":
-            yield _number(written, tokens, roles, start, vocabulary)
+            yield _named(_number(written, tokens, roles, start, vocabulary), text, tokens, start)
     if "|" in roles:
         yield from _priced_cells(tokens)
 
@@ -89,7 +89,19 @@ def _number(written: str, tokens: list[Token], roles: str, index: int, vocabular
         other = phone_fact(written, vocabulary)
     elif roles[index] == "h" and "." in written:
         other = next(moments.times(written, [token._replace(role=CLOCK, word=written.replace(".", ":"))]))
-    return Fact(written, fact.needs + other.needs, fact.holds + other.holds) if other else fact
+    return fact._replace(needs=fact.needs + other.needs, holds=fact.holds + other.holds) if other else fact
+
+
+def _named(fact: Fact, text: str, tokens: list[Token], index: int) -> Fact:
+    """The 1 of "Form M-1" is part of a name: no other 1 supports it, and it supports no quantity."""
+    token = tokens[index]
+    hyphen = tokens[index - 1].word == "-"
+    if index <= hyphen or (name := tokens[index - 1 - hyphen]).role not in (NAME, WORD):
+        return fact
+    code: Key = ("code", name.word, token.word)
+    if name.role == NAME and name.end + hyphen == token.start and len(token.word) < _SHORTEST_CODE:
+        return Fact(text[name.start : token.end], [code], [code, ("number", token.value)])
+    return fact._replace(needs=fact.needs and [*fact.needs, code], holds=[*fact.holds, code])
 
 
 def _street(written: str, run: list[Token]) -> Iterator[Fact]:

@@ -8,8 +8,8 @@ _LINK = re.compile(
     r"""(?<=\]\() \s*+ (?P<target> (?:[^\s()]|\([^\s()]*+\))++ )
       | (?: https?:// | mailto: | \bwww\. ) (?:[^\s<>"`|()\[\]]|\([^\s()]*+\))++
       | (?<![\w.+-]) [\w.+-]++ @ [\w-]++ (?:\.[\w-]++)*+
-      # Without a scheme, the last label must be in one case: "night.Call us" only lacks a space.
-      | (?<![\w.-]) (?! \d+\.[ap]m\b ) (?:[\w-]++\.)+ (?: (?-i:[a-z]{2,}|[A-Z]{2,}) | com|org|net ) \b
+      # Without a scheme, the last label must be lower case: "night.Call us" only lacks a space.
+      | (?<![\w.-]) (?! \d+\.[ap]m\b ) (?:[\w-]++\.)+ (?: (?-i:[a-z]{2,}) | com|org|net|gov|edu ) \b
         (?: (?::\d+)? [/?] [^\s<>"`|()\[\]]*+ )?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -17,7 +17,7 @@ _MAYBE_LINK = re.compile(r"[.:@][^\s\d]|\]\(|[/@.]\d")
 _PARTS = re.compile(r"(?:https?://|mailto:)?(?:www\.)?([^/?#]*)(.*)", re.IGNORECASE)
 
 
-def take(text: str, suffixes: frozenset[str]) -> tuple[list[Fact], str]:
+def take(text: str, endings: frozenset[str]) -> tuple[list[Fact], str]:
     """The links in a text, and the text without them."""
     facts = []
 
@@ -27,7 +27,7 @@ def take(text: str, suffixes: frozenset[str]) -> tuple[list[Fact], str]:
             return f" {link[4:]} "
         # Mizo hangs its case endings on anything: "office@example.org-ah".
         stem, hyphen, ending = link.rpartition("-")
-        if hyphen and ending in suffixes and not match["target"]:
+        if hyphen and ending in endings and not match["target"]:
             both = [_key(link), _key(stem)]
             facts.append(Fact(link, both, both))
         elif link:

@@ -68,7 +68,7 @@ def times(text: str, tokens: list[Token]) -> Iterator[Fact]:
         if not certain:
             # A bare "5:30" supports only the hour at which an office would mean it.
             minutes = face + (_NOON if face < 7 * 60 else 0)
-        holds: list[Key] = [("time", minutes % (2 * _NOON)), ("clock face", face)]
+        holds: list[Key] = [("time", 0 if minutes == 2 * _NOON else minutes), ("clock face", face)]
         if not face % 60:
             holds.append(("number", face // 60 or 12))
         yield Fact(text, [holds[0] if certain else holds[1]], holds)

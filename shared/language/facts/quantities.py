@@ -7,6 +7,8 @@ from shared.language.facts.fact import Fact, Key
 from shared.language.facts.moments import is_year
 from shared.language.facts.vocabulary import CURRENCY, NAME, NUMBER, UNIT, UNIT_FIRST, WORD, Token
 
+_YEAR = "12 month"
+
 
 def amounts(text: str, tokens: list[Token]) -> Iterator[Fact]:
     """From "₹500", "500 rupees" or "₹1-2 lakh"."""
@@ -31,10 +33,11 @@ def measures(text: str, tokens: list[Token]) -> Iterator[Fact]:
             yield number(text, token, None)
             continue
         keys = [measure(unit.value, value), *(("count of", value, word) for word in between[:1])]
-        needs = [*keys, ("bare", value)]
-        if value == 1:
-            needs.append(("each", unit.value))
-        yield Fact(text, needs, [*keys, ("number", value)])
+        needs = [*keys, ("each", unit.value)] if value == 1 else keys
+        measured: Key = ("measures in", unit.value)
+        # An age is often written with no unit, beside lengths of time that have one.
+        unless = () if unit.value == _YEAR else measured
+        yield Fact(text, needs, [*keys, measured, ("number", value)], ("bare", value), unless)
 
 
 def measure(unit: str, value: Decimal | int) -> Key:
@@ -48,8 +51,12 @@ def number(text: str, token: Token, following: Token | None) -> Fact:
     value = token.value
     holds: list[Key] = [("number", value)]
     if following and following.role in (WORD, NAME, "L") and not is_year(token):
-        keys: list[Key] = [("count", value), ("count of", value, following.word)]
-        return Fact(text, [*keys, ("bare", value)], [*holds, *keys])
+        exact, loose, counted = (
+            ("count of", value, following.word),
+            ("count", value),
+            ("counts", following.word),
+        )
+        return Fact(text, [exact, ("bare", value)], [*holds, exact, loose, counted], loose, counted)
     return Fact(text, holds, [*holds, ("bare", value)])
 
 

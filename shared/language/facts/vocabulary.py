@@ -59,23 +59,24 @@ class Token(NamedTuple):
 
 class Vocabulary:
     def __init__(self, tables: Tables) -> None:
-        self.suffixes = listed(tables, "suffixes")
+        self.endings = listed(tables, "endings")
         self.calling_codes = listed(tables, "calling_code")
         self.month_first = any(table.get("month_first") for table in tables.values())
         self._common = listed(tables, "common")
         self.capitalised = listed(tables, "capitalised")
         self.ordinal_endings = listed(tables, "ordinal_endings")
         self.lookalikes = listed(tables, "lookalikes")
+        self._token = _token_pattern(tables)
         self._meanings: dict[str, list[tuple[str, Any]]] = defaultdict(list)
         self._longest: dict[str, int] = {}
         for table in tables.values():
             for term, role, value in _inflected(table):
-                parts = _TOKEN.findall(fold(term))
+                parts = self._token.findall(fold(term))
                 self._meanings[" ".join(parts)].append((role, value))
                 self._longest[parts[0]] = max(len(parts), self._longest.get(parts[0], 0))
 
     def tokens(self, text: str) -> list[Token]:
-        found = list(_TOKEN.finditer(text))
+        found = list(self._token.finditer(text))
         lowered = [match[0].lower() for match in found]
         tokens: list[Token] = []
         index = 0
@@ -88,11 +89,8 @@ class Vocabulary:
                     if meaning := self._meaning(" ".join(lowered[index : index + length]), previous):
                         end = found[index + length - 1].end()
                         break
-                if word in self.capitalised and text[start].islower():
-                    dated = (
-                        lowered[index - 1][0].isdigit() and not "".join(lowered[index + 1 :][:1]).isalpha()
-                    )
-                    meaning, length = (meaning, length) if dated else (None, 1)
+                if word in self.capitalised and text[start].islower() and not _ends_date(lowered, index):
+                    meaning, length, end = None, 1, found[index].end()
             role, value = meaning or self._unlisted(word, text[start])
             tokens.append(Token(role, word, value, start, end))
             index += length
@@ -118,12 +116,17 @@ class Vocabulary:
         return _MARKS.get(initial, STOP), None
 
 
+def _ends_date(words: list[str], index: int) -> bool:
+    """So "on 5 may." is a date, and "5 may come" is not."""
+    return words[index - 1][0].isdecimal() and not "".join(words[index + 1 : index + 2]).isalpha()
+
+
 def _inflected(table: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
-    """Each term, and those that take an ending with it too: "Inrinniah", "zangain"."""
-    endings = table.get("figure_suffixes", "").split()
+    """Each term, and those that take an ending with it too: "Inrinniah"."""
+    endings = table.get("figure_endings", "").split()
     for term, role, value in _terms(table):
         yield term, role, value
-        if role in (SPELT, MULTIPLIER, ORDINAL, WEEKDAY):
+        if role in (ORDINAL, WEEKDAY, "Z"):
             for ending in endings:
                 yield term + ending, role, value
 
@@ -136,10 +139,19 @@ def _terms(table: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
     for name, role in _PLAIN.items():
         for term in filter(None, table.get(name, "").split(",")):
             yield term, role, None
-    # Mizo writes "za nga" (five hundred) as one word as often as two.
-    for scale, scale_terms in table.get("scales_first", {}).items():
-        for times, times_terms in table.get("multipliers", {}).items():
-            for term in (
-                a.strip() + b.strip() for a in scale_terms.split(",") for b in times_terms.split(",")
-            ):
-                yield term, SPELT, Decimal(scale) * Decimal(times)
+
+
+def _token_pattern(tables: Tables) -> re.Pattern[str]:
+    """Cuts "zangasawmli" into its parts, since Mizo writes a number as one word as often as several."""
+    terms = {
+        fold(term).strip()
+        for table in tables.values()
+        if "scales_first" in table
+        for term, role, _ in _terms(table)
+        if role in (SCALE_FIRST, MULTIPLIER, SPELT)
+    }
+    if not terms:
+        return _TOKEN
+    part = "|".join(sorted(filter(str.isalpha, terms), key=len, reverse=True))
+    ending = "|".join(map(re.escape, listed(tables, "figure_endings")))
+    return re.compile(rf"(?:{part})(?=(?:{part}){{0,8}}(?:{ending})?\b)|{_TOKEN.pattern}", re.IGNORECASE)

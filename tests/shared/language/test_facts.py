@@ -21,7 +21,7 @@ EQUAL = [
     ["₹500", "cheng zanga", "cheng za nga", "5 hundred rupees", "**₹500**", "₹ 500", "₹५००"],
     ["₹1,00,000", "₹100,000", "Rs 1 lakh", "one lakh rupees", "cheng nuai khat", "cheng nuai 1"],
     ["₹1,50,000", "₹1.5 lakh", "one and a half lakh rupees", "one lakh fifty thousand rupees"],
-    ["₹2,550", "two thousand five hundred and fifty rupees", "cheng sang hnih za nga leh sawmnga"],
+    ["₹2,550", "two thousand five hundred and fifty rupees", "cheng sanghnih zanga leh sawmnga"],
     ["₹50,000", "cheng sing nga", "cheng sang sawmnga", "fifty thousand rupees"],
     ["Rp 50.000", "Rp50.000,00", "IDR 50,000", "50,000 rupiah"],
     ["25 people", "twenty-five people", "mi sawmhnih panga"],
@@ -41,6 +41,7 @@ EQUAL = [
     ["+91 98450 12345", "9845012345", "098450-12345", "+919845012345", "[call](tel:+919845012345)"],
     ["1-800-555-0100", "(800) 555-0100", "800.555.0100"],
     ["560001", "560 001"],
+    ["Form M-1", "form M1", "Form M 1"],
     [
         "office@example.org",
         "Office@Example.org.",
@@ -101,6 +102,10 @@ def test_equal_forms_support_each_other_and_nothing_else_does(forms):
         ("Call 98450 12345 or 99000 54321.", "98450 54321"),
         ("Call +91 98450 12345.", "+44 98450 12345"),
         ("Call +91 98450 12345.", "+1 98450 12345"),
+        ("Bring 2 members and 3 tickets.", "3"),
+        ("Ask for Form M-1 at desk 2.", "M-2"),
+        ("Allow 6 months. See rule 4.", "4 months"),
+        ("₹5,000 for life", "cheng sangsawm"),
         ("Call 112.", "911"),
         ("Write to office@example.org.", "ice@example.org"),
         ("Write to office@example.org.", "office@example.org.in"),
@@ -183,13 +188,17 @@ def test_an_amount_supports_only_itself(held, said):
     assert bool(unsupported(f"It is ₹{held:,}.", f"It is Rs. {said}.")) == (held != said)
 
 
-PIECES = (
-    "5 05 17:30 5.30 2027 1,00,000 1.2.3 98450 ² ₹ Rs. - / + ( ) | , . and a half to of pm dar ni sang sawm nga "
-    "ten lakh second May March Sunday days % noon MG Road step https://a.org @ ]( * \n 0 99:99 th"
-).split(" ")
+PIECES = """5 05 17:30 5.30 2027 1,00,000 1.2.3 98450 ² ₹ Rs. - / + ( ) | , . and a half to of pm dar
+ni sang sawm nga ten lakh second May March Sunday days % noon
+MG Road step https://a.org @ ]( * 0 99:99 th"""
 
 
 @seeded
-@given(st.lists(st.sampled_from([*PIECES, *(f"{piece} " for piece in PIECES)])).map("".join) | st.text())
+@given(
+    st.lists(st.sampled_from([piece + end for piece in PIECES.split() for end in ("", " ", "\n")])).map(
+        "".join
+    )
+    | st.text()
+)
 def test_any_text_supports_itself(text):
     assert unsupported(text, text) == []
