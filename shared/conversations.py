@@ -1,5 +1,6 @@
 """A member's conversations."""
 
+from collections.abc import Sized
 from datetime import datetime
 from typing import Annotated
 from uuid import UUID
@@ -7,6 +8,7 @@ from uuid import UUID
 from pydantic import Field
 
 from shared.errors import NotFound
+from shared.handover import escalations
 from shared.messages import Message
 from shared.models import Model
 from shared.services import Services
@@ -17,9 +19,23 @@ _CONVERSATION = f"""
     select c.id, c.title, c.language, c.created_at, c.updated_at, c.deletes_at,
            coalesce(c.with_staff_until > %(now)s, false) as with_staff,
            (select left(content, {_PREVIEW_CHARACTERS}) from helpdesk.messages
-            where conversation_id = c.id order by position desc limit 1) as preview
+            where conversation_id = c.id order by position desc limit 1) as preview,
+           exists (select from helpdesk.messages
+                   where conversation_id = c.id and position > c.read_through and role = 'staff') as unread,
+           (select jsonb_build_object('id', id, 'status', status, 'created_at', created_at)
+            from helpdesk.escalations where conversation_id = c.id
+            order by closed_at desc nulls first limit 1) as escalation,
+           c.with_staff_until <= %(now)s as lapsed
     from helpdesk.conversations c
 """
+
+
+class Escalation(Model):
+    """All that a member sees of one."""
+
+    id: UUID
+    status: escalations.Status
+    created_at: datetime
 
 
 class Listed(Model):
@@ -30,6 +46,8 @@ class Listed(Model):
     created_at: datetime
     updated_at: datetime
     with_staff: bool
+    unread: bool = Field(description="It has a staff reply that the member has not been shown.")
+    escalation: Escalation | None = Field(description="The open one, or else the latest.")
     deletes_at: datetime | None = Field(description="When it will be deleted, unless it is used before then.")
 
 
@@ -40,6 +58,10 @@ class Conversation(Listed):
 class Paging(Model):
     limit: Annotated[int, Field(ge=1, le=200)] = 50
     offset: Annotated[int, Field(ge=0, le=1_000_000)] = 0
+
+    def next_offset(self, rows: Sized) -> int | None:
+        """For a query that asked for one row more than the limit."""
+        return self.offset + self.limit if len(rows) > self.limit else None
 
 
 class Page(Model):
@@ -64,23 +86,41 @@ async def page(services: Services, member_id: UUID, paging: Paging) -> Page:
     )
     return Page(
         conversations=[Listed(**row) for row in rows[: paging.limit]],
-        next_offset=paging.offset + paging.limit if len(rows) > paging.limit else None,
+        next_offset=paging.next_offset(rows),
     )
 
 
-async def read(services: Services, member_id: UUID, id: UUID) -> Conversation:
+async def read(services: Services, member_id: UUID, id: UUID, after: UUID | None = None) -> Conversation:
+    """The conversation with its messages, or those after one. They count as read from now on."""
     row = await services.db.one(
         f"{_CONVERSATION} where id = %(id)s and member_id = %(member)s",
         {"id": id, "member": member_id, "now": services.now()},
     )
     if row is None:
         raise NotFound
-    return Conversation(**row, messages=await messages(services, id))
+    if row["lapsed"]:  # The scheduled run would say so too, but on some platforms it comes only daily.
+        await escalations.lapse(services, id)
+    shown = await messages(services, id, after)
+    if row["unread"] and shown:
+        await services.db.run(
+            """update helpdesk.conversations
+               set read_through = greatest(read_through, (select position from helpdesk.messages where id = %s))
+               where id = %s""",
+            (shown[-1].id, id),
+        )
+    return Conversation(**row | {"unread": False}, messages=shown)
 
 
-async def messages(services: Services, id: UUID) -> list[Message]:
+async def messages(services: Services, id: UUID, after: UUID | None = None) -> list[Message]:
     rows = await services.db.all(
-        "select * from helpdesk.messages where conversation_id = %s order by position", (id,)
+        """select m.*, s.name as author,
+                  (select jsonb_build_object('helpful', helpful, 'correction', correction)
+                   from helpdesk.feedback where message_id = m.id) as feedback
+           from helpdesk.messages m left join helpdesk.staff s on s.member_id = m.author_id
+           where m.conversation_id = %(id)s and m.position > coalesce(
+               (select position from helpdesk.messages where id = %(after)s and conversation_id = %(id)s), 0)
+           order by m.position""",
+        {"id": id, "after": after},
     )
     return [Message(**row) for row in rows]
 

@@ -1,13 +1,13 @@
 """A message, as clients see it."""
 
 from datetime import date, datetime
-from typing import Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 from pydantic import Field, computed_field
 
 from shared import markdown
-from shared.models import Model
+from shared.models import Model, Text
 
 Classification = Literal["informational", "guidance", "urgent"]
 Tier = Literal[1, 2, 3]
@@ -27,6 +27,11 @@ class Source(Model):
     details: dict[str, str] = {}
 
 
+class Feedback(Model):
+    helpful: bool | None = None
+    correction: Annotated[Text, Field(max_length=2000)] | None = None
+
+
 class Message(Model):
     id: UUID
     role: Literal["user", "assistant", "staff", "system"]
@@ -39,6 +44,8 @@ class Message(Model):
     tier: Tier | None = None
     sources: list[Source] = []
     suggestions: list[str] = []
+    author: str | None = Field(None, description="On a staff reply: the name of whoever wrote it.")
+    feedback: Feedback | None = Field(None, description="On an answer: what the member said of it.")
 
     @computed_field(description="`content` rendered from Markdown; null for what the member typed.")  # type: ignore[prop-decorator]
     @property

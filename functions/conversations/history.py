@@ -2,8 +2,16 @@
 
 from uuid import UUID
 
+from pydantic import Field
+
 from shared import conversations
+from shared.handover import escalations
 from shared.http import Call
+from shared.models import Model
+
+
+class Since(Model):
+    after: UUID | None = Field(None, description="A message's id: return only the messages after it.")
 
 
 async def list_conversations(call: Call, query: conversations.Paging) -> conversations.Page:
@@ -11,9 +19,15 @@ async def list_conversations(call: Call, query: conversations.Paging) -> convers
     return await conversations.page(call.services, call.member.id, query)
 
 
-async def read_conversation(call: Call, id: UUID) -> conversations.Conversation:
-    """Read a conversation, whole."""
-    return await conversations.read(call.services, call.member.id, id)
+async def read_conversation(call: Call, id: UUID, query: Since) -> conversations.Conversation:
+    """Read a conversation, or poll it for new messages. Staff replies count as read once returned."""
+    return await conversations.read(call.services, call.member.id, id, query.after)
+
+
+async def resume_assistant(call: Call, id: UUID, query: Since) -> conversations.Conversation:
+    """Go back to the assistant, which closes the conversation's open escalation."""
+    await escalations.leave(call.services, call.member.id, id)
+    return await read_conversation(call, id, query)
 
 
 async def delete_conversation(call: Call, id: UUID) -> None:

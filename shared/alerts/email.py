@@ -1,0 +1,49 @@
+"""E-mail, through Resend. It is always plain text, so nothing that a member wrote can be markup."""
+
+import asyncio
+from collections.abc import Sequence
+
+from shared.alerts.outcome import Outcome, detail
+from shared.settings import Settings
+
+MAX_RECIPIENTS = 50
+_RATE_LIMIT_PAUSE_SECONDS = 1
+
+
+def is_set_up(settings: Settings) -> bool:
+    return bool(settings.resend_api_key and settings.resend_from)
+
+
+async def send(
+    settings: Settings, to: Sequence[str], subject: str, text: str, *, key: str, seconds: float
+) -> Outcome:
+    """Resend sends one e-mail for a key, however often it is asked within a day."""
+    if not is_set_up(settings):
+        return Outcome("not_set_up", "RESEND_API_KEY and RESEND_FROM are not both set.")
+    import resend  # Slow to import, and most requests send nothing.
+
+    resend.api_key, resend.api_url = settings.resend_api_key, settings.resend_api_url.rstrip("/")
+    mail: resend.Emails.SendParams = {
+        "from": settings.resend_from,
+        "to": list(to),
+        "subject": " ".join(subject.split()),
+        "text": text,
+    }
+    try:
+        async with asyncio.timeout(seconds):
+            while True:
+                try:
+                    sent = await resend.Emails.send_async(mail, {"idempotency_key": key})
+                    return Outcome("accepted", provider_id=sent["id"])
+                except resend.exceptions.ResendError as error:
+                    if error.error_type != "rate_limit_exceeded":
+                        raise
+                    await asyncio.sleep(_RATE_LIMIT_PAUSE_SECONDS)
+    except TimeoutError:
+        return Outcome("queued", "Resend did not take it in time.")
+    except resend.exceptions.ResendError as error:
+        if error.error_type == "invalid_idempotent_request":  # The key has had its e-mail.
+            return Outcome("accepted")
+        # A wrong key or an unverified domain may be mended, but a malformed e-mail stays so.
+        malformed = str(error.code) in ("400", "422")
+        return Outcome("failed" if malformed else "queued", detail(f"Resend {error.code}", error.message))

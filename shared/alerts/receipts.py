@@ -1,0 +1,86 @@
+"""Gupshup's word on what became of a message that it accepted. It comes late, twice or out of order."""
+
+from collections.abc import Iterator
+from typing import Any
+from uuid import UUID
+
+from pydantic import Field
+
+from shared.alerts.outcome import detail
+from shared.models import Model, Text
+from shared.services import Services
+
+_STATUSES = {"failed": "failed", "delivered": "delivered", "read": "delivered"}
+
+
+class _Event(Model):
+    """Version 2 of the callback."""
+
+    id: Text = ""
+    gs_id: Text = Field("", alias="gsId")
+    type: str = ""
+    payload: dict[str, Any] | None = None
+
+
+class _Status(Model):
+    """Version 3, which is Meta's own format."""
+
+    gs_id: Text = ""
+    status: str = ""
+    errors: list[dict[str, Any]] = []
+
+
+class _Value(Model):
+    statuses: list[_Status] = []
+
+
+class _Change(Model):
+    value: _Value | None = None
+
+
+class _Entry(Model):
+    changes: list[_Change] = []
+
+
+class Callback(Model):
+    type: str = ""
+    payload: _Event | None = None
+    entry: list[_Entry] = []
+
+    def events(self) -> Iterator[tuple[str, str, str]]:
+        """Each message's id, what happened to it, and why."""
+        if self.type == "message-event" and (event := self.payload):
+            why = event.payload or {}
+            yield event.gs_id or event.id, event.type, detail(why.get("code"), why.get("reason"))
+        for change in (change for entry in self.entry for change in entry.changes):
+            for each in change.value.statuses if change.value else ():
+                why = each.errors[0] if each.errors else {}
+                yield each.gs_id, each.status, detail(why.get("code"), why.get("title"))
+
+
+async def take(services: Services, callback: Callback) -> list[UUID]:
+    """Record a callback, and return the alerts whose e-mail it has released."""
+    released: list[UUID] = []
+    for provider_id, event, why in callback.events():
+        if event in _STATUSES and 0 < len(provider_id) <= 200:
+            await services.db.run(
+                """insert into helpdesk.whatsapp_receipts values (%s, %s, %s, %s)
+                   on conflict (provider_id) do update set status = excluded.status, detail = excluded.detail
+                   where excluded.status = 'delivered'""",
+                (provider_id, _STATUSES[event], why or None, services.now()),
+            )
+            released += await apply(services, provider_id)
+    return released
+
+
+async def apply(services: Services, provider_id: str | None = None) -> list[UUID]:
+    """Bring deliveries into line with their receipts, and return the alerts of those that have now failed."""
+    rows = await services.db.all(
+        """update helpdesk.deliveries d set status = r.status, detail = r.detail
+           from helpdesk.whatsapp_receipts r
+           where d.channel = 'whatsapp' and d.provider_id = r.provider_id and d.status not in (r.status, 'delivered')
+             and r.provider_id = coalesce(%s, r.provider_id)
+           returning d.alert_id, d.status""",
+        (provider_id,),
+    )
+    return [row["alert_id"] for row in rows if row["status"] == "failed"]

@@ -1,0 +1,161 @@
+"""Sending what is queued. Claiming a delivery sets its next try, so a crash or an overlap loses nothing."""
+
+import asyncio
+import hashlib
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Sequence
+from uuid import UUID
+
+from shared import log
+from shared.alerts import email, receipts, texts, whatsapp
+from shared.alerts.outcome import Outcome
+from shared.database import Row
+from shared.services import Services
+
+# The pause doubles from a minute, so the last try falls within the day that Resend remembers a key.
+MAX_ATTEMPTS = 11
+
+_ALERT = """
+    select a.*, c.language, m.guest, coalesce(message.content, e.reason) as words,
+           (select name from helpdesk.member_directory where id = a.member_id limit 1) as name,
+           coalesce(case a.kind
+               when 'escalation' then e.status in ('pending', 'acknowledged')
+               when 'reminder' then e.status = 'pending'
+               when 'urgent' then c.id is not null
+               when 'unread_reply' then message.position > c.read_through
+               when 'member_wrote' then e.status = 'acknowledged' and not exists (
+                   select from helpdesk.messages
+                   where conversation_id = c.id and role = 'staff' and position > message.position)
+               else true end, false) as needed
+    from helpdesk.alerts a
+    left join helpdesk.members m on m.id = a.member_id
+    left join helpdesk.conversations c on c.id = a.conversation_id
+    left join helpdesk.escalations e on e.id = a.escalation_id
+    left join helpdesk.messages message on message.id = a.message_id
+    where a.id = %s
+"""
+
+_CLAIM = """
+    update helpdesk.deliveries
+    set attempts = attempts + 1, first_tried_at = coalesce(first_tried_at, %(now)s),
+        next_try_at = %(now)s + interval '1 minute' * 2 ^ attempts
+    where alert_id = %(alert)s and status = 'queued' and next_try_at <= %(now)s
+    returning *, exists (
+        select from helpdesk.deliveries other
+        where other.alert_id = deliveries.alert_id and other.staff_id = deliveries.staff_id
+          and other.status = 'accepted' and other.channel = 'email') as emailed
+"""
+
+
+async def send(services: Services, alert_id: UUID, seconds: float) -> int:
+    """Try whatever of an alert is due, and return how many deliveries a channel accepted."""
+    alert = await services.db.one(_ALERT, (alert_id,))
+    if alert is None:
+        return 0
+    if not alert["needed"]:
+        await _set_all(services, alert_id, "queued", "cancelled")
+        return 0
+    if not (whatsapp.is_set_up(services.settings) and services.settings.gupshup_callback_secret):
+        # Without the callback we would never hear that WhatsApp had failed.
+        await _set_all(services, alert_id, "standby", "queued")
+
+    deadline = time.monotonic() + seconds
+    # A WhatsApp that hangs must leave time for the e-mail that stands in for it.
+    falls_back = alert["kind"] in ("escalation", "member_wrote")
+    accepted = await _send_due(services, alert, seconds / 2 if falls_back else seconds, seconds)
+    if falls_back:
+        left = max(deadline - time.monotonic(), seconds / 2)
+        accepted += await _send_due(services, alert, left, left)
+    return accepted
+
+
+async def reached_somebody(services: Services, alert_ids: Sequence[UUID]) -> bool:
+    return bool(
+        await services.db.value(
+            """select exists (select from helpdesk.deliveries
+                              where alert_id = any(%s) and status in ('accepted', 'delivered'))""",
+            (list(alert_ids),),
+        )
+    )
+
+
+async def due(services: Services, limit: int) -> list[UUID]:
+    """The alerts that have something to send now, urgent ones first."""
+    rows = await services.db.all(
+        """select a.id from helpdesk.deliveries d join helpdesk.alerts a on a.id = d.alert_id
+           where d.status = 'queued' and d.next_try_at <= %s
+           group by a.id order by a.kind = 'urgent' desc, min(d.next_try_at) limit %s""",
+        (services.now(), limit),
+    )
+    return [row["id"] for row in rows]
+
+
+async def _send_due(services: Services, alert: Row, whatsapp_seconds: float, email_seconds: float) -> int:
+    claimed = await services.db.all(_CLAIM, {"alert": alert["id"], "now": services.now()})
+    said = texts.of(services, alert)
+    tries: list[Awaitable[int]] = []
+    # Resend takes two requests a second, so those who are due together share one e-mail, retries included.
+    together: dict[object, list[Row]] = defaultdict(list)
+    for delivery in sorted(claimed, key=lambda delivery: delivery["address"]):
+        if delivery["channel"] == "email":
+            together[delivery["first_tried_at"]].append(delivery)
+        else:
+            tries.append(_by_whatsapp(services, delivery, said, whatsapp_seconds))
+    for group in together.values():
+        for start in range(0, len(group), email.MAX_RECIPIENTS):
+            tries.append(
+                _by_email(services, group[start : start + email.MAX_RECIPIENTS], said, email_seconds)
+            )
+    return sum(await asyncio.gather(*tries))
+
+
+async def _by_whatsapp(services: Services, delivery: Row, said: texts.Texts, seconds: float) -> int:
+    if delivery["attempts"] > 1 and delivery["emailed"]:  # Gupshup has no idempotency key to stop a double.
+        return await _record(services, [delivery], Outcome("failed", delivery["detail"]))
+    attempt = whatsapp.send(services.settings, delivery["address"], said.parameters, seconds=seconds)
+    outcome = await _guarded(attempt)
+    accepted = await _record(services, [delivery], outcome)
+    if accepted:
+        await receipts.apply(services, outcome.provider_id)
+    return accepted
+
+
+async def _by_email(services: Services, group: Sequence[Row], said: texts.Texts, seconds: float) -> int:
+    started = time.monotonic()
+    key = hashlib.sha256(" ".join(sorted(str(each["id"]) for each in group)).encode()).hexdigest()
+    to = list(dict.fromkeys(each["address"] for each in group))
+    outcome = await _guarded(
+        email.send(services.settings, to, said.subject, said.body, key=key, seconds=seconds)
+    )
+    if outcome.status == "failed" and len(group) > 1:  # One mistyped address must not cost the others theirs.
+        left = seconds - (time.monotonic() - started)
+        return sum(await asyncio.gather(*(_by_email(services, [each], said, left) for each in group)))
+    return await _record(services, group, outcome)
+
+
+async def _guarded(attempt: Awaitable[Outcome]) -> Outcome:
+    try:
+        return await attempt
+    except Exception as error:  # Such as a key that cannot go in a header. The other channel must still run.
+        log.failure("alert_failed", error)
+        return Outcome("queued", f"It could not be sent: {type(error).__name__}.")
+
+
+async def _record(services: Services, deliveries: Sequence[Row], outcome: Outcome) -> int:
+    if outcome.status in ("queued", "failed"):
+        log.event("alert_not_sent", "WARNING", channel=deliveries[0]["channel"], status=outcome.status)
+    await services.db.run(
+        """update helpdesk.deliveries
+           set status = case when %(status)s = 'queued' and attempts >= %(most)s then 'failed' else %(status)s end,
+               detail = %(detail)s, provider_id = %(provider_id)s
+           where id = any(%(ids)s)""",
+        {**vars(outcome), "most": MAX_ATTEMPTS, "ids": [each["id"] for each in deliveries]},
+    )
+    return len(deliveries) if outcome.status == "accepted" else 0
+
+
+async def _set_all(services: Services, alert_id: UUID, old: str, new: str) -> None:
+    await services.db.run(
+        "update helpdesk.deliveries set status = %s where alert_id = %s and status = %s", (new, alert_id, old)
+    )

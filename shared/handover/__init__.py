@@ -1,0 +1,1 @@
+"""A person takes over a conversation, and gives it back."""
