@@ -90,6 +90,15 @@ async def page(services: Services, member_id: UUID, paging: Paging) -> Page:
     )
 
 
+async def language(services: Services, member_id: UUID, id: UUID) -> str:
+    found: str | None = await services.db.value(
+        "select language from helpdesk.conversations where id = %s and member_id = %s", (id, member_id)
+    )
+    if found is None:
+        raise NotFound
+    return found
+
+
 async def read(services: Services, member_id: UUID, id: UUID, after: UUID | None = None) -> Conversation:
     """The conversation with its messages, or those after one. They count as read from now on."""
     row = await services.db.one(

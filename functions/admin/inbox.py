@@ -1,0 +1,117 @@
+"""Escalations, conversations and feedback."""
+
+from typing import Annotated
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field
+
+from shared import feedback
+from shared.handover import case, escalations, inbox
+from shared.handover.inbox import Escalation
+from shared.http import Call
+from shared.models import FilledText, Model, Text
+
+Notes = Annotated[Text, Field(max_length=4000)]
+
+
+class Reply(Model):
+    message: Annotated[FilledText, Field(max_length=4000)]
+
+
+class Closing(Model):
+    notes: Notes | None = Field(None, description="For staff only.")
+
+
+class TakeOver(Model):
+    reason: Notes | None = Field(None, description="For staff only.")
+
+
+class Change(Model):
+    assigned_to: UUID | None = None
+    priority: escalations.Priority | None = None
+
+
+class Handled(Model):
+    urgent_at: AwareDatetime = Field(
+        description="As it was read, so that a newer urgent message is not hidden."
+    )
+
+
+async def count_inbox(call: Call) -> inbox.Counts:
+    """Count what is waiting for staff."""
+    return await inbox.counts(call.services)
+
+
+async def list_escalations(call: Call, query: inbox.EscalationFilter) -> inbox.EscalationPage:
+    """List escalations: open ones by priority and longest wait, then the most recently closed."""
+    return await inbox.escalations(call.services, query)
+
+
+async def read_escalation(call: Call, id: UUID) -> Escalation:
+    """Read an escalation."""
+    return await inbox.escalation(call.services, id)
+
+
+async def change_escalation(call: Call, id: UUID, body: Change) -> Escalation:
+    """Assign an escalation, or change its priority."""
+    if "assigned_to" in body.model_fields_set:
+        await escalations.assign(call.services, call.member.id, id, body.assigned_to)
+    if body.priority:
+        await escalations.prioritise(call.services, call.member.id, id, body.priority)
+    return await read_escalation(call, id)
+
+
+async def acknowledge_escalation(call: Call, id: UUID) -> Escalation:
+    """Acknowledge an escalation, which silences the assistant."""
+    await escalations.acknowledge(call.services, call.member.id, id)
+    return await read_escalation(call, id)
+
+
+async def reply_to_escalation(call: Call, id: UUID, body: Reply) -> Escalation:
+    """Reply to the member, which also acknowledges. Honours `Idempotency-Key`."""
+    key = call.request.headers.get("idempotency-key")
+    await escalations.reply(call.services, call.member.id, id, body.message, key)
+    return await read_escalation(call, id)
+
+
+async def resolve_escalation(call: Call, id: UUID, body: Closing) -> Escalation:
+    """Resolve an escalation, and give the conversation back to the assistant."""
+    await escalations.close(call.services, call.member.id, id, "resolved", body.notes or None)
+    return await read_escalation(call, id)
+
+
+async def dismiss_escalation(call: Call, id: UUID, body: Closing) -> Escalation:
+    """Close an escalation that needs no help."""
+    await escalations.close(call.services, call.member.id, id, "dismissed", body.notes or None)
+    return await read_escalation(call, id)
+
+
+async def list_all_conversations(call: Call, query: inbox.ConversationFilter) -> inbox.ConversationPage:
+    """List all members' conversations, the latest first."""
+    return await inbox.conversations(call.services, query)
+
+
+async def read_case(call: Call, id: UUID) -> case.Case:
+    """Read a conversation with its summary, escalations and alerts."""
+    return await case.read(call.services, id)
+
+
+async def take_over(call: Call, id: UUID, body: TakeOver) -> Escalation:
+    """Open an escalation on any conversation, whatever the member's plan, and acknowledge it."""
+    opened = await escalations.take_over(call.services, call.member.id, id, body.reason or None)
+    return await read_escalation(call, opened)
+
+
+async def mark_handled(call: Call, id: UUID, body: Handled) -> None:
+    """Take a conversation off the urgent list without escalating it."""
+    await inbox.mark_handled(call.services, id, body.urgent_at)
+
+
+async def list_feedback(call: Call, query: feedback.Filter) -> feedback.Page:
+    """List members' thumbs and corrections, the latest first."""
+    return await feedback.page(call.services, query)
+
+
+async def review_feedback(call: Call, id: UUID) -> None:
+    """Mark a piece of feedback as reviewed."""
+    await feedback.mark_reviewed(call.services, id)

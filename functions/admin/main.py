@@ -1,5 +1,5 @@
-from functions.admin import articles, dashboard, gaps, inbox, people, reports, status
+from functions.admin import alerts, articles, dashboard, gaps, inbox, people, reports, status
 from shared.http import Function
 
-app = Function("admin", articles, dashboard, gaps, inbox, people, reports, status)
+app = Function("admin", alerts, articles, dashboard, gaps, inbox, people, reports, status)
 admin = app.target

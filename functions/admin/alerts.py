@@ -1,0 +1,47 @@
+"""Alerts and their channels."""
+
+from uuid import UUID
+
+from pydantic import Field, ValidationError
+
+from shared import auth, log
+from shared.alerts import receipts, record, sending
+from shared.conversations import Paging
+from shared.http import Call
+from shared.models import Model
+
+_FALLBACK_SECONDS = 4
+
+
+class Test(Model):
+    staff_id: UUID | None = Field(None, description="By default, the caller.")
+
+
+async def read_channels(call: Call) -> record.Channels:
+    """Read which alert channels are set up."""
+    return await record.channels(call.services)
+
+
+async def list_alerts(call: Call, query: Paging) -> record.Page:
+    """List alerts with the state of each delivery, the latest first."""
+    return await record.page(call.services, query)
+
+
+async def send_test_alert(call: Call, body: Test) -> record.Alert:
+    """Send one of the staff a test alert on both channels."""
+    return await record.send_test(call.services, body.staff_id or call.member.id)
+
+
+async def hear_from_gupshup(call: Call) -> None:
+    """Take Gupshup's delivery reports. Needs GUPSHUP_CALLBACK_SECRET, as `?secret=` or as the bearer token."""
+    services = call.services
+    secret = call.request.query_params.get("secret") or call.token
+    if not auth.matches(secret, services.settings.gupshup_callback_secret):
+        raise auth.SignedOut
+    try:
+        callback = receipts.Callback.model_validate_json(await call.request.body())
+    except ValidationError:  # Gupshup posts all kinds of event here, and repeats any that is refused.
+        log.event("callback_ignored")
+        return
+    for alert in await receipts.take(services, callback):
+        await sending.send(services, alert, _FALLBACK_SECONDS)

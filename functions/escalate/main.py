@@ -1,0 +1,65 @@
+from contextlib import suppress
+from typing import Annotated
+from uuid import UUID
+
+from pydantic import Field
+
+from shared import contacts, conversations
+from shared.alerts import sending
+from shared.errors import DatabaseDown, Problem
+from shared.handover import escalations
+from shared.http import Call, Function
+from shared.language import intent
+from shared.models import Model, Text
+
+_ALERT_SECONDS = 5
+
+
+class Request(Model):
+    conversation_id: UUID
+    reason: Annotated[Text, Field(max_length=1000)] | None = None
+
+
+class Escalated(Model):
+    escalation_id: UUID
+    message: str
+    notified: bool = Field(description="Whether WhatsApp or e-mail accepted an alert to staff.")
+    contacts: list[contacts.ShownContact] = Field(
+        description="Given when urgent, or when nobody was notified."
+    )
+
+
+async def request_person(call: Call, body: Request) -> Escalated:
+    """Ask for a person. 403 for all but paid members, and 409 while an earlier request is open."""
+    services, member = call.services, call.member
+    call.chosen_language = await conversations.language(services, member.id, body.conversation_id)
+    reachable = contacts.shown(await contacts.read(services), call.language)
+    reason = (body.reason or "").strip() or None
+    urgent = reason is not None and intent.read(services.desk, reason).classification == "urgent"
+    try:
+        if not member.paid:
+            refusal = Problem(403, "paid_only")
+            refusal.extra["upgrade_url"] = services.desk.links.upgrade
+            raise refusal
+        id, alert = await escalations.request(
+            services, member.id, body.conversation_id, reason, urgent=urgent
+        )
+    except Problem as problem:
+        problem.extra["contacts"] = reachable
+        raise
+
+    notified = False
+    if alert:
+        with suppress(DatabaseDown):  # The request is saved, and its alert will be retried.
+            await sending.send(services, alert, _ALERT_SECONDS)
+            notified = await sending.reached_somebody(services, [alert])
+    return Escalated(
+        escalation_id=id,
+        message=call.say("handover.notified" if notified else "handover.not_notified"),
+        notified=notified,
+        contacts=reachable if urgent or not notified else [],
+    )
+
+
+app = Function("escalate", request_person)
+escalate = app.target

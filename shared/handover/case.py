@@ -1,0 +1,86 @@
+"""One conversation as staff see it, with all that was done about it."""
+
+import asyncio
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from shared import conversations
+from shared.alerts import record
+from shared.errors import NotFound
+from shared.handover import inbox
+from shared.messages import Message
+from shared.models import Model
+from shared.services import Services
+
+
+class Event(Model):
+    escalation_id: UUID
+    action: Literal[
+        "opened",
+        "acknowledged",
+        "replied",
+        "assigned",
+        "unassigned",
+        "raised",
+        "lowered",
+        "resolved",
+        "dismissed",
+        "left",
+        "lapsed",
+    ]
+    actor_id: UUID | None = Field(description="Null for the desk itself, and for somebody who was erased.")
+    actor: str | None
+    assignee: str | None
+    created_at: datetime
+
+
+class Case(Model):
+    id: UUID
+    member: inbox.Person
+    title: str | None
+    summary: str | None
+    language: str
+    created_at: datetime
+    urgent_at: datetime | None
+    with_staff: bool
+    read_through: UUID | None = Field(description="The last staff reply that the member has been shown.")
+    messages: list[Message]
+    escalations: list[inbox.Escalation] = Field(description="The open one first, then the latest.")
+    events: list[Event]
+    alerts: list[record.Alert]
+
+
+async def read(services: Services, id: UUID) -> Case:
+    row, messages, escalations, events, alerts = await asyncio.gather(
+        services.db.one(
+            f"""select id, title, summary, language, created_at, urgent_at, {inbox.MEMBER} as member,
+                       coalesce(with_staff_until > %(now)s, false) as with_staff,
+                       (select id from helpdesk.messages
+                        where conversation_id = c.id and role = 'staff' and position <= c.read_through
+                        order by position desc limit 1) as read_through
+                from helpdesk.conversations c where id = %(id)s""",
+            {"id": id, "now": services.now(), "today": services.today},
+        ),
+        conversations.messages(services, id),
+        inbox.escalations_of(services, id),
+        services.db.all(
+            f"""select event.*, {_name("actor_id")} as actor, {_name("assignee_id")} as assignee
+                from helpdesk.escalation_events event join helpdesk.escalations e on e.id = event.escalation_id
+                where e.conversation_id = %s order by position""",
+            (id,),
+        ),
+        record.about(services, id),
+    )
+    if row is None:
+        raise NotFound
+    events_shown = [Event(**event) for event in events]
+    return Case(**row, messages=messages, escalations=escalations, events=events_shown, alerts=alerts)
+
+
+def _name(column: str) -> str:
+    """Somebody who has left the staff is still named."""
+    return f"""(select coalesce(s.name, m.name, m.email) from helpdesk.members m
+                left join helpdesk.staff s on s.member_id = m.id where m.id = event.{column})"""
