@@ -6,6 +6,7 @@ from pydantic import Field
 
 from shared import contacts, conversations
 from shared.alerts import sending
+from shared.contacts import ShownContact
 from shared.errors import DatabaseDown, Problem
 from shared.handover import escalations
 from shared.http import Call, Function
@@ -24,7 +25,7 @@ class Escalated(Model):
     escalation_id: UUID
     message: str
     notified: bool = Field(description="Whether WhatsApp or e-mail accepted an alert to staff.")
-    contacts: list[contacts.ShownContact] = Field(
+    contacts: list[ShownContact] = Field(
         description="Given when urgent, or when nobody was notified."
     )
 

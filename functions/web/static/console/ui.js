@@ -1,0 +1,124 @@
+// What every screen of the console is made of.
+import { formatDate } from "../lib/desk.js";
+import { openForm } from "../lib/dialog.js";
+import { button, fill, h, icon } from "../lib/dom.js";
+
+const TOAST_LIFE = 5000;
+const TYPING_PAUSE = 250;
+
+/** The reply of `GET /chat/me`. */
+export const me = {};
+
+export const toasts = h(".toasts", { role: "status" });
+
+export function toast(text, kind = "") {
+  const note = h(`p.toast${kind}`, text);
+  fill(toasts, note);
+  setTimeout(() => note.remove(), TOAST_LIFE);
+}
+
+/** A button whose work runs once at a time. A failure is shown in a toast. */
+export function action(kind, label, work) {
+  const element = button(kind, label, async () => {
+    if (element.ariaDisabled) return;
+    element.ariaDisabled = true;
+    try {
+      await work();
+    } catch (error) {
+      toast(error.message, ".bad");
+    }
+    element.ariaDisabled = null;
+  });
+  return element;
+}
+
+/** Ask before something that cannot be undone. */
+export const confirmFirst = (title, text, label, submit) =>
+  openForm(title, h("p", text), { label, kind: ".danger", submit });
+
+/** A screen's title. `back` is an address, and `actions` are buttons. */
+export const heading = (title, { back, note, actions } = {}) =>
+  h(
+    "header.heading",
+    back && h("a.button.round", { href: back, "aria-label": "Back" }, icon("M15 5l-7 7 7 7")),
+    h(".heading-text", h("h1", title), note && h("p.muted", note)),
+    actions && h(".toolbar", actions),
+  );
+
+export const failure = (error, retry) =>
+  h(
+    ".callout.bad",
+    { role: "alert" },
+    h("p", error.status == null ? "This could not be loaded. Check your connection." : error.message),
+    error.status !== 404 && button("", "Try again", retry),
+  );
+
+/** `tone` is "good", "bad", "warn" or "plain". */
+export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
+
+/** One choice of a few, from `{value: label}`. */
+export function chips(label, options, chosen, onchange) {
+  const buttons = Object.entries(options).map(([value, text]) => {
+    const chip = button(".chip", text, () => {
+      for (const each of buttons) each.ariaPressed = each === chip;
+      onchange(value);
+    });
+    chip.ariaPressed = value === chosen;
+    return chip;
+  });
+  return h(".chips", { role: "group", "aria-label": label }, buttons);
+}
+
+/** A `<select>` of `{value: label}`, or of `[value, label]` pairs. */
+export const select = (properties, options) =>
+  h(
+    "select",
+    properties,
+    (Array.isArray(options) ? options : Object.entries(options)).map(([value, text]) => h("option", { value }, text)),
+  );
+
+export function searchBox(label, value, onsearch) {
+  let timer;
+  const oninput = ({ target }) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => target.isConnected && onsearch(target.value.trim()), TYPING_PAUSE);
+  };
+  return h("input.search", { type: "search", "aria-label": label, placeholder: label, maxlength: 200, value, oninput });
+}
+
+/** Keep a filter in the address, so that Back and a reload return to it. */
+export function remember(query, name, value) {
+  if (value) query.set(name, value);
+  else query.delete(name);
+  history.replaceState(null, "", location.hash.split("?")[0] + (query.size ? `?${query}` : "") || location.pathname);
+}
+
+export const fullTime = (moment) => formatDate(moment, { dateStyle: "medium", timeStyle: "short" });
+
+export function ago(moment) {
+  const minutes = Math.floor((Date.now() - new Date(moment)) / 60_000);
+  let text = formatDate(moment);
+  if (minutes < 1) text = "just now";
+  else if (minutes < 60) text = `${minutes} min ago`;
+  else if (minutes < 2 * 24 * 60) text = `${Math.floor(minutes / 60)} h ago`;
+  else if (minutes < 14 * 24 * 60) text = `${Math.floor(minutes / 24 / 60)} days ago`;
+  return h("time", { datetime: moment, title: fullTime(moment) }, text);
+}
+
+/** Repeat some work while the page is in view, and when it comes back into view. A failure waits for the next turn. */
+export function every(milliseconds, work, signal) {
+  if (signal?.aborted) return;
+  let busy = false;
+  async function run() {
+    if (busy || document.hidden) return;
+    busy = true;
+    await work().catch(() => {});
+    busy = false;
+  }
+  const timer = setInterval(run, milliseconds);
+  document.addEventListener("visibilitychange", run, { signal });
+  signal?.addEventListener("abort", () => clearInterval(timer));
+}
+
+/** Bring the numbers in the navigation up to date. */
+export const recount = () => dispatchEvent(new Event("helpdesk:recount"));
