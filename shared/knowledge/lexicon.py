@@ -2,17 +2,21 @@
 
 import csv
 import io
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from shared.desk import Desk
 from shared.errors import Invalid
-from shared.knowledge.words import fold, grammar, words_in
+from shared.knowledge.words import Spellings, fold, grammar, words_in
 
 LONGEST_PHRASE = 3
 _BUILT_IN = Path(__file__).parent / "lexicons"
+RELATED_WORDS = _BUILT_IN / "related.txt"
+LEXFUZZ = 0.6
+LEXT = 0.8
 
 
 class Lexicon:
@@ -34,7 +38,15 @@ class Lexicon:
         for root in self._other.roots(joined):
             if len(root) > len(joined) - len(words[-1]) and root not in self._other.stop_words:
                 found += [(english, 0.9) for english in self.to_english([root])]
+        if len(words) == 1 and len(joined) > 3:
+            for other, likeness in self._spellings.like(joined):
+                if likeness >= LEXFUZZ:
+                    found += [(english, LEXT * likeness) for english in self._by_other[other]]
         return found
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings(self._by_other)
 
     def from_english(self, words: list[str]) -> list[str]:
         return self._by_english.get(" ".join(self._english.stems(words)), [])
@@ -82,6 +94,20 @@ def lexicon(desk: Desk | None, language: str) -> Lexicon:
     if key not in _lexicons:
         _lexicons[key] = Lexicon(desk, language)
     return _lexicons[key]
+
+
+def related(stem: str) -> dict[str, float] | None:
+    """English stems that are close in meaning, and how close. None for a word that is not common English."""
+    lines = _related_words()
+    found = lines[bisect_left(lines, stem) % len(lines)].split()
+    if found[0] != stem:
+        return None
+    return {other: int(cosine) / 100 for other, cosine in zip(found[1::2], found[2::2], strict=True)}
+
+
+@cache
+def _related_words() -> list[str]:
+    return RELATED_WORDS.read_text(encoding="utf-8").splitlines()
 
 
 def _glossary(file: Path, language: str) -> Iterator[tuple[str, str]]:

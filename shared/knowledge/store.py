@@ -1,7 +1,8 @@
 """Saves, reads and deletes articles, with their earlier versions and the phrasings that lead to them."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
@@ -74,17 +75,26 @@ async def save(
     author: UUID | None = None,
     origin: str | None = None,
     seconds: float = EMBEDDING_SECONDS,
+    check: Callable[[list[Row]], None] | None = None,
 ) -> list[Saved]:
-    """Store each article whole, then embed what changed for at most `seconds`. No `origin` keeps the old one."""
+    """Store each article whole, then embed what changed for at most `seconds`.
+
+    With no `origin`, the old one stays. `check` sees the stored rows while other writers wait, and may raise.
+    """
     saved: list[Saved] = []
     passage_ids: list[int] = []
-    for batch in _batches(_with_languages(services, articles)):
+    rows = _with_languages(services, articles)
+    for batch in _batches(rows):
         async with services.db.transaction() as connection:
-            statuses, written = await _write(services, connection, batch, author, origin)
+            stored = await _lock(connection, _keys(batch)["ids"])
+            if check:
+                check(stored)
+            statuses, written = await _write(services, connection, batch, stored, author, origin)
         saved += statuses
         passage_ids += written
     await backfill(services, seconds, passage_ids=passage_ids)
-    return saved
+    by_key = {(one.id, one.language): one for one in saved}
+    return [by_key[row["id"], row["language"]] for row in rows]
 
 
 async def delete(services: Services, id: str, language: str | None = None) -> None:
@@ -154,9 +164,14 @@ async def linked(services: Services, article_id: str) -> list[str]:
 
 
 async def _write(
-    services: Services, connection: Connection, batch: list[Row], author: UUID | None, origin: str | None
+    services: Services,
+    connection: Connection,
+    batch: list[Row],
+    stored: list[Row],
+    author: UUID | None,
+    origin: str | None,
 ) -> tuple[list[Saved], list[int]]:
-    existing = {(row["id"], row["language"]): row for row in await _lock(connection, _keys(batch)["ids"])}
+    existing = {(row["id"], row["language"]): row for row in stored}
     saved, changed, passage_ids = [], [], []
     for article in batch:
         old = existing.get((article["id"], article["language"]), {})
@@ -203,11 +218,15 @@ def _with_languages(services: Services, articles: Sequence[Article]) -> list[Row
 
 
 def _batches(articles: list[Row]) -> Iterator[list[Row]]:
+    """An id's languages stay together."""
+    by_id = defaultdict(list)
+    for article in articles:
+        by_id[article["id"]].append(article)
     batch: list[Row] = []
     size = 0
-    for article in articles:
-        batch.append(article)
-        size += len(article["content"]) + 1000
+    for texts in by_id.values():
+        batch += texts
+        size += sum(len(text["content"]) + 1000 for text in texts)
         if size >= _BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0

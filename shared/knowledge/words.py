@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +39,31 @@ def number_terms(words: list[str]) -> list[str]:
         if len(digits) >= _NUMBER_DIGITS:
             found.append(f"#{digits[-_NUMBER_DIGITS:]}")
     return found
+
+
+class Spellings:
+    """Finds the words that share most of their letters with another."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._by_trigram = defaultdict(list)
+        for word in words:
+            for trigram in _trigrams(word):
+                self._by_trigram[trigram].append(word)
+
+    def like(self, word: str) -> list[tuple[str, float]]:
+        """Each with its likeness, from a half to 1."""
+        shared = Counter(
+            chain.from_iterable(self._by_trigram.get(trigram, ()) for trigram in _trigrams(word))
+        )
+        alike = (
+            (other, 2 * count / (len(word) + len(other))) for other, count in shared.items() if count > 1
+        )
+        return [(other, min(likeness, 1)) for other, likeness in alike if likeness >= 0.5]
+
+
+def _trigrams(word: str) -> set[str]:
+    padded = f" {word} "
+    return {padded[n : n + 3] for n in range(len(word))}
 
 
 class Grammar:

@@ -52,7 +52,7 @@ async def search(
         results.append(index.result(text, best, other_region=_elsewhere(text.row["region"], scope)))
     top = max(scores.values(), default=0)
     confidence = top / (top + (4.5 if closeness else 2.5))
-    return Found(confidence >= 0.5, confidence, results)
+    return Found(confidence >= 0.5, confidence, results, on_topic=confidence >= 0.3)
 
 
 async def whole_base(

@@ -5,7 +5,7 @@ from functools import lru_cache
 from string import ascii_lowercase
 
 from shared.desk import Desk
-from shared.knowledge.lexicon import LONGEST_PHRASE, Lexicon, lexicon
+from shared.knowledge.lexicon import LONGEST_PHRASE, Lexicon, lexicon, related
 from shared.knowledge.words import Grammar, words_in
 from shared.search.shelf import Forms, Shelf
 
@@ -17,7 +17,10 @@ RPOW = 1.0
 TRANSLATED = 0.8
 PART = 0.5
 FALSE_FRIEND = 0.3
-SYN = 0.0
+SYN = 0.7
+SYN0 = 0.2
+TSYN = 1.0
+PIV = 0.0
 TFUZZ = 0.8
 LEXFUZZ = 0.7
 
@@ -71,7 +74,15 @@ class Reader:
         else:
             for form, trust in self._spellings(joined, self.grammar.roots(joined)):
                 yield form, trust * same
+            if self.shelf.grammar.language == self.grammar.language == "en":
+                for form, closeness in self._related(joined):
+                    yield form, closeness
+        if not self.foreign and self.grammar.language != "en" and PIV:
+            translations = [(t, trust * PIV) for t, trust in self._translations(words)]
         for translation, trust in translations:
+            if self.shelf.grammar.language == "en":
+                for form, closeness in self._related(translation):
+                    yield form, closeness * trust * TSYN
             parts = translation.split()
             if len(parts) > 1:
                 yield " ".join(self.shelf.grammar.stems(parts)), trust
@@ -113,9 +124,13 @@ class Reader:
                 for translation in self._lexicon(self.shelf.grammar).from_english(phrase.split()):
                     yield translation, TRANSLATED * trust
 
+    def _related(self, word: str) -> list[tuple[str, float]]:
+        stem = self.shelf.grammar.stems([word])[0]
+        return [(form, SYN * (cosine - SYN0) / (1 - SYN0)) for form, cosine in (related(stem) or {}).items()]
+
     def _known(self, word: str) -> bool:
         if self.grammar.language == "en":
-            return bool(lexicon(None, "lus").from_english([word]))
+            return related(self.grammar.stems([word])[0]) is not None
         return any(meaning != word for meaning in self._lexicon(self.grammar).to_english([word]))
 
     def _lexicon(self, grammar: Grammar) -> Lexicon:

@@ -29,6 +29,7 @@ class Found:
     answerable: bool
     confidence: float
     results: list[Result]
+    on_topic: bool = True  # False when the question has nothing to do with this desk.
     # For quoting: how well each of the first result's passages matched, and the worth of each term.
     evidence: "Evidence | None" = field(default=None, repr=False, compare=False)
 

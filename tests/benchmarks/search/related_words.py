@@ -1,0 +1,35 @@
+"""Writes the thesaurus that lets a search with no embedder find "fee" from "cost"."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from shared.ai import minilm
+from shared.knowledge.lexicon import RELATED_WORDS
+from shared.knowledge.words import grammar
+
+NEIGHBOURS = 8
+LEAST_COSINE = 0.5
+
+
+def main():
+    model, english = minilm.load(), grammar(None, "en")
+    words_by_stem = defaultdict(list)
+    for word in model.model.tokenizer.get_vocab():
+        if word.isalpha() and word.isascii() and len(word) > 2 and word not in english.stop_words:
+            words_by_stem[english.stems([word])[0]].append(word)
+    stems = sorted(words_by_stem)
+    words = [word for stem in stems for word in words_by_stem[stem]]
+    vector_of = dict(zip(words, model.embed(words), strict=True))
+    vectors = np.array([np.mean([vector_of[word] for word in words_by_stem[stem]], axis=0) for stem in stems])
+    vectors -= vectors.mean(axis=0)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    with RELATED_WORDS.open("w", encoding="utf-8") as file:
+        for stem, vector in zip(stems, vectors, strict=True):
+            cosines = vectors @ vector
+            nearest = [n for n in np.argsort(-cosines)[1 : NEIGHBOURS + 1] if cosines[n] >= LEAST_COSINE]
+            print(stem, *(f"{stems[n]} {round(100 * cosines[n])}" for n in nearest), file=file)
+
+
+if __name__ == "__main__":
+    main()
