@@ -1,5 +1,7 @@
 """An article, as the member who was shown it as a source may read it."""
 
+from datetime import date
+
 from shared import markdown
 from shared.http import Call
 from shared.knowledge import store
@@ -10,7 +12,11 @@ from shared.models import Model
 class Readable(Model):
     id: str
     title: str
+    language: str
     html: str
+    url: str | None
+    sample: bool
+    valid_until: date | None
 
 
 async def read_article(call: Call, id: str) -> Readable:
@@ -20,4 +26,4 @@ async def read_article(call: Call, id: str) -> Readable:
         "guests" if member.guest else "members", services.desk.lineage(member.region), services.today
     )
     article = await store.read(services, id, call.language, scope)
-    return Readable(id=article.id, title=article.title, html=markdown.to_html(article.content))
+    return Readable(**article.model_dump(), html=markdown.to_html(article.content))

@@ -1,8 +1,80 @@
 import { api } from "../lib/api.js";
-import { loadDesk } from "../lib/desk.js";
-import { h } from "../lib/dom.js";
-import { signIn } from "../lib/session.js";
+import { desk, loadDesk } from "../lib/desk.js";
+import { button, fill, h } from "../lib/dom.js";
+import { framed, onHost, tellHost } from "../lib/host.js";
+import { session, signIn } from "../lib/session.js";
+import { recall } from "../lib/stored.js";
+import { composer, focusComposer, tools, tray } from "./composer.js";
+import { begin, ensureConversation } from "./conversation.js";
+import { banner, header, menuItems } from "./header.js";
+import { openArticle, sourceList } from "./message.js";
+import { send } from "./outbox.js";
+import { emit, load, on, refreshMember, state, toasts } from "./state.js";
+import { thread } from "./thread.js";
 
-await loadDesk();
-await signIn({ guests: true });
-document.body.append(h("h1", (await api.get("/chat/me")).name));
+async function start() {
+  document.title = desk.name;
+  const { evidence, letters, map, search } = desk.features;
+  const civic =
+    (evidence || letters || map || search || Object.keys(desk.regions)[0]) && import("../civic/chat.js");
+  await signIn({ guests: true });
+
+  fill(document.body, h(framed ? "main.framed" : "main", header, banner, thread, toasts, composer));
+  emit("language");
+  addEventListener("helpdesk:language", () => emit("language"));
+  refreshMember();
+  if (civic) await civic.then((module) => module.default(extension), console.warn);
+  await begin();
+  focusComposer();
+
+  if (framed) {
+    onHost("shown", focusComposer);
+    onHost("ask", send);
+    addEventListener("keydown", ({ key }) => {
+      if (key === "Escape" && !document.querySelector("dialog")) tellHost("close");
+    });
+  }
+  tellHost("ready");
+  loadWhenNeeded();
+}
+
+/** The widget holds back until there is something to show. */
+async function loadWhenNeeded() {
+  const handover = () => load(() => import("./handover.js"));
+  const check = () => (state.conversation.with_staff || state.conversation.escalation) && handover();
+  on("changed", check);
+  check();
+  if (!framed) {
+    load(() => import("./offline.js"));
+    load(() => import("./list.js")).then((list) => list.dockWhenWide());
+  }
+  if (!session.token) return;
+  const { answers = [] } = await api.get("/chat/answers").catch(() => ({}));
+  if (answers.length || !framed) (await load(() => import("./news.js"))).showNews(answers);
+}
+
+/** What the optional features may use. */
+const extension = {
+  get conversationId() {
+    return state.conversation.id;
+  },
+  addMenuItem: (item) => menuItems.push(item),
+  ensureConversation,
+  load,
+  on,
+  openArticle,
+  send,
+  sourceList,
+  tools,
+  tray,
+};
+
+loadDesk(recall("language") ?? new URLSearchParams(location.search).get("language"), framed).then(
+  start,
+  () => {
+    // With no wording to be had, English will have to do.
+    const again = button(".primary", "Try again", () => location.reload());
+    fill(document.body, h("main.splash.stack", h("p", "The help desk could not be reached."), again));
+    if (framed) again.after(button("", "Close", () => tellHost("close")));
+  },
+);

@@ -15,7 +15,11 @@ export function openDialog(title, ...content) {
   const dialog = h(
     "dialog.sheet",
     { "aria-label": title, onclose: () => dialog.remove() },
-    h(".sheet-head", h("h2", title), iconButton(CROSS, say("close"), () => dialog.close())),
+    h(
+      ".sheet-head",
+      h("h2", title),
+      iconButton(CROSS, say("close"), () => dialog.close()),
+    ),
     h(".sheet-body", content),
   );
   // A tap outside closes it, unless that would throw away what was typed.

@@ -13,7 +13,9 @@ onHost("token", (token) => hostAnswered?.(token));
 /** Whose session this is. Drafts are kept under it, since people share phones. */
 export function owner({ kind, token } = session) {
   try {
-    return kind === "guest" ? kind : JSON.parse(atob(token.split(".")[1].replace(/-/g, "+").replace(/_/g, "/"))).sub;
+    return kind === "guest"
+      ? kind
+      : JSON.parse(atob(token.split(".")[1].replace(/-/g, "+").replace(/_/g, "/"))).sub;
   } catch {
     return "";
   }

@@ -113,7 +113,12 @@ function emailSteps(done) {
   }
 
   function askForCode(email) {
-    const input = h("input", { name: "code", inputmode: "numeric", autocomplete: "one-time-code", required: true });
+    const input = h("input", {
+      name: "code",
+      inputmode: "numeric",
+      autocomplete: "one-time-code",
+      required: true,
+    });
     const content = [h("p", say("sign_in.code_sent", { email })), field(say("sign_in.code"), input)];
     const actions = [
       button("", say("sign_in.start_again"), () => askForAddress(email)),

@@ -1,0 +1,94 @@
+import { api } from "../lib/api.js";
+import { desk, formatDate, say } from "../lib/desk.js";
+import { download } from "../lib/download.js";
+import { NEW_TAB, button, h, icon } from "../lib/dom.js";
+import { framed } from "../lib/host.js";
+import { session, signOut, switchTo } from "../lib/session.js";
+import { focusComposer, keepDraft } from "./composer.js";
+import { openConversation } from "./conversation.js";
+import { menuItems } from "./header.js";
+import { PLUS } from "./list.js";
+import { openDialog, openForm } from "./more.js";
+import { drop, unsentIn } from "./outbox.js";
+import { titleOf } from "./row.js";
+import { load, state, toast } from "./state.js";
+import { languageSwitch } from "./thread.js";
+
+const DOWN = "M12 4v11M7 11l5 5 5-5M5 20h14";
+const BIN = "M5 7h14M10 4h4M7 7l1 13h8l1-13";
+const DOOR = "M10 4H5v16h5M15 8l4 4-4 4M19 12H9";
+const PIN = "M12 21s7-6 7-11a7 7 0 0 0-14 0c0 5 7 11 7 11M12 8a2 2 0 1 0 0 4 2 2 0 0 0 0-4";
+const TRAY = "M4 13l2-8h12l2 8v6H4zM4 13h5l1 2h4l1-2h5";
+
+export function openMenu() {
+  const item = (path, label, action) =>
+    button(".item", [icon(path), label], () => {
+      dialog.close();
+      action();
+    });
+  const link = (path, label, href) => h("a.button.item", { href, ...NEW_TAB }, icon(path), label);
+  const begun = state.conversation.messages.length > 0;
+  const { demo, supabase } = desk.sign_in;
+  const languages = languageSwitch();
+  const dialog = openDialog(
+    say("menu"),
+    languages,
+    h(
+      ".items",
+      begun && item(PLUS, say("list.new"), () => openConversation().then(focusComposer)),
+      menuItems
+        .filter(({ when }) => when?.() ?? true)
+        .map((each) => item(each.icon, each.label(), each.onclick)),
+      begun && item(DOWN, say("menu.export"), exportConversation),
+      begun && item(BIN, say("menu.delete"), askToDelete),
+      desk.features.map && link(PIN, say("menu.map"), "/map"),
+      state.me?.role && link(TRAY, say("menu.console"), "/admin"),
+      session.kind === "guest" &&
+        !framed &&
+        (demo || supabase) &&
+        item(DOOR, say("sign_in.sign_in"), signInAsMember),
+      ["email", "demo"].includes(session.kind) && item(DOOR, say("menu.sign_out"), signOut),
+    ),
+  );
+  if (languages) languages.addEventListener("click", () => dialog.close());
+}
+
+function exportConversation() {
+  const { conversation } = state;
+  const messages = conversation.messages.map(({ role, author, content, created_at, sources = [] }) => {
+    const when = formatDate(created_at, { dateStyle: "medium", timeStyle: "short" });
+    const who = role === "system" ? desk.name : (author ?? say(role));
+    const cited = sources.map(({ title, url }) => `- ${title}${url ? ` (${url})` : ""}`);
+    return [`${who}, ${when}`, content, ...(cited.length ? [`${say("sources")}:`, ...cited] : [])].join("\n");
+  });
+  const text = [`${titleOf(conversation)}\n${desk.name}`, ...messages].join("\n\n");
+  // Without a byte-order mark, some phones' viewers garble ṭ and ₹.
+  download(
+    `${titleOf(conversation).slice(0, 60)}.txt`,
+    new Blob(["\ufeff", text, "\n"], { type: "text/plain" }),
+  );
+}
+
+function askToDelete() {
+  const { conversation } = state;
+  openForm(say("menu.delete"), h("p", say("menu.delete_warning", { title: titleOf(conversation) })), {
+    label: say("menu.delete_now"),
+    kind: ".danger",
+    async submit() {
+      await api.delete(`/chat/conversations/${conversation.id}`).catch((error) => {
+        if (error.status !== 404) throw error;
+      });
+      keepDraft(conversation.id, "");
+      unsentIn(conversation.id).forEach(drop);
+      await openConversation(null, "replaceState");
+      toast(say("menu.deleted"));
+    },
+  });
+}
+
+async function signInAsMember() {
+  const member = await (await load(() => import("../lib/sign-in.js"))).askToSignIn({ optional: true });
+  if (!member) return;
+  history.replaceState(null, "", "/");
+  switchTo(member);
+}

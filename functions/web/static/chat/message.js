@@ -1,0 +1,102 @@
+import { desk, formatDate, formatTime, say } from "../lib/desk.js";
+import { NEW_TAB, button, h, icon, iconButton, prose } from "../lib/dom.js";
+import { tellHost } from "../lib/host.js";
+import { openHelp } from "./header.js";
+import { load } from "./state.js";
+
+const PAGE = "M14 3H6v18h12V7zM14 3v4h4M9 12h6M9 16h6";
+const OUT = "M14 5h5v5M19 5l-8 8M17 14v5H5V7h5";
+const THUMB = "M7 11v9H4v-9zM7 11l4-7c2 0 3 1.5 2 5h5.5c1 0 1.7 1 1.5 2l-1.5 7.5c-.2 1-1 1.5-2 1.5H7";
+
+export const typing = (key = "typing") =>
+  h(".bubble.dots", { role: "img", "aria-label": say(key) }, h("i"), h("i"), h("i"));
+
+export function messageElement(message) {
+  const { role, html, content, sources, classification, created_at } = message;
+  const body = html ? prose(html) : h("p.typed", content);
+  if (html) body.lang = message.language;
+  // The contacts end a reply, as a list of links.
+  const last = body.lastElementChild;
+  if (last?.matches("ul") && last.querySelector("[href^='tel:'], [href^='mailto:']") && !message.quoted) {
+    last.className = "contacts";
+  }
+  const { help } = desk.links;
+  const notes = [
+    role === "staff" && (message.author ?? say("staff")),
+    created_at && formatTime(created_at),
+    message.quoted && say("quoted"),
+    message.points > 0 && say("points_earned", message),
+  ];
+  return h(
+    `.message.${role}`,
+    { "data-classification": classification },
+    h("span.unseen", role !== "system" && `${say(role)}: `),
+    h(
+      ".bubble",
+      body,
+      sources?.length > 0 && sourceList(sources),
+      classification === "guidance" &&
+        help &&
+        h("a.button.quiet", { href: help, ...NEW_TAB }, say("more_help"), icon(OUT)),
+      message.can_escalate && button(".primary", say("talk_to_person"), openHelp),
+    ),
+    h(
+      ".meta",
+      h("p.small", notes.filter(Boolean).join(" · ")),
+      message.id && (sources?.length > 0 || message.answered === false) && thumbs(message),
+    ),
+  );
+}
+
+function thumbs(message) {
+  const both = ["up", "down"].map((thumb) => {
+    const element = iconButton(THUMB, say(`thumb_${thumb}`), async () => {
+      await (await load(() => import("./feedback.js"))).rate(message, thumb === "up", show);
+    });
+    element.value = thumb;
+    return element;
+  });
+  const show = () =>
+    both.forEach((each, down) => each.setAttribute("aria-pressed", message.feedback?.helpful === !down));
+  show();
+  return both;
+}
+
+const cited = ({ id, title, category, url, details }) =>
+  tellHost("source", { id, title, category, url, details });
+
+export async function openArticle(source) {
+  cited(source);
+  (await load(() => import("./article.js"))).openArticle(source);
+}
+
+export function sourceList(sources) {
+  const rows = sources.map((source) => {
+    const { title, details, valid_from, url } = source;
+    const facts = [
+      [details?.kind, details?.number].join(" ").trim() ||
+        (desk.categories[source.category] ?? source.category),
+      valid_from && say("valid_from", { date: formatDate(`${valid_from}T12:00`) }),
+    ];
+    const label = h(
+      "span",
+      h("b", { lang: source.language }, title),
+      h("span.small", facts.filter(Boolean).join(" · ")),
+      source.other_region &&
+        h("span.badge", say("other_region", { region: desk.regions[source.region] ?? source.region })),
+      source.sample && h("span.badge", say("sample")),
+    );
+    const link = {
+      href: url,
+      ...NEW_TAB,
+      "aria-label": say("open_page", source),
+      onclick: () => cited(source),
+    };
+    return h(
+      "li",
+      button("", [icon(PAGE), label], () => openArticle(source)),
+      url && h("a.button.round", link, icon(OUT)),
+    );
+  });
+  return h(".sources", h("p.small", say("sources")), h("ul", rows));
+}

@@ -1,0 +1,68 @@
+// One script tag puts the desk on another site. The chat runs in a frame, loaded when it is first opened.
+(() => {
+  if (window.HelpDesk?.open) return;
+  const LABELS = {}; // The server fills this in.
+  const { src, dataset } = document.currentScript;
+  const { origin } = new URL(src);
+  const language = dataset.language ?? document.documentElement.lang.split("-")[0];
+  const labels = LABELS[language] ?? Object.values(LABELS)[0];
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+  const root = make("help-desk", { hidden: true });
+  const launcher = make("button", { onclick: () => show(!isOpen()) });
+  const frame = make("iframe", { title: labels.open, allow: "geolocation" });
+  const styles = make("link", {
+    rel: "stylesheet",
+    href: origin + "/static/widget.css",
+    onload: () => (root.hidden = false),
+  });
+  root.attachShadow({ mode: "open" }).append(styles, launcher, frame);
+
+  let whenReady;
+  const ready = new Promise((resolve) => (whenReady = resolve));
+  const tell = (type, detail) =>
+    frame.contentWindow.postMessage({ type: `helpdesk:${type}`, detail }, origin);
+  const isOpen = () => launcher.getAttribute("aria-expanded") === "true";
+
+  function show(open) {
+    const wasOpen = isOpen();
+    launcher.setAttribute("aria-expanded", open);
+    launcher.setAttribute("aria-label", open ? labels.close : labels.open);
+    if (open) {
+      frame.src ||= `${origin}/?language=${encodeURIComponent(language)}`;
+      frame.focus();
+      ready.then(() => tell("shown"));
+    } else if (wasOpen) launcher.focus();
+  }
+
+  addEventListener("message", async (event) => {
+    if (event.source !== frame.contentWindow || event.origin !== origin) return;
+    const { type, detail } = event.data;
+    // Until the chat has a close button of its own, the launcher stays on top of it.
+    frame.className = "loaded";
+    if (type === "helpdesk:ready") whenReady();
+    if (type === "helpdesk:close") show(false);
+    if (type === "helpdesk:source") dispatchEvent(new CustomEvent(type, { detail }));
+    if (type === "helpdesk:token-needed") {
+      let token;
+      try {
+        token = await HelpDesk.getToken?.(detail);
+      } finally {
+        tell("token", token);
+      }
+    }
+  });
+
+  window.HelpDesk = {
+    ...window.HelpDesk,
+    open: () => show(true),
+    close: () => show(false),
+    ask(question) {
+      show(true);
+      ready.then(() => tell("ask", String(question)));
+    },
+  };
+  show(false);
+  if (document.body) document.body.append(root);
+  else addEventListener("DOMContentLoaded", () => document.body.append(root));
+})();
