@@ -1,0 +1,81 @@
+"""The ways of telling staff that a member needs them."""
+
+from collections.abc import AsyncIterator
+from email.utils import parseaddr
+from uuid import uuid4
+
+import httpx
+
+from infra.doctor.findings import Finding, broken, doubtful, fine, unfit
+from shared.alerts import email, texts, whatsapp
+from shared.services import Services
+from shared.settings import Settings
+
+_SECONDS = 10
+_RESEND = "Check RESEND_API_KEY, and that RESEND_FROM is on a domain that Resend has verified."
+_GUPSHUP = "Check the GUPSHUP settings, the wallet, and that the template is approved."
+_TRY = "`helpdesk doctor --send` tries it."
+
+
+async def check(services: Services) -> AsyncIterator[Finding]:
+    settings = services.settings
+    if email.is_set_up(settings):
+        yield await _resend(settings)
+    elif settings.resend_api_key or settings.resend_from:
+        yield broken("E-mail is half set up.", "Set both RESEND_API_KEY and RESEND_FROM.")
+    elif whatsapp.is_set_up(settings):
+        yield doubtful(
+            "No e-mail follows a WhatsApp alert that fails.", "Set RESEND_API_KEY and RESEND_FROM."
+        )
+    else:
+        yield unfit(services, "Alerts stay in the staff console.", "Set RESEND_API_KEY and RESEND_FROM.")
+
+    if whatsapp.is_set_up(settings):
+        # Gupshup tells nothing about a key and a template, short of sending.
+        yield fine(f"WhatsApp is set up. {_TRY}")
+        if not settings.gupshup_callback_secret:
+            yield doubtful("A WhatsApp alert could fail unnoticed.", "Set GUPSHUP_CALLBACK_SECRET.")
+    elif settings.gupshup_api_key:
+        yield broken(
+            "WhatsApp is half set up.", "Set GUPSHUP_APP_NAME, GUPSHUP_SOURCE and GUPSHUP_TEMPLATE_ID."
+        )
+
+
+async def send(services: Services) -> AsyncIterator[Finding]:
+    settings = services.settings
+    said = texts.of(services, {"kind": "test"})
+    for admin in await services.db.all("select email, whatsapp from helpdesk.staff where role = 'admin'"):
+        tries = []
+        if (to := admin["email"]) and email.is_set_up(settings):
+            sent = await email.send(
+                settings, [to], said.subject, said.body, key=uuid4().hex, seconds=_SECONDS
+            )
+            tries.append((to, sent, _RESEND))
+        if (to := admin["whatsapp"]) and whatsapp.is_set_up(settings):
+            tries.append((to, await whatsapp.send(settings, to, said.parameters, seconds=_SECONDS), _GUPSHUP))
+        for to, outcome, remedy in tries:
+            if outcome.status == "accepted":
+                yield fine(f"Sent to {to}. See that it arrives.")
+            else:
+                yield broken(f"Not sent to {to}. {outcome.detail}", remedy)
+
+
+async def _resend(settings: Settings) -> Finding:
+    """https://resend.com/docs/api-reference/domains/list-domains"""
+    domain = parseaddr(settings.resend_from)[1].rpartition("@")[2].lower()
+    try:
+        async with httpx.AsyncClient(timeout=_SECONDS) as client:
+            reply = await client.get(
+                f"{settings.resend_api_url.rstrip('/')}/domains",
+                headers={"Authorization": f"Bearer {settings.resend_api_key}"},
+            )
+        body = reply.json()
+    except (httpx.HTTPError, ValueError) as error:
+        return broken(f"Resend does not answer: {type(error).__name__}.", _RESEND)
+    if body.get("name") == "restricted_api_key":
+        return fine(f"Resend knows the key, which may only send. {_TRY}")
+    if reply.is_error:
+        return broken(f"Resend refused the key: {body.get('message')}", _RESEND)
+    if not any(each["name"] == domain and each["status"] == "verified" for each in body["data"]):
+        return broken(f"Resend has not verified {domain}, so no e-mail would go out.", _RESEND)
+    return fine(f"Resend sends from {domain}.")

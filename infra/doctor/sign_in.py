@@ -1,0 +1,68 @@
+"""Supabase's sign-in."""
+
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+import httpx
+import jwt
+
+from infra.doctor.findings import Finding, broken, doubtful, fine
+from shared.services import Services
+
+
+async def check(services: Services) -> AsyncIterator[Finding]:
+    settings = services.settings
+    if settings.supabase_url:
+        try:
+            async for finding in _supabase(services):
+                yield finding
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError) as error:
+            cause = str(error).partition("\n")[0] or type(error).__name__
+            yield broken(
+                f"Supabase's sign-in does not answer: {cause}",
+                "Set SUPABASE_URL to https://<project>.supabase.co, and resume the project if it is paused.",
+            )
+    elif settings.helpdesk_demo:
+        yield fine("The demo sign-in is on.")
+    elif settings.supabase_jwt_secret and settings.issuer:
+        yield fine(f"Tokens signed by {settings.issuer} are accepted.")
+    else:
+        yield broken("Nobody can sign in.", "Set SUPABASE_URL and SUPABASE_ANON_KEY.")
+
+
+async def _supabase(services: Services) -> AsyncIterator[Finding]:
+    settings = services.settings
+    key = settings.supabase_anon_key
+    async with httpx.AsyncClient(
+        base_url=f"{settings.supabase_url.rstrip('/')}/auth/v1", timeout=10
+    ) as client:
+        public_keys = (await client.get("/.well-known/jwks.json")).raise_for_status().json()["keys"]
+        if public_keys or settings.supabase_jwt_secret:
+            yield fine("Members' tokens can be checked.")
+        else:
+            yield broken("This project signs with a shared secret.", "Set SUPABASE_JWT_SECRET to it.")
+        if not key:
+            yield doubtful("The desk's own pages cannot sign anybody in.", "Set SUPABASE_ANON_KEY.")
+            return
+        if _is_secret(key):
+            yield broken(
+                "SUPABASE_ANON_KEY holds a secret key, and every browser is given it.",
+                "Use the publishable key. If this was ever deployed, revoke the secret one in Supabase.",
+            )
+            return
+        reply = await client.get("/settings", headers={"apikey": key})
+    if reply.status_code in (401, 403):
+        yield broken("Supabase refused SUPABASE_ANON_KEY.", "Copy the project's publishable key again.")
+    elif reply.raise_for_status().json().get("mailer_autoconfirm"):
+        yield broken(
+            "Supabase does not confirm e-mail addresses, so anybody could claim a listed member's plan.",
+            'Switch on "Confirm email" in its Authentication settings.',
+        )
+    else:
+        yield fine("Supabase confirms e-mail addresses.")
+
+
+def _is_secret(key: str) -> bool:
+    with suppress(jwt.PyJWTError):
+        return jwt.decode(key, options={"verify_signature": False}).get("role") == "service_role"
+    return key.startswith("sb_secret_")

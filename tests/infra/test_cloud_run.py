@@ -1,0 +1,107 @@
+"""What `helpdesk deploy` uploads, run as Cloud Run would: each function alone, under functions-framework."""
+
+import json
+import sys
+from contextlib import ExitStack
+from functools import partial
+
+import pytest
+
+from infra.deploy import cloud_run, plan
+from infra.local import processes
+from shared.settings import Settings
+from tests import desk
+from tests.infra.running import bare_environment, new_python
+from tests.infra.walk import walk
+from tests.supabase import system_program
+
+# Records its calls, and keeps what they would have uploaded.
+GCLOUD = """#!{python}
+import json, pathlib, shutil, sys
+here, words = pathlib.Path(__file__).parent, [word for word in sys.argv[1:] if not word.startswith("--")]
+flags = dict(word.partition("=")[::2] for word in sys.argv if word.startswith("--"))
+for name in flags.keys() & ("--env-vars-file", "--flags-file"):
+    flags[name] = json.loads(pathlib.Path(flags[name]).read_text())
+if "--source" in flags:
+    flags["--source"] = str(shutil.copytree(flags["--source"], here / words[2]))
+with open(here / "calls", "a") as calls:
+    print(json.dumps([words, flags]), file=calls)
+print("123" if words[0] == "projects" else "helpdesk-backfill" if "list" in words else "")
+"""
+
+NGINX = """daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
+http {{
+    client_body_temp_path body; proxy_temp_path proxy;
+    fastcgi_temp_path other; uwsgi_temp_path other; scgi_temp_path other;
+    {server}
+}}"""
+
+
+@pytest.fixture
+async def calls(gemini, helpdesk, tmp_path):
+    (tmp_path / "gcloud").write_text(GCLOUD.format(python=f"{sys.executable} -S"))
+    (tmp_path / "gcloud").chmod(0o755)
+    status, output = await helpdesk("deploy", "--project", "p", PATH=str(tmp_path), HELPDESK_URL="")
+    assert (status, output) == (0, "Deployed: https://helpdesk-123.asia-south1.run.app\n")
+    return [json.loads(line) for line in (tmp_path / "calls").read_text().splitlines()]
+
+
+def test_each_cron_is_created_or_updated_with_its_secret(calls):
+    jobs = {words[4]: (words[2], flags) for words, flags in calls if words[3:4] == ["http"]}
+    bearer = {"Authorization": f"Bearer {desk.CRON_SECRET}"}
+    assert {name: (verb, flags["--flags-file"]) for name, (verb, flags) in jobs.items()} == {
+        "helpdesk-backfill": ("update", {"--update-headers": bearer}),
+        "helpdesk-summarize": ("create", {"--headers": bearer}),
+        "helpdesk-maintain": ("create", {"--headers": bearer}),
+    }
+
+
+async def test_deploying_without_settings_is_refused(helpdesk, tmp_path):
+    status, output = await helpdesk("deploy", "--project", "p", PATH=str(tmp_path), DATABASE_URL="")
+    assert (status, "--env-file" in output) == (1, True)
+
+
+def test_an_unset_setting_keeps_its_default():
+    settings = Settings.read({"AI_CACHE_TTL_SEC": "0", "HELPDESK_DEMO": "true"})
+    deployed = Settings.read(cloud_run.environment(settings))
+    assert (deployed.ai_cache_ttl_sec, deployed.helpdesk_demo, deployed.ai_deadline_sec) == (
+        0,
+        False,
+        settings.ai_deadline_sec,
+    )
+
+
+@pytest.fixture
+def deployed(calls, tmp_path):
+    """The address of the front, with every function behind it. Each logs the modules that it imports."""
+    nginx = system_program("nginx")
+    functions = {flags["--function"]: flags for _, flags in calls if "--function" in flags}
+    programs = new_python(tmp_path / "venv", "-r", tmp_path / "helpdesk-start" / "requirements.txt")
+    ports = {}
+    with ExitStack() as servers:
+
+        def start(name, command, **options):
+            log = servers.enter_context(processes.sole_log(tmp_path / f"{name}.log"))
+            servers.enter_context(
+                processes.running(command, log, partial(processes.listening, ports[name]), **options)
+            )
+
+        for name, flags in functions.items():
+            ports[name] = processes.free_port()
+            variables = bare_environment(**flags["--env-vars-file"], PYTHONPROFILEIMPORTTIME="1")
+            variables.pop("PYTHONDONTWRITEBYTECODE", None)
+            options = [f"--target={name}", "--host=127.0.0.1", f"--port={ports[name]}"]
+            start(name, [programs / "functions-framework", *options], cwd=flags["--source"], env=variables)
+        addresses = {name: f"http://127.0.0.1:{port}" for name, port in ports.items()}
+        ports["front"] = processes.free_port()
+        server = cloud_run.front(addresses, listen=f"127.0.0.1:{ports['front']}")
+        (tmp_path / "nginx.conf").write_text(NGINX.format(server=server))
+        start("front", [nginx, "-e", "stderr", "-p", tmp_path, "-c", "nginx.conf"])
+        yield f"http://127.0.0.1:{ports['front']}"
+
+
+async def test_every_function_works_alone_with_only_the_production_dependencies(deployed, admin, tmp_path):
+    await walk(deployed, admin.token)
+    imported = {name: (tmp_path / f"{name}.log").read_text() for name in plan.FUNCTIONS}
+    assert "google.genai" in imported["message"]
+    assert "google.genai" not in imported["start"] + imported["rate_limit"]

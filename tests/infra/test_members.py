@@ -1,0 +1,66 @@
+import json
+from uuid import uuid4
+
+import pytest
+
+from tests import desk
+
+
+async def listed(helpdesk):
+    return [json.loads(line) for line in (await helpdesk("members", "list", "--json"))[1].splitlines()]
+
+
+async def test_the_first_admin_gets_the_role_on_signing_in_by_mail(helpdesk, client):
+    assert (await helpdesk("members", "add", "lal@example.org", "--role", "admin"))[0] == 0
+    id = uuid4()
+    admin = desk.Person(client, id, desk.token(id, email="Lal@example.org", amr=[{"method": "otp"}]))
+    assert (await admin.get("/admin/articles")).status_code == 200
+
+
+async def test_only_the_given_fields_change_and_none_clears_one(helpdesk):
+    await helpdesk("members", "add", "lal@example.org", "--name", "none", "--plan", "paid", "--role", "admin")
+    await helpdesk("members", "set", "LAL@example.org", "--paid-until", "2031-03-31", "--role", "none")
+    [member] = await listed(helpdesk)
+    assert [member[name] for name in ("name", "plan", "paid_until", "role")] == [
+        "none",
+        "paid",
+        "2031-03-31",
+        None,
+    ]
+
+
+async def test_importing_a_list_twice_adds_nobody_twice(helpdesk, tmp_path):
+    (tmp_path / "members.csv").write_text("Email,Name,Plan\na@example.org,A,paid\nb@example.org,B,free\n")
+    for _ in range(2):
+        assert await helpdesk("members", "import", tmp_path / "members.csv") == (0, "Members saved: 2\n")
+    assert [member["plan"] for member in await listed(helpdesk)] == ["paid", "free"]
+
+
+async def test_erasing_needs_confirmation(helpdesk, free):
+    assert (await helpdesk("members", "erase", free.id))[0] == 1
+    assert len(await listed(helpdesk)) == 1
+    assert (await helpdesk("members", "erase", free.id, "--yes"))[0] == 0
+    assert await listed(helpdesk) == []
+
+
+async def test_a_name_cannot_control_the_terminal(helpdesk, person):
+    await person(name="\x1b[2JLal\nadmin")
+    output = (await helpdesk("members", "list"))[1]
+    assert ("\x1b" in output, len(output.splitlines())) == (False, 2)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["add", "nobody"], "not an e-mail address"),
+        (["add", "a@example.org", "--paid-until", "31/03/2031"], "a date like"),
+        (["add", "a@example.org", "--paid-until", "0"], "a date like"),
+        (["add", "a@example.org", "--region", "moon"], "regions"),
+        (["set", "a@example.org", "--plan", "paid"], "no member"),
+        (["import", "missing.csv"], "missing.csv: No such file"),
+    ],
+)
+async def test_bad_input_is_one_line_and_changes_nothing(helpdesk, words, cause):
+    status, output = await helpdesk("members", *words)
+    assert (status, cause in output, output.count("\n")) == (1, True, 1), output
+    assert await listed(helpdesk) == []
