@@ -19,7 +19,7 @@ _FOLDER = "postgres18-valkey9"
 def cache() -> Path:
     # Postgres refuses to run as root, and the user that it runs as instead cannot enter root's home.
     place = platformdirs.site_cache_path if os.geteuid() == 0 else platformdirs.user_cache_path
-    return place("bma-helpdesk")
+    return place("helpdesk") / "servers"
 
 
 def program(name: str) -> Path:

@@ -21,9 +21,9 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def served(folder):
     """With no key, and no way to fetch the embedding model."""
-    (folder / "cache").mkdir()
+    (folder / "cache" / "helpdesk").mkdir(parents=True)
     programs.program("postgres")
-    (folder / "cache" / "bma-helpdesk").symlink_to(programs.cache())
+    (folder / "cache" / "helpdesk" / "servers").symlink_to(programs.cache())
     offline = {"HELPDESK_EMBEDDINGS": "", "HF_HUB_OFFLINE": "1", "XDG_CACHE_HOME": str(folder / "cache")}
     with serve(folder, **offline) as running:
         yield running
