@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from shared.desk import Desk
+from shared.language import phrases
 from shared.language.phrases import Message, Phrasebook
-from shared.language.rules import once_per_desk
 from shared.language.spelling import is_keyboard_noise
 from shared.language.text import fold, words
 from shared.language.urgent import is_urgent
@@ -18,8 +18,6 @@ Classification = Literal["informational", "guidance", "urgent"]
 # "Ok, thanks, bye" is answered as the first of these that it holds.
 _SMALL_TALK: tuple[Kind, ...] = ("about", "person", "farewell", "thanks", "greeting", "acknowledgement")
 
-_phrasebook = once_per_desk(Phrasebook)
-
 
 @dataclass(frozen=True)
 class Intent:
@@ -31,7 +29,7 @@ class Intent:
 def read(desk: Desk, text: str) -> Intent:
     if fold(text).strip().rstrip(".!?") == ".rewards":
         return Intent("rewards", "informational")
-    book = _phrasebook(desk)
+    book = phrases.of(desk)
     message = Message(book, text)
     language = _language_asked_for(book, message)
     kind = _kind(message, language)
@@ -46,7 +44,7 @@ def is_gibberish(desk: Desk, text: str) -> bool:
     found = [word for word in words(text) if not word.isdigit()]
     if len(found) > 3 * len(set(found)) and len(set(found)) < 4:
         return True
-    known = _phrasebook(desk).by_word
+    known = phrases.of(desk).by_word
     noise = sum(len(word) for word in found if word not in known and is_keyboard_noise(word))
     return 2 * noise >= sum(map(len, found))
 

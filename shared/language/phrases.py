@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from shared.errors import Invalid
-from shared.language.rules import Tables, listed
+from shared.language.rules import Tables, listed, once_per_desk
 from shared.language.spelling import Speller
 from shared.language.text import WORD, unquoted
 
@@ -19,17 +19,21 @@ _LISTS = frozenset(
         "crisis",
         "trouble",
         "worry",
+        "hint",
         "harmless",
         "people",
         "asking",
         "supposing",
         "supposed",
         "past",
+        "turning",
         "guidance",
     }
     | {"greeting", "thanks", "farewell", "acknowledgement", "about", "filler"}
-    | {"person", "handover", "switch", "unread"}
+    | {"person", "handover", "switch", "unread", "letter", "yes", "no"}
 )
+# In these a small word may stand between any two others: "in coma" is also "in a coma".
+_ELASTIC = frozenset({"crisis", "trouble"})
 _TOKEN = re.compile(rf"{WORD}|[.!?\n]+|[,;:()]|\s-+\s")
 _BREAK = "^"
 _ANY = "*"
@@ -39,6 +43,7 @@ _LONGEST_GAP = 4
 class _Slot(NamedTuple):
     words: frozenset[str]
     optional: bool
+    pads: bool = False  # Takes up words without making them part of the match.
 
 
 class _Phrase(NamedTuple):
@@ -46,7 +51,7 @@ class _Phrase(NamedTuple):
     slots: list[_Slot]
 
 
-_GAP = [_Slot(frozenset(_ANY), optional=True)] * _LONGEST_GAP
+_GAP = [_Slot(frozenset(_ANY), optional=True, pads=True)] * _LONGEST_GAP
 
 
 class Phrasebook:
@@ -58,6 +63,7 @@ class Phrasebook:
         for key in {key for table in tables.values() for key in table if key.startswith("any_")}:
             self._groups[key.removeprefix("any_")] = listed(tables, key)
         self._slots = {_ANY: _GAP, "$": [_Slot(frozenset(_BREAK), optional=False)]}
+        self._slack = _Slot(listed(tables, "slack"), optional=True, pads=True)
         self.by_word: dict[str, list[_Phrase]] = defaultdict(list)
         for table in tables.values():
             for key, phrases in table.items():
@@ -65,7 +71,9 @@ class Phrasebook:
                     self._add(name, phrases)
         known = frozenset[str]().union(*(slots[0].words for slots in self._slots.values()))
         self.speller = Speller(
-            known | listed(tables, "common"), listed(tables, "misspelt"), listed(tables, "endings")
+            known | self._slack.words | listed(tables, "common"),
+            listed(tables, "misspelt"),
+            listed(tables, "endings"),
         )
 
     def _add(self, name: str, phrases: list[str]) -> None:
@@ -73,6 +81,8 @@ class Phrasebook:
             raise Invalid(f"The rules for {name} must be a list of phrases.")
         for phrase in phrases:
             slots = [slot for part in unquoted(phrase).split() for slot in self._parse(part)]
+            if name in _ELASTIC:
+                slots = [each for slot in slots for each in (self._slack, slot)][1:]
             needed = [slot.words for slot in slots if not slot.optional and _BREAK not in slot.words]
             if not needed:
                 raise Invalid(f"The phrase {phrase!r} in the rules needs a word that is not optional.")
@@ -92,6 +102,9 @@ class Phrasebook:
                     raise Invalid(f"The rules use {choice}, but have no list any_{choice[1:]}.")
             self._slots[part] = [_Slot(frozenset(choices), optional=part.endswith("?"))]
         return self._slots[part]
+
+
+of = once_per_desk(Phrasebook)
 
 
 class Message:
@@ -124,7 +137,8 @@ class Message:
         return _between(self._sentence_ends)
 
     def clauses(self, sentence: int) -> Iterator[int]:
-        return _between(self._places[_BREAK] & (sentence << 1 | sentence >> 1 | sentence))
+        breaks = self._places[_BREAK] | self.found["turning"]
+        return _between(breaks & (sentence << 1 | sentence >> 1 | sentence))
 
     def _match(self, slots: list[_Slot]) -> int:
         """The words of every match, leaving out those that only fill a gap."""
@@ -141,7 +155,7 @@ class Message:
         for slot, taken in zip(reversed(slots), reversed(steps), strict=True):
             taken &= reached >> 1
             reached = taken | (reached if slot.optional else 0)
-            matched |= 0 if _ANY in slot.words else taken
+            matched |= 0 if slot.pads else taken
         return matched & self.words
 
 

@@ -25,13 +25,12 @@ _SHAPES = re.compile(
             "weekdays": "(?:O[RA])?OW|W(?:[Ru]W|O(?![DM]))?",
             "measures": f"{_N}(?:[RA]{_N})?R?[wP]{{0,2}}U|V{_N}(?:R{_N})?(?![UC])",
             "street": f"(?:[{_N[1:-1]}X],?)?P{{1,3}}S|JP{{1,3}}",
-            "period": "(?<=[c.])U|E",
+            "period": "(?<=[c.])U|E|G",
             "number": f"{_N}|[OX]",
         }.items()
     )
 )
 _READERS = {
-    "amounts": quantities.amounts,
     "times": moments.times,
     "dates": moments.dates,
     "weekdays": moments.weekdays,
@@ -48,7 +47,9 @@ def find(text: str, vocabulary: Vocabulary) -> Iterator[Fact]:
         start, end = match.span()
         run = tokens[start:end]
         written = text[run[0].start : run[-1].end]
-        if match.lastgroup in _READERS:
+        if match.lastgroup == "amounts":
+            yield from quantities.amounts(written, run, tokens[end : end + 2])
+        elif match.lastgroup in _READERS:
             # "May I help?" has its capital for another reason.
             opens = len(run) == 1 and roles[start - 1 : start] in ".\n"
             if not (opens and run[0].word in vocabulary.capitalised):
@@ -56,8 +57,7 @@ def find(text: str, vocabulary: Vocabulary) -> Iterator[Fact]:
         elif match.lastgroup == "street":
             yield from _street(written, run)
         elif match.lastgroup == "period":
-            # "₹500 a year" supports "for one year".
-            yield Fact(written, [], [("each", run[0].value)])
+            yield quantities.period(written, run[0])
         elif match.lastgroup == "number":
             yield _named(_number(written, tokens, roles, start, vocabulary), text, tokens, start)
     if "|" in roles:

@@ -8,8 +8,9 @@ _LINK = re.compile(
     r"""(?<=\]\() \s*+ (?P<target> (?:[^\s()]|\([^\s()]*+\))++ )
       | (?: https?:// | mailto: | \bwww\. ) (?:[^\s<>"`|()\[\]]|\([^\s()]*+\))++
       | (?<![\w.+-]) [\w.+-]++ @ [\w-]++ (?:\.[\w-]++)*+
-      # Without a scheme, the last label must be lower case: "night.Call us" only lacks a space.
-      | (?<![\w.-]) (?! \d+\.[ap]m\b ) (?:[\w-]++\.)+ (?: (?-i:[a-z]{2,}) | com|org|net|gov|edu ) \b
+      # Without a scheme, the last label must keep the case: "night.Call us" only lacks a space.
+      | (?<![\w.-]) (?! \d+\.[ap]m\b ) (?:[\w-]++\.)+
+        (?: (?-i: [a-z]{2,} | (?<=[A-Z]\.)[A-Z]{2,} ) | com|org|net|gov|edu ) \b
         (?: (?::\d+)? [/?] [^\s<>"`|()\[\]]*+ )?""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -51,6 +51,7 @@ def times(text: str, tokens: list[Token]) -> Iterator[Fact]:
     """From "5.30 p.m.", "17:30", "tlai dar 5" or "9-11 am"."""
     places = [index for index, token in enumerate(tokens) if token.role in (NUMBER, CLOCK, "Z")]
     clocks = [_minutes(tokens[index]) for index in places]
+    clocks[0] += sum(int(token.value or 0) for token in tokens[: places[0]] if token.role == "K")
     halves = [_half_day(tokens, index) for index in places]
     if len(clocks) == 2 and halves.count(None) == 1:
         # One "pm" serves both ends of "5-7 pm", but not of "10-2 pm".

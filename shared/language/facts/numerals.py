@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from itertools import takewhile
 
 from shared.language.facts.vocabulary import (
     CURRENCY,
@@ -101,8 +102,12 @@ def _scale_first(tokens: list[Token], index: int) -> tuple[Decimal, int]:
         following = tokens[index + 1]
         times = _digits(following.word) if role == NUMBER else following.value
         if times is not None and times < 1000:
-            terms, end = _sum(tokens, index + 1) if role != NUMBER else ([times], index + 2)
-            return scale * sum(terms), end
+            # Below a thousand, the longest is "za nga leh sawm nga panga".
+            run = takewhile(
+                lambda token: token.role != SCALE_FIRST or token.value < 1000, tokens[index + 1 : index + 7]
+            )
+            terms, length = _sum(list(run), 0) if role != NUMBER else ([times], 1)
+            return scale * sum(terms), index + 1 + length
     return scale, index + 1
 
 

@@ -10,12 +10,18 @@ from shared.language.facts.vocabulary import CURRENCY, NAME, NUMBER, UNIT, UNIT_
 _YEAR = "12 month"
 
 
-def amounts(text: str, tokens: list[Token]) -> Iterator[Fact]:
-    """From "₹500", "500 rupees" or "₹1-2 lakh"."""
+def amounts(text: str, tokens: list[Token], after: list[Token]) -> Iterator[Fact]:
+    """From "₹500", "500 rupees" or "₹1-2 lakh". "₹500 a month" is not "₹500 a year"."""
+    per = after[1:] if after and after[0].word == "/" else after[:1]
+    unit = next((token.value for token in per if token.role in (UNIT, "E", "G")), None)
     numbers = [token for token in tokens if token.role == NUMBER]
     for currency in {token.value for token in tokens if token.role == CURRENCY}:
         for value in _values(numbers):
-            yield amount(text, currency, value)
+            fact = amount(text, currency, value)
+            if unit:
+                rate, rated = ("rate", currency, value, unit), ("rated", currency, value)
+                fact = Fact(text, [rate], [*fact.holds, rate, rated], fact.needs[0], rated)
+            yield fact
 
 
 def amount(text: str, currency: str, value: Decimal) -> Fact:
@@ -38,6 +44,12 @@ def measures(text: str, tokens: list[Token]) -> Iterator[Fact]:
         # An age is often written with no unit, beside lengths of time that have one.
         unless = () if unit.value == _YEAR else measured
         yield Fact(text, needs, [*keys, measured, ("number", value)], ("bare", value), unless)
+
+
+def period(text: str, token: Token) -> Fact:
+    """To say "a week" is a claim, while "weekly" and "the week" only support one."""
+    each: Key = ("each", token.value)
+    return Fact(text, [each, measure(token.value, 1)] if token.role == "G" else [], [each])
 
 
 def measure(unit: str, value: Decimal | int) -> Key:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 from unicodedata import category
 
+from shared.errors import Invalid
 from shared.language.rules import Tables, listed
 from shared.language.text import fold
 
@@ -29,10 +30,12 @@ _VALUED = {
     "months": MONTH,
     "weekdays": WEEKDAY,
     "half_days": HALF_DAY,
-    "hours": "Z",
-    "periods": "E",
-    "streets": "S",
-    "streets_first": "J",
+    "hours": "Z",  # noon
+    "periods": "E",  # weekly
+    "spans": "G",  # a week
+    "minutes_first": "K",  # half past
+    "streets": "S",  # Road
+    "streets_first": "J",  # Jl.
 }
 _PLAIN = {
     "clock_first": "K",
@@ -134,7 +137,9 @@ def _inflected(table: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
 def _terms(table: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
     for name, role in _VALUED.items():
         for value, terms in table.get(name, {}).items():
-            for term in terms.split(","):
+            if role in (UNIT, UNIT_FIRST, "E", "G") and not re.fullmatch(r"\d+ \w+", value):
+                raise Invalid(f'In the rules for {name}, write {value!r} as a size and a unit: "12 month".')
+            for term in filter(str.strip, terms.split(",")):
                 yield term, role, Decimal(value) if value[0].isdigit() and " " not in value else value
     for name, role in _PLAIN.items():
         for term in filter(None, table.get(name, "").split(",")):

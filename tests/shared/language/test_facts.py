@@ -26,7 +26,7 @@ EQUAL = [
     ["Rp 50.000", "Rp50.000,00", "IDR 50,000", "50,000 rupiah"],
     ["25 people", "twenty-five people", "mi sawmhnih panga"],
     ["5 pm", "17:00", "5:00 PM", "5.00 p.m.", "5pm", "five in the evening", "tlai dar 5", "tlai dar nga"],
-    ["9:30 am", "09:30", "9.30 a.m.", "zing dar 9:30"],
+    ["9:30 am", "09:30", "9.30 a.m.", "half past nine in the morning", "zing dar 9:30"],
     ["noon", "12 pm", "12 noon"],
     ["5-7 pm", "5 pm to 7 pm", "17:00–19:00", "tlai dar 5 aṭanga dar 7"],
     ["10 to 2 pm", "10 am - 2 pm", "10:00-14:00"],
@@ -106,6 +106,9 @@ def test_equal_forms_support_each_other_and_nothing_else_does(forms):
         ("Ask for Form M-1 at desk 2.", "M-2"),
         ("Allow 6 months. See rule 4.", "4 months"),
         ("₹5,000 for life", "cheng sangsawm"),
+        ("On the second Saturday.", "last Saturday"),
+        ("Opens at 4 pm.", "half past four"),
+        ("It takes 2 days.", "a week"),
         ("Call 112.", "911"),
         ("Write to office@example.org.", "ice@example.org"),
         ("Write to office@example.org.", "office@example.org.in"),
@@ -174,6 +177,15 @@ def test_harmless_words_pass(sentence):
 )
 def test_what_a_passage_plainly_says_may_be_restated(passage, sentence):
     assert unsupported(passage, sentence) == []
+
+
+def test_a_long_run_of_number_words_is_read_to_its_end():
+    assert unsupported("Nothing of the kind.", "sang za " * 2000 + "and ₹50")[-1] == "₹50"
+
+
+def test_a_price_keeps_its_period():
+    assert unsupported("₹500 a year. We meet monthly.", "It is ₹500 a month.") == ["₹500"]
+    assert unsupported("₹500 a year.", "It is ₹500/year.") == []
 
 
 def test_a_price_heading_covers_only_its_own_column():
