@@ -1,0 +1,63 @@
+"""Learning from the questions that the desk missed."""
+
+from typing import Literal
+from uuid import UUID
+
+from shared.http import Call
+from shared.learning import editing, gaps, teaching, wordings
+from shared.models import Model
+
+
+class Reopening(Model):
+    state: Literal["answered", "ignored"] = "ignored"
+
+
+class Unlinking(Model):
+    phrasing: wordings.Phrasing
+
+
+async def list_gaps(call: Call, query: gaps.Filter) -> gaps.GapPage:
+    """List groups of missed questions, those that most people asked first."""
+    return await gaps.page(call.services, query)
+
+
+async def read_gap(call: Call, id: UUID) -> gaps.Unanswered:
+    """Read an open gap's phrasings, with any staff replies and corrections."""
+    return await gaps.read(call.services, id)
+
+
+async def ignore_gap(call: Call, id: UUID) -> None:
+    """Set a gap aside, with any repeats to come."""
+    await gaps.move(call.services, id, "open", "ignored")
+
+
+async def reopen_gap(call: Call, id: UUID, body: Reopening) -> None:
+    """Open a gap's ignored or answered questions again."""
+    await gaps.move(call.services, id, body.state, "open")
+
+
+async def read_staff_reply(call: Call, id: UUID) -> gaps.Unanswered:
+    """Read a staff reply with the questions before it, in order to make an article of it."""
+    return await gaps.around_reply(call.services, id)
+
+
+async def teach_lesson(call: Call, body: teaching.Lesson) -> teaching.Taught:
+    """Lead phrasings to an article, approve wordings for them, and tell those who asked."""
+    return await teaching.teach(call.services, body, call.member.id)
+
+
+async def unlink_phrasing(call: Call, id: str, body: Unlinking) -> editing.OpenedArticle:
+    """Stop a phrasing from leading to an article or its wordings."""
+    await teaching.unlink(call.services, id, body.phrasing)
+    return await editing.read(call.services, id)
+
+
+async def approve_wording(call: Call, id: str, body: wordings.Approval) -> editing.OpenedArticle:
+    """Approve a wording, or approve a suspended one again."""
+    await teaching.approve(call.services, id, body, call.member.id)
+    return await editing.read(call.services, id)
+
+
+async def withdraw_wording(call: Call, id: str, wording_id: UUID) -> None:
+    """Delete an approved wording."""
+    await wordings.withdraw(call.services, id, wording_id)

@@ -1,5 +1,5 @@
-from functions.conversations import articles, feedback, history, me
+from functions.conversations import answers, articles, feedback, history, me
 from shared.http import Function
 
-app = Function("conversations", articles, feedback, history, me)
+app = Function("conversations", answers, articles, feedback, history, me)
 conversations = app.target

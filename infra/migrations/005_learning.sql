@@ -88,3 +88,48 @@ begin
           and helpdesk.in_scope(a, _audience, _today)
     );
 end $$;
+
+-- A question that was not covered, was answered badly, or needed a person. Those with one `gap_id` ask
+-- the same thing. A gap has no row of its own, so nothing of it is left when its questions are deleted.
+create table helpdesk.gap_questions (
+    question_id uuid primary key references helpdesk.messages on delete cascade,
+    member_id uuid not null references helpdesk.members on delete cascade,
+    asked_at timestamptz not null,
+    reason text not null check (reason in ('not_covered', 'thumbs_down', 'staff')),
+    on_topic boolean not null default true,
+    digest text not null,
+    terms text[] not null default '{}',
+    -- Null until it has been grouped.
+    gap_id uuid,
+    state text not null default 'open' check (state in ('open', 'answered', 'ignored')),
+    article_id text check ((article_id is not null) = (state = 'answered')),
+    answered_at timestamptz,
+    -- The member has seen that there is now an answer.
+    seen boolean not null default false
+);
+create index on helpdesk.gap_questions (gap_id);
+create index on helpdesk.gap_questions (digest);
+create index on helpdesk.gap_questions (member_id);
+create index replies_without_answer on helpdesk.messages (question_id)
+where not answered and classification is distinct from 'urgent';
+create index thumbs_down on helpdesk.feedback (message_id) where not helpful;
+
+-- One for each way of asking. The embedding is null if the model refused the question.
+create table helpdesk.gap_vectors (
+    question_id uuid primary key references helpdesk.gap_questions on delete cascade,
+    model text not null,
+    embedding halfvec(768)
+);
+
+create table helpdesk.question_scales (
+    model text primary key,
+    unrelated float8 not null,
+    different float8 not null,
+    same float8 not null check (same > different)
+);
+
+-- The dashboard's counts for each finished day. They name nobody, and outlive the conversations.
+create table helpdesk.day_counts (
+    day date primary key,
+    counts jsonb not null
+);

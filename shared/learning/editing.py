@@ -4,10 +4,13 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from shared.conversations import Paging
 from shared.database import Row
 from shared.errors import Invalid, Problem
 from shared.knowledge import listing, store
 from shared.knowledge.article import Article
+from shared.learning import wordings
+from shared.learning.wordings import ApprovedWording
 from shared.models import Language, Model, Text
 from shared.services import Services
 
@@ -15,7 +18,8 @@ _MARKS = """
 SELECT id,
     ARRAY(SELECT language FROM helpdesk.outdated_texts o WHERE o.id = listed.id ORDER BY 1) AS outdated,
     (SELECT count(*) FROM helpdesk.wordings w
-     WHERE w.article_id = listed.id AND w.fingerprint <> helpdesk.fingerprint(listed.id)) AS suspended_wordings
+     WHERE w.article_id = listed.id AND w.fingerprint <> helpdesk.fingerprint(listed.id)
+    ) AS suspended_wordings
 FROM unnest(%s::text[]) AS listed (id)
 """
 
@@ -26,11 +30,9 @@ GROUP BY id ORDER BY latest DESC LIMIT 100
 """
 
 
-class Filter(Model):
+class Filter(Paging):
     words: Text = Field("", max_length=200)
     category: Text | None = Field(None, max_length=100)
-    limit: int = Field(30, ge=1, le=200)
-    offset: int = Field(0, ge=0, le=10_000_000)
 
 
 class MarkedArticle(listing.Listed):
@@ -41,6 +43,7 @@ class MarkedArticle(listing.Listed):
 class ArticleList(Model):
     total: int
     articles: list[MarkedArticle]
+    next_offset: int | None
 
 
 class DeletedArticle(Model):
@@ -57,6 +60,8 @@ class OpenedArticle(Model):
     texts: list[store.Stored]
     outdated: list[str] = Field(description="Languages that were left as they were when another changed.")
     phrasings: list[str] = Field(description="Ways of asking that lead to it.")
+    wordings: list[ApprovedWording]
+    fingerprint: str | None = Field(description="Changes whenever a title or text does.")
 
 
 class EditedText(Article):
@@ -84,7 +89,8 @@ async def page(services: Services, wanted: Filter) -> ArticleList:
     )
     marks = {row["id"]: row for row in await services.db.all(_MARKS, [[one.id for one in found.articles]])}
     articles = [MarkedArticle(**vars(one) | marks[one.id]) for one in found.articles]
-    return ArticleList(total=found.total, articles=articles)
+    next_offset = wanted.next_offset(range(wanted.offset, found.total))
+    return ArticleList(total=found.total, articles=articles, next_offset=next_offset)
 
 
 async def deleted(services: Services) -> DeletedArticles:
@@ -92,10 +98,15 @@ async def deleted(services: Services) -> DeletedArticles:
 
 
 async def read(services: Services, id: str) -> OpenedArticle:
-    texts = await store.get(services, id)
-    [marks] = await services.db.all(_MARKS, [[id]])
+    # Read first, so that it is never newer than the texts which the admin then approves a wording for.
+    fingerprint = await services.db.value("SELECT helpdesk.fingerprint(%s)", [id])
     return OpenedArticle(
-        id=id, texts=texts, outdated=marks["outdated"], phrasings=await store.linked(services, id)
+        id=id,
+        texts=await store.get(services, id),
+        outdated=(await services.db.all(_MARKS, [[id]]))[0]["outdated"],
+        phrasings=await store.linked(services, id),
+        wordings=await wordings.of_article(services, id),
+        fingerprint=fingerprint,
     )
 
 
@@ -109,8 +120,7 @@ async def save(services: Services, id: str, edit: Edit, author: UUID) -> None:
         if any(current.get(text.language) != text.updated_at for text in edit.texts):
             raise Problem(409, "changed_meanwhile", "Somebody has changed this article since you opened it.")
 
-    refuse_to_overwrite(await services.db.all("SELECT * FROM helpdesk.articles WHERE id = %s", [id]))
-    await store.save(services, edit.texts, author=author)
+    await store.save(services, edit.texts, author=author, check=refuse_to_overwrite)
 
 
 async def confirm_current(services: Services, id: str, language: str) -> None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from shared import search as searching
+from shared.chat import answering
 from shared.knowledge.article import Scope
 from shared.language.detect import language_of
 from shared.models import FilledText, Language, Model, Text
@@ -46,9 +46,7 @@ async def search(services: Services, trial: Trial) -> Findings:
     ]
     language = trial.language or language_of(services.desk, trial.question)
     scope = Scope(trial.audience, services.desk.lineage(trial.region), services.today)
-    query = Query(trial.question, language, history)
-    vectors = services.embedder and await services.embedder.embed_questions(searching.texts_to_embed(query))
-    found = await searching.search(services, query, scope, vectors)
+    found = await answering.look_up(services, Query(trial.question, language, history), scope)
     return Findings(
         answerable=found.answerable,
         confidence=found.confidence,

@@ -1,7 +1,12 @@
-"""The scheduled work of this package."""
+"""The scheduled work, which keeps the admins' screens from having much to catch up on."""
 
+from shared.dashboard import counts
+from shared.learning import collecting
 from shared.services import Services
 
 
 async def run(services: Services, seconds: float) -> dict[str, int]:
-    return {}
+    return {
+        "days_counted": await counts.keep_recent(services),
+        "phrasings_grouped": await collecting.catch_up(services, seconds, mend=True),
+    }

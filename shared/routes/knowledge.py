@@ -1,6 +1,7 @@
 from shared.routes.route import Route
 
 _WHOLE_ARTICLE = 30_000_000
+_MANY_QUESTIONS = 1_000_000
 
 ROUTES = [
     Route("GET", "/admin/articles", "admin", "admin", "list_articles"),
@@ -12,5 +13,18 @@ ROUTES = [
     Route("POST", "/admin/articles/{id}/versions/{version}/restore", "admin", "admin", "restore_version"),
     Route("GET", "/admin/deleted-articles", "admin", "admin", "list_deleted_articles"),
     Route("POST", "/admin/preview", "admin", "admin", "preview_markdown", _WHOLE_ARTICLE),
-    Route("POST", "/admin/search", "admin", "admin", "try_question", max_bytes=500_000),
+    Route("POST", "/admin/search", "admin", "admin", "try_question", _MANY_QUESTIONS),
+    Route("GET", "/admin/gaps", "admin", "admin", "list_gaps"),
+    Route("GET", "/admin/gaps/{id}", "admin", "admin", "read_gap"),
+    Route("POST", "/admin/gaps/{id}/ignore", "admin", "admin", "ignore_gap"),
+    Route("POST", "/admin/gaps/{id}/reopen", "admin", "admin", "reopen_gap"),
+    Route("GET", "/admin/staff-replies/{id}", "admin", "admin", "read_staff_reply"),
+    Route("POST", "/admin/lessons", "admin", "admin", "teach_lesson", _MANY_QUESTIONS),
+    Route("POST", "/admin/articles/{id}/unlink", "admin", "admin", "unlink_phrasing"),
+    Route("POST", "/admin/articles/{id}/wordings", "admin", "admin", "approve_wording", _MANY_QUESTIONS),
+    Route("DELETE", "/admin/articles/{id}/wordings/{wording_id}", "admin", "admin", "withdraw_wording"),
+    Route("GET", "/chat/answers", "conversations", "member", "list_new_answers"),
+    Route("DELETE", "/chat/answers/{id}", "conversations", "member", "dismiss_new_answer"),
+    Route("GET", "/admin/dashboard", "admin", "admin", "read_dashboard"),
+    Route("GET", "/admin/dashboard.csv", "admin", "admin", "export_dashboard"),
 ]

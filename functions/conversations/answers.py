@@ -1,0 +1,18 @@
+"""The questions of a member's that have since been given an answer."""
+
+from uuid import UUID
+
+from shared.chat.context import scope_of
+from shared.http import Call
+from shared.learning import news
+
+
+async def list_new_answers(call: Call) -> news.NewAnswers:
+    """List the caller's missed questions that now have an answer."""
+    scope = scope_of(call.services, call.member)
+    return await news.unseen(call.services, call.member.id, call.language, scope)
+
+
+async def dismiss_new_answer(call: Call, id: UUID) -> None:
+    """Take a new answer off the list."""
+    await news.mark_seen(call.services, call.member.id, id)

@@ -1,0 +1,92 @@
+"""What an admin does about a gap: lead its phrasings to an article, and tell those who asked."""
+
+from uuid import UUID, uuid4
+
+from pydantic import Field
+
+from shared.errors import Invalid
+from shared.knowledge import store
+from shared.knowledge.article import ArticleId
+from shared.learning import collecting, wordings
+from shared.learning.gaps import MAX_PHRASINGS
+from shared.learning.wordings import Approval, Content, Phrasing
+from shared.models import Language, Model
+from shared.services import Services
+
+# A question that only staff answered was never a gap.
+_ENROL = """
+INSERT INTO helpdesk.gap_questions (question_id, member_id, asked_at, reason, digest)
+SELECT q.id, c.member_id, q.created_at, 'staff', coalesce(q.digest, q.id::text)
+FROM helpdesk.messages q JOIN helpdesk.conversations c ON c.id = q.conversation_id
+WHERE q.id = ANY (%(questions)s) AND q.kind IN ('question', 'to_staff')
+    AND q.classification IS DISTINCT FROM 'urgent'
+FOR KEY SHARE OF q ON CONFLICT DO NOTHING
+"""
+
+_CLOSE = """
+WITH closed AS (
+    UPDATE helpdesk.gap_questions
+    SET state = 'answered', article_id = %(article_id)s, answered_at = %(now)s,
+        gap_id = coalesce(gap_id, %(gap_id)s)
+    WHERE state <> 'answered'
+        AND digest IN (SELECT digest FROM helpdesk.gap_questions WHERE question_id = ANY (%(questions)s))
+    RETURNING question_id, member_id
+), forgotten AS (
+    DELETE FROM helpdesk.gap_vectors WHERE question_id IN (SELECT question_id FROM closed)
+)
+SELECT count(DISTINCT member_id) FROM closed
+"""
+
+
+class Lesson(Model):
+    article_id: ArticleId
+    questions: list[UUID] = Field(
+        [], max_length=MAX_PHRASINGS, description="Messages that it answers. Their repeats are answered too."
+    )
+    phrasings: list[Phrasing] = Field(
+        [],
+        max_length=2 * MAX_PHRASINGS,
+        description="Only these are kept, and they then lead to the article.",
+    )
+    wordings: dict[Language, Content] = Field({}, description="Served as they stand for the phrasings.")
+
+
+class Taught(Model):
+    people: int = Field(description="How many will see that there is now an answer.")
+
+
+async def teach(services: Services, lesson: Lesson, admin: UUID) -> Taught:
+    """Each step can be repeated, and nobody is told of an answer before search can find it."""
+    if lesson.wordings and not lesson.phrasings:
+        raise Invalid("A wording needs at least one question to be served for.")
+    approved = [
+        await wordings.checked(
+            services,
+            lesson.article_id,
+            Approval(language=language, content=content, questions=lesson.phrasings),
+            admin,
+        )
+        for language, content in lesson.wordings.items()
+    ]
+    await store.link(services, lesson.article_id, lesson.phrasings)
+    parameters = vars(lesson) | {"now": services.now(), "gap_id": uuid4()}
+    async with services.db.transaction() as connection:
+        await collecting.enrol(connection)
+        for wording in approved:
+            await wordings.keep(connection, wording)
+        await connection.execute(_ENROL, parameters)
+        [closed] = await (await connection.execute(_CLOSE, parameters)).fetchall()
+    return Taught(people=closed["count"])
+
+
+async def approve(services: Services, article_id: str, approval: Approval, admin: UUID) -> None:
+    """The questions are linked as well, so that they still find the article if the wording is suspended."""
+    wording = await wordings.checked(services, article_id, approval, admin)
+    await store.link(services, article_id, approval.questions)
+    async with services.db.transaction() as connection:
+        await wordings.keep(connection, wording)
+
+
+async def unlink(services: Services, article_id: str, phrasing: str) -> None:
+    await wordings.withdraw_question(services, article_id, phrasing)
+    await store.unlink(services, article_id, [phrasing])
