@@ -1,6 +1,7 @@
 """How to reach a person: desk.toml's contacts, until staff change them in the console."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -50,7 +51,13 @@ def shown(contacts: Sequence[Contact], language: str) -> list[ShownContact]:
 
 def as_list(contacts: Sequence[ShownContact]) -> str:
     """The same contacts in Markdown, for a client that shows only a reply's text."""
-    return "\n".join(
-        f"- {contact.label}: {', '.join(filter(None, (contact.phone, contact.email, contact.url)))}"
-        for contact in contacts
-    )
+    return "\n".join(f"- {contact.label}: {' '.join(_links(contact))}" for contact in contacts)
+
+
+def _links(contact: ShownContact) -> Iterator[str]:
+    if contact.phone:
+        yield f"[{contact.phone}](tel:{re.sub('[^+0-9]', '', contact.phone)})"
+    if contact.email:
+        yield f"<{contact.email}>"
+    if contact.url:
+        yield f"<{contact.url}>"

@@ -1,10 +1,12 @@
 """Postgres, used so that it works through a transaction pooler: nothing outlives a transaction."""
 
 import asyncio
+import os
 import select
+import socket
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import psycopg
@@ -20,6 +22,7 @@ MAX_CONNECTIONS = 10
 _CONNECT_SECONDS = 2
 # Past this, a router on the way may have forgotten the connection without telling either end.
 _IDLE_SECONDS = 60
+_PROMPT_SECONDS = 3
 
 
 class Database:
@@ -43,6 +46,17 @@ class Database:
         """The first column of the first row, or None."""
         row = await self.one(sql, parameters)
         return next(iter(row.values())) if row else None
+
+    async def value_promptly(self, sql: str, parameters: Parameters = None) -> Any:
+        """As `value`, for a member who is waiting: a server that has gone silent counts as down."""
+        async with self.connection() as connection:
+            # Cancelling the task would have psycopg wait on that same server to confirm it.
+            timer = asyncio.get_running_loop().call_later(_PROMPT_SECONDS, _cut, connection)
+            try:
+                [row] = await (await connection.execute(sql, parameters)).fetchall()
+            finally:
+                timer.cancel()
+        return next(iter(row.values()))
 
     async def run(self, sql: str, parameters: Parameters = None) -> int:
         """Run a statement and return the number of rows it changed."""
@@ -93,6 +107,11 @@ class Database:
             )
         except psycopg.OperationalError as error:
             raise DatabaseDown from error
+
+
+def _cut(connection: Connection) -> None:
+    with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(connection.fileno())) as line:
+        line.shutdown(socket.SHUT_RDWR)
 
 
 def _hung_up(connection: Connection) -> bool:

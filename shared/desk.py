@@ -1,5 +1,6 @@
 """A desk is data: one folder with a `desk.toml`, described in docs/desks.md."""
 
+import json
 import tomllib
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
@@ -57,6 +58,7 @@ class Features(Section):
     evidence: bool = False
     letters: bool = False
     map: bool = False
+    search: bool = False
 
 
 class Links(Section):
@@ -114,10 +116,12 @@ class Desk(Section):
 
 def load(name_or_path: str) -> Desk:
     """Read one of the desks in `seeds/`, or the desk at a path."""
-    path = SEEDS / name_or_path if (SEEDS / name_or_path).is_dir() else Path(name_or_path)
+    path = SEEDS / name_or_path if name_or_path.isidentifier() and (SEEDS / name_or_path).is_dir() else Path(name_or_path)
     file = path / "desk.toml" if path.is_dir() else path
     try:
-        fields = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        data = file.read_bytes()
+        # Notepad may save UTF-16, and text pasted from a web page brings no-break spaces.
+        fields = tomllib.loads(data.decode(json.detect_encoding(data)).replace("\xa0", " "))
         return Desk.model_validate({**fields, "folder": file.parent.resolve()})
     except OSError as error:
         raise Invalid(f"No desk at {file}: {error.strerror}.") from None

@@ -4,6 +4,7 @@ from contextlib import suppress
 from uuid import UUID
 
 from shared import burst, quota
+from shared.chat import cache
 from shared.errors import RedisDown
 from shared.services import Services
 
@@ -11,7 +12,9 @@ from shared.services import Services
 async def erase(services: Services, member_id: UUID) -> bool:
     """Remove everything of theirs, and say whether there was such a member."""
     erased = await services.db.run("delete from helpdesk.members where id = %s", (member_id,))
-    # If Redis is down, these counters still expire within a day.
+    # If Redis is down, all of this still expires within a day.
     with suppress(RedisDown):
-        await services.redis.command("DEL", burst.key(member_id), quota.key(member_id))
+        await services.redis.command("DEL", burst.key(member_id), *quota.keys(services, member_id))
+        # No entry says who asked first, and an answer may echo their question.
+        await cache.clear(services)
     return bool(erased)

@@ -18,3 +18,8 @@ _parser = _Parser("commonmark", {"html": False, "breaks": True}).enable("table")
 def to_html(text: str) -> str:
     html: str = _parser.render(text)
     return html
+
+
+def escape(text: str) -> str:
+    """Make a name or title safe to put inside Markdown."""
+    return re.sub(r"([\\`*_\[\]<>&|])", r"\\\1", text)

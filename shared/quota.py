@@ -1,24 +1,27 @@
 """The daily quota. Redis holds the turns reserved today, and the ledger in Postgres sets it right."""
 
 import math
+from contextlib import suppress
 from datetime import datetime
 from uuid import UUID
 
+from shared.auth import Caller
 from shared.desk import Desk
-from shared.errors import Problem
+from shared.errors import RedisDown
 from shared.members import Member
 from shared.models import Model
 from shared.services import Services
 
 # The ledger's lists are applied first, so a flush, an outage or a missed refund heals on the next turn.
 LUA = """
-local function reserve(key, turn, limit, spent, refunded, seconds)
-    if #refunded > 0 then redis.call('SREM', key, unpack(refunded)) end
-    redis.call('SADD', key, turn, unpack(spent))
-    redis.call('EXPIRE', key, seconds)
-    if redis.call('SCARD', key) <= limit then return 1 end
-    redis.call('SREM', key, turn)
-    return 0
+local function reserve(key, plan_key, wish)
+    if #wish.refunded > 0 then redis.call('SREM', key, unpack(wish.refunded)) end
+    redis.call('SADD', key, wish.turn, unpack(wish.spent))
+    redis.call('EXPIRE', key, wish.seconds)
+    redis.call('SET', plan_key, wish.plan, 'EX', wish.seconds)
+    if redis.call('SCARD', key) <= wish.limit then return true end
+    redis.call('SREM', key, wish.turn)
+    return false
 end
 """
 
@@ -32,8 +35,13 @@ class RateLimit(Model):
     upgrade_available: bool
 
 
-def key(member_id: UUID) -> str:
-    return f"helpdesk:quota:{member_id}"
+def keys(services: Services, member_id: UUID) -> list[str]:
+    """Those of today's reserved turns, and of the plan that they were reserved under."""
+    return [f"helpdesk:{what}:{member_id}:{services.today}" for what in ("quota", "plan")]
+
+
+def plan_of(member: Member) -> str:
+    return "guest" if member.guest else "paid" if member.paid else "free"
 
 
 def limits(desk: Desk) -> dict[str, int]:
@@ -41,15 +49,15 @@ def limits(desk: Desk) -> dict[str, int]:
     return {"guest": limits.guest_per_day, "free": limits.free_per_day, "paid": limits.paid_per_day}
 
 
-def status(services: Services, member: Member, used: int) -> RateLimit:
-    limit = limits(services.desk)["guest" if member.guest else "paid" if member.paid else "free"]
+def status(services: Services, plan: str, used: int) -> RateLimit:
+    limit = limits(services.desk)[plan]
     return RateLimit(
         limit=limit,
         used=used,
         remaining=max(0, limit - used),
         resets_at=services.desk.next_midnight(services.now()),
-        is_paid_member=member.paid,
-        upgrade_available=not (member.paid or member.guest),
+        is_paid_member=plan == "paid",
+        upgrade_available=plan == "free",
     )
 
 
@@ -58,16 +66,18 @@ async def read(services: Services, member: Member) -> RateLimit:
         "select count(*) from helpdesk.counted_turns(%s, %s) where member_id = %s and allowance = 'quota'",
         (services.today, services.now(), member.id),
     )
-    return status(services, member, used)
+    return status(services, plan_of(member), used)
+
+
+async def read_from_redis(services: Services, caller: Caller) -> RateLimit:
+    """The best that is known while Postgres is down."""
+    used, plan = 0, ""
+    with suppress(RedisDown):
+        lua = "return {redis.call('SCARD', KEYS[1]), redis.call('GET', KEYS[2]) or ''}"
+        used, plan = await services.redis.script(lua, keys(services, caller.id))
+    return status(services, plan or ("guest" if caller.guest else "free"), used)
 
 
 def seconds_left(services: Services) -> int:
     now = services.now()
     return math.ceil(services.desk.next_midnight(now).timestamp() - now.timestamp())
-
-
-def used_up(services: Services, rate_limit: RateLimit) -> Problem:
-    problem = Problem(429, "rate_limit_exceeded")
-    problem.headers["Retry-After"] = str(seconds_left(services))
-    problem.extra["rate_limit"] = rate_limit.model_copy(update={"remaining": 0})
-    return problem

@@ -1,7 +1,7 @@
 """Everything outside the process, as one object that is passed to whatever needs it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from shared.settings import Settings
 
 if TYPE_CHECKING:
     from shared.ai.gemini import Gemini
+    from shared.ai.tiers import Health
     from shared.redis import Redis
 
 
@@ -28,6 +29,8 @@ class Services:
     now: Callable[[], datetime] = _now
     # As last read from Postgres, so that they can still be given when it is down.
     edited_contacts: list[desks.Contact] | None = None
+    # How each half of Gemini stood when last seen, for when Redis cannot say.
+    ai_health: dict[str, "Health"] = field(default_factory=dict)
 
     @cached_property
     def desk(self) -> desks.Desk:

@@ -3,9 +3,11 @@ create table helpdesk.conversations (
     member_id uuid not null references helpdesk.members on delete cascade,
     language text not null,
     title text,
+    message_count integer not null default 0,
     summary text,
-    -- The position of the last message that the summary covers.
+    -- The position of the last message that the summary covers, and how many it covers.
     summary_through bigint not null default 0,
+    summary_count integer not null default 0,
     summary_tried_at timestamptz,
     -- Until this moment a person has the conversation and the assistant is silent.
     with_staff_until timestamptz,
@@ -16,6 +18,8 @@ create table helpdesk.conversations (
 );
 create index on helpdesk.conversations (member_id, updated_at desc, id desc);
 create index on helpdesk.conversations (updated_at);
+create index summaries_due on helpdesk.conversations (summary_tried_at nulls first)
+where message_count > 10 and message_count - summary_count >= 5;
 
 create table helpdesk.messages (
     id uuid primary key default gen_random_uuid(),
@@ -42,13 +46,13 @@ create table helpdesk.messages (
     author_id uuid references helpdesk.members on delete set null
 );
 create index on helpdesk.messages (conversation_id, position);
-create index on helpdesk.messages (digest, created_at) where digest is not null;
 create index on helpdesk.messages (created_at);
 create index on helpdesk.messages (author_id) where author_id is not null;
 
 create function helpdesk.touch_conversation() returns trigger language plpgsql as $$
 begin
-    update helpdesk.conversations set updated_at = greatest(updated_at, new.created_at), deletes_at = null
+    update helpdesk.conversations
+    set updated_at = greatest(updated_at, new.created_at), message_count = message_count + 1, deletes_at = null
     where id = new.conversation_id;
     return null;
 end $$;
@@ -61,11 +65,12 @@ create table helpdesk.turns (
     member_id uuid not null references helpdesk.members on delete cascade,
     idempotency_key text not null,
     question_id uuid references helpdesk.messages on delete set null,
+    digest text,
     day date not null,
     -- For a guest, a keyed hash of the address; for a member, null.
     address text,
     -- What the turn draws on: the daily quota, the few urgent messages allowed past it, or nothing.
-    allowance text check (allowance in ('quota', 'urgent')),
+    allowance text check (allowance in ('quota', 'urgent', 'refunded')),
     started_at timestamptz not null,
     -- An unfinished turn holds its allowance only until then.
     lease_until timestamptz not null,
@@ -79,6 +84,7 @@ create table helpdesk.turns (
 create index on helpdesk.turns (member_id, day);
 create index on helpdesk.turns (question_id);
 create index on helpdesk.turns (day, address);
+create index on helpdesk.turns (digest, started_at);
 
 create table helpdesk.token_use (
     day date primary key,

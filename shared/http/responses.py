@@ -30,7 +30,7 @@ def error_body(call: Call, problem: Problem) -> dict[str, object]:
     body = {"error": {"code": problem.code, "message": message}, **problem.extra}
     # The urgent rules miss things, so whoever is turned away is told how to reach a person.
     if problem.status == 429 or problem.status >= 500:
-        body["contacts"] = contacts.shown(contacts.known(call.services), call.language)
+        body.setdefault("contacts", contacts.shown(contacts.known(call.services), call.language))
     return body
 
 
@@ -39,7 +39,8 @@ async def _look_up(call: Call, problem: Problem) -> None:
     services = call.services
     if call.chosen_language is None and problem.message is None and hasattr(call, "caller"):
         call.chosen_language = await services.db.value(
-            "select language from helpdesk.conversations where member_id = %s order by updated_at desc limit 1",
+            """select language from helpdesk.conversations where member_id = %s
+               order by updated_at desc limit 1""",
             (call.caller.id,),
         )
     if problem.status == 429 and "rate_limit" not in problem.extra:

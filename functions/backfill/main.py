@@ -1,0 +1,17 @@
+from shared.http import Call, Function
+from shared.knowledge import vectors
+from shared.services import Services
+from shared.upkeep import runs
+
+
+async def run_backfill(call: Call) -> runs.Run:
+    """Embed the passages that lack a vector from the current model."""
+    return await runs.run(call.services, "backfill", _embed)
+
+
+async def _embed(services: Services, seconds: float) -> runs.Counts:
+    return {"embedded": await vectors.backfill(services, seconds), "backlog": await vectors.backlog(services)}
+
+
+app = Function("backfill", run_backfill)
+backfill = app.target

@@ -1,0 +1,11 @@
+from shared.http import Call, Function
+from shared.upkeep import runs, summaries
+
+
+async def run_summarize(call: Call) -> runs.Run:
+    """Bring the summaries of long conversations up to date."""
+    return await runs.run(call.services, "summarize", summaries.run)
+
+
+app = Function("summarize", run_summarize)
+summarize = app.target

@@ -1,0 +1,77 @@
+"""Answers to opening questions, shared by everybody with the same scope."""
+
+from contextlib import suppress
+from hashlib import blake2b
+
+from shared.chat.answer import Answer
+from shared.errors import RedisDown
+from shared.services import Services
+
+ORDER = "helpdesk:cache:order"
+COUNTS = "helpdesk:cache:counts"
+
+# A quote serves only while nothing better can be written, or it would outlast the outage.
+LUA = """
+local function cached(order, counts, written, quoted, now, can_write)
+    for _, key in ipairs(can_write and {written} or {written, quoted}) do
+        local answer = redis.call('GET', key)
+        if answer then
+            redis.call('ZADD', order, tostring(now), key)
+            redis.call('HINCRBY', counts, 'hits', 1)
+            return answer
+        end
+    end
+    redis.call('HINCRBY', counts, 'misses', 1)
+end
+"""
+
+_KEEP = """
+redis.call('SET', KEYS[2], ARGV[1], 'EX', ARGV[2])
+redis.call('ZADD', KEYS[1], ARGV[3], KEYS[2])
+local over = redis.call('ZCARD', KEYS[1]) - tonumber(ARGV[4])
+if over > 0 then
+    redis.call('DEL', unpack(redis.call('ZRANGE', KEYS[1], 0, over - 1)))
+    redis.call('ZREMRANGEBYRANK', KEYS[1], 0, over - 1)
+end
+"""
+
+_CLEAR = """
+for _, key in ipairs(redis.call('ZRANGE', KEYS[1], 0, -1)) do redis.call('DEL', key) end
+redis.call('DEL', KEYS[1])
+"""
+
+
+def keys(*all_that_shapes_the_answer: object) -> tuple[str, str]:
+    """Where the written answer is kept, and where the quoted one."""
+    digest = blake2b(repr(all_that_shapes_the_answer).encode(), digest_size=16).hexdigest()
+    return f"helpdesk:cache:written:{digest}", f"helpdesk:cache:quoted:{digest}"
+
+
+async def keep(services: Services, keys: tuple[str, str], answer: Answer) -> None:
+    settings = services.settings
+    with suppress(RedisDown):
+        await services.redis.script(
+            _KEEP,
+            [ORDER, keys[answer.tier > 1]],
+            [
+                answer.model_dump_json(),
+                settings.ai_cache_ttl_sec,
+                str(services.now().timestamp()),
+                settings.ai_cache_max_size,
+            ],
+        )
+
+
+async def clear(services: Services) -> None:
+    await services.redis.script(_CLEAR, [ORDER])
+
+
+async def counts(services: Services) -> tuple[int, int, int]:
+    """Hits, misses and entries."""
+    hits, misses, entries = await services.redis.script(
+        """local counts = redis.call('HMGET', KEYS[2], 'hits', 'misses')
+           return {counts[1] or 0, counts[2] or 0, redis.call('ZCOUNT', KEYS[1], ARGV[1], '+inf')}""",
+        [ORDER, COUNTS],
+        [str(services.now().timestamp() - services.settings.ai_cache_ttl_sec)],
+    )
+    return int(hits), int(misses), entries

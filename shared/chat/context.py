@@ -1,0 +1,131 @@
+"""All that is known about one turn."""
+
+import asyncio
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Literal
+from uuid import UUID
+
+from shared import wording
+from shared.ai.prompt import Tokens
+from shared.auth import Caller
+from shared.chat import cache, digest
+from shared.chat.reply import Question
+from shared.chat.stream import Stream
+from shared.knowledge.article import Scope
+from shared.language.intent import Intent
+from shared.members import Member
+from shared.messages import Source
+from shared.models import Model
+from shared.search import Query
+from shared.services import Services
+
+
+class Earlier(Model):
+    role: Literal["user", "assistant", "staff"]
+    content: str
+    answered: bool | None
+    suggestions: list[str]
+
+
+class Approved(Model):
+    content: str
+    source: Source
+
+
+class Entry(Model):
+    """What the ledger says of a turn."""
+
+    outcome: Literal["begun", "running", "finished", "to_staff", "over_quota"]
+    fresh: bool  # This request saved the message, so it is no retry.
+    member: Member
+    language: str
+    title: str | None
+    turn_id: UUID | None
+    started_at: datetime | None
+    question_id: UUID | None
+    kind: str | None
+    reply: dict[str, Any] | None
+    points: int
+    spent: list[str]
+    refunded: list[str]
+    # Only once begun.
+    summary: str | None = None
+    history: list[Earlier] = []
+    attachments: dict[str, Any] | None = None
+    knowledge_version: int = 0
+    tokens_today: int = 0
+    approved: Approved | None = None
+    asked_lately: bool = False
+
+
+@dataclass
+class Turn:
+    services: Services
+    caller: Caller
+    question: Question
+    key: str
+    address: str | None  # A guest's, hashed.
+    intent: Intent
+    language: str  # A guess until the ledger gives the conversation's.
+    stream: Stream
+    urgent: bool  # The model may raise this, never lower it.
+    entry: Entry = field(init=False)
+    responded: str | None = None  # The model that did, if any.
+    tokens: Tokens = field(default_factory=dict)
+    started: float = field(default_factory=lambda: asyncio.get_running_loop().time())
+
+    @property
+    def text(self) -> str:
+        return self.question.message
+
+    @property
+    def say(self) -> wording.Wording:
+        return wording.of(self.services.desk, self.language)
+
+    @property
+    def seconds(self) -> float:
+        return asyncio.get_running_loop().time() - self.started
+
+    @cached_property
+    def digest(self) -> str:
+        # To greet again on the same day, in whatever words, is to repeat oneself.
+        kind = self.intent.kind
+        return digest.of(self.text if kind == "question" else f"\n{kind}\n{self.services.today}")
+
+    @cached_property
+    def scope(self) -> Scope:
+        return scope_of(self.services, self.entry.member)
+
+    @cached_property
+    def query(self) -> Query:
+        # "I don't know" and the contacts say nothing of the subject.
+        history = [
+            ("user" if earlier.role == "user" else "assistant", earlier.content)
+            for earlier in self.entry.history
+            if earlier.answered is not False
+        ]
+        return Query(self.text, self.language, history)
+
+    @cached_property
+    def approved(self) -> Approved | None:
+        approved = self.entry.approved
+        if approved is None or self.entry.attachments:
+            return None
+        return approved if approved.source.region in (None, *self.scope.regions) else None
+
+    @cached_property
+    def cache_keys(self) -> tuple[str, str] | None:
+        """None unless the answer would be the same for anybody in this scope."""
+        entry, services = self.entry, self.services
+        personal = entry.history or entry.summary or entry.attachments or self.urgent
+        if personal or not (services.settings.ai_cache_ttl_sec and services.settings.ai_cache_max_size):
+            return None
+        return cache.keys(self.digest, self.language, self.scope, entry.knowledge_version, services.desk.name)
+
+
+def scope_of(services: Services, member: Member) -> Scope:
+    return Scope(
+        "guests" if member.guest else "members", services.desk.lineage(member.region), services.today
+    )

@@ -1,0 +1,133 @@
+"""The record of turns in Postgres, which makes a retry safe and has the last word on the quota."""
+
+import asyncio
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from psycopg.types.json import Jsonb
+
+from shared import burst, contacts, log, members, quota
+from shared.ai import prompt
+from shared.chat.context import Entry, Turn
+from shared.errors import DatabaseDown, NotFound, Problem
+
+LEASE_SECONDS = 30
+# A retry waits this long for the first attempt, and then assumes that its process died.
+_PATIENCE = timedelta(seconds=6)
+_POLL_SECONDS = 0.1
+
+_KINDS = {"question": "question", "person": "person", "language": "command", "rewards": "command"}
+
+_BEGIN = f"""
+select helpdesk.begin_turn(
+    {members.ADMIT}, %(conversation)s, %(key)s, %(text)s, %(digest)s, %(kind)s, %(classification)s,
+    %(language)s, %(address)s, %(limits)s, %(take_over)s, %(cached_since)s, %(lease_until)s,
+    %(today)s, %(now)s)
+"""
+
+_FINISH = """
+select helpdesk.finish_turn(
+    %(turn)s, %(reply)s, %(title)s, %(points)s, %(tokens)s, %(total)s, %(milliseconds)s, %(today)s, %(now)s)
+"""
+
+
+async def begin(turn: Turn) -> None:
+    """Save the message and fill in `turn.entry`. A retry of a turn that is still running waits for it."""
+    await _begin(turn, take_over=False)
+    if turn.entry.outcome == "running":
+        await burst.check(turn.services, turn.caller.id)
+    while turn.entry.outcome == "running":
+        await asyncio.sleep(_POLL_SECONDS)
+        now = turn.services.now()
+        turn.started = asyncio.get_running_loop().time()
+        await _begin(turn, take_over=now - (turn.entry.started_at or now) > _PATIENCE)
+
+
+async def finish(turn: Turn, reply: dict[str, Any], title: str | None, points: int) -> None:
+    """Save the reply, unless staff took over or another attempt finished first."""
+    services = turn.services
+    with log.stage("save"):
+        result = await services.db.value_promptly(
+            _FINISH,
+            {
+                "turn": turn.entry.turn_id,
+                "reply": Jsonb(reply),
+                "title": title,
+                "points": points,
+                "tokens": Jsonb(turn.tokens),
+                "total": prompt.total(turn.tokens),
+                "milliseconds": round(turn.seconds * 1000),
+                "today": services.today,
+                "now": services.now(),
+            },
+        )
+    if result["outcome"] == "not_found":
+        raise NotFound
+    turn.entry = turn.entry.model_copy(update=result)
+
+
+async def refund(turn: Turn) -> None:
+    """End the lease now. If Postgres is down, it runs out by itself."""
+    with suppress(DatabaseDown):
+        await turn.services.db.run(
+            "update helpdesk.turns set lease_until = started_at where id = %s and not finished",
+            (turn.entry.turn_id,),
+        )
+
+
+async def withdraw(turn: Turn) -> None:
+    """Take back a message that Redis went on to refuse."""
+    if turn.entry.fresh:
+        await turn.services.db.run(
+            """with turn as (delete from helpdesk.turns where id = %s returning question_id),
+               message as (
+                   delete from helpdesk.messages where id = (select question_id from turn)
+                   returning conversation_id)
+               update helpdesk.conversations set message_count = message_count - 1
+               where id = (select conversation_id from message)""",
+            (turn.entry.turn_id,),
+        )
+
+
+async def mark_urgent(turn: Turn) -> None:
+    await turn.services.db.run(
+        "update helpdesk.messages set classification = 'urgent' where id = %s", (turn.entry.question_id,)
+    )
+
+
+async def _begin(turn: Turn, *, take_over: bool) -> None:
+    services, now = turn.services, turn.services.now()
+    limits = services.desk.limits
+    allowances = {
+        **quota.limits(services.desk),
+        "address": limits.guest_address_per_day,
+        "guests": limits.all_guests_per_day,
+        "urgent": limits.urgent_over_quota_per_day,
+    }
+    with log.stage("ledger"):
+        result = await services.db.value_promptly(
+            _BEGIN,
+            {
+                **members.admit_parameters(services, turn.caller),
+                "conversation": turn.question.conversation_id,
+                "key": turn.key,
+                "text": turn.text,
+                "digest": turn.digest,
+                "kind": _KINDS.get(turn.intent.kind, "small_talk"),
+                "classification": turn.intent.classification,
+                "language": turn.intent.language or turn.question.language,
+                "address": turn.address,
+                "limits": Jsonb(allowances),
+                "take_over": take_over,
+                "cached_since": now - timedelta(seconds=services.settings.ai_cache_ttl_sec),
+                "lease_until": now + timedelta(seconds=LEASE_SECONDS),
+            },
+        )
+    if result["outcome"] in ("not_found", "key_reused"):
+        await burst.check(services, turn.caller.id)
+        raise NotFound if result["outcome"] == "not_found" else Problem(409, "key_reused")
+    contacts.remember(services, result["contacts"])
+    turn.entry = Entry(**result)
+    # A desk may have dropped a language since the conversation began.
+    turn.language = result["language"] if result["language"] in services.desk.languages else turn.language

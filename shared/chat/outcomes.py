@@ -1,0 +1,129 @@
+"""The ways a turn ends, as the caller sees them."""
+
+from contextlib import suppress
+from uuid import uuid4
+
+from shared import burst, markdown, quota
+from shared.chat import composing
+from shared.chat.composing import paragraphs
+from shared.chat.context import Turn
+from shared.chat.reply import Reply
+from shared.errors import DatabaseDown, Problem
+from shared.handover import notify
+from shared.messages import Tier
+from shared.quota import RateLimit
+
+
+def saved(turn: Turn) -> Reply:
+    entry = turn.entry
+    assert entry.reply
+    turn.urgent = entry.reply["classification"] == "urgent"
+    asks_for_person = entry.kind == "person"
+    fields = entry.reply | {"message_id": entry.reply["id"], "answered": entry.reply["answered"] is not False}
+    return _reply(
+        turn,
+        _rate_limit(turn),
+        **fields,
+        contacts=composing.all_contacts(turn)
+        if turn.urgent or asks_for_person or not fields["answered"]
+        else [],
+        can_escalate=entry.member.paid and (turn.urgent or asks_for_person),
+        title=entry.title,
+        points=entry.points,
+    )
+
+
+async def with_staff(turn: Turn, tier: Tier) -> Reply:
+    services, entry = turn.services, turn.entry
+    assert entry.question_id
+    for tell in (notify.urgent, notify.member_wrote) if turn.urgent else (notify.member_wrote,):
+        await tell(services, turn.question.conversation_id, entry.question_id)
+    return _reply(
+        turn,
+        _rate_limit(turn),
+        message_id=entry.question_id,
+        content=paragraphs(composing.emergency(turn), turn.say("chat.sent_to_staff")),
+        tier=tier,
+        contacts=composing.all_contacts(turn) if turn.urgent else [],
+        with_staff=True,
+        title=entry.title,
+    )
+
+
+async def unsaved(turn: Turn) -> Reply:
+    """Postgres is down."""
+    services = turn.services
+    with suppress(DatabaseDown):
+        await burst.check(services, turn.caller.id)
+    alerted = turn.urgent and await notify.urgent_unsaved(services, turn.caller.id, turn.text)
+    return _reply(
+        turn,
+        await quota.read_from_redis(services, turn.caller),
+        message_id=uuid4(),
+        content=paragraphs(
+            composing.emergency(turn),
+            composing.with_contacts(turn, "chat.not_saved"),
+            alert_note(turn, alerted),
+        ),
+        tier=3,
+        contacts=composing.all_contacts(turn),
+        saved=False,
+    )
+
+
+async def over_quota(turn: Turn) -> Problem:
+    services, say = turn.services, turn.say
+    plan, limits = quota.plan_of(turn.entry.member), quota.limits(services.desk)
+    message = say(f"quota.{plan}", limit=limits[plan], paid_limit=limits["paid"])
+    if turn.urgent:
+        kept = turn.entry.outcome == "over_quota" and turn.entry.question_id
+        alerted = bool(kept and await notify.urgent(services, turn.question.conversation_id, kept))
+        # An error's message is plain text.
+        numbers = [
+            f"{contact.label}: {contact.phone or contact.email or contact.url}."
+            for contact in composing.all_contacts(turn)
+            if contact.emergency
+        ]
+        sentences = [say("chat.urgent"), *numbers] if numbers else []
+        sentences += [
+            say("quota.urgent"),
+            say("quota.urgent_saved") if kept else "",
+            alert_note(turn, alerted),
+        ]
+        message = " ".join(filter(None, sentences))
+    problem = Problem(429, "rate_limit_exceeded", message)
+    problem.headers["Retry-After"] = str(quota.seconds_left(services))
+    problem.extra = {
+        # A guest may have messages left while their address, or all guests together, have none.
+        "rate_limit": _rate_limit(turn).model_copy(update={"remaining": 0}),
+        "contacts": composing.all_contacts(turn),
+        "can_escalate": turn.urgent and turn.entry.member.paid,
+    }
+    return problem
+
+
+def alert_note(turn: Turn, alerted: bool) -> str:
+    return turn.say("chat.staff_alerted") if alerted else ""
+
+
+def _rate_limit(turn: Turn) -> RateLimit:
+    rate_limit = quota.status(turn.services, quota.plan_of(turn.entry.member), len(turn.entry.spent))
+    rate_limit.upgrade_available &= not turn.urgent
+    return rate_limit
+
+
+def _reply(turn: Turn, rate_limit: RateLimit, /, *, content: str, **fields: object) -> Reply:
+    turn.stream.show(content)
+    return Reply.model_validate(
+        {
+            "language": turn.language,
+            "created_at": turn.services.now(),
+            "classification": "urgent" if turn.urgent else "informational",
+            "answered": False,
+            **fields,
+            "content": content,
+            "html": markdown.to_html(content),
+            "remaining_messages": rate_limit.remaining,
+            "rate_limit": rate_limit,
+        }
+    )

@@ -1,0 +1,121 @@
+"""One turn: a member's message in, a saved reply out."""
+
+import asyncio
+import textwrap
+
+from shared import burst, log
+from shared.ai import tiers
+from shared.auth import Caller
+from shared.chat import answering, attachments, cache, composing, gate, ledger, outcomes, points
+from shared.chat.answer import Answer
+from shared.chat.context import Turn
+from shared.chat.gate import Gate
+from shared.chat.reply import Question, Reply
+from shared.chat.stream import Emit, Stream
+from shared.errors import DatabaseDown, Problem
+from shared.handover import notify
+from shared.language import intent as intents
+from shared.language.detect import language_of
+from shared.services import Services
+
+_TITLE_CHARACTERS = 40
+
+
+async def take(
+    services: Services,
+    caller: Caller,
+    question: Question,
+    key: str,
+    address: str | None = None,
+    emit: Emit | None = None,
+) -> Reply:
+    intent = intents.read(services.desk, question.message)
+    language = intent.language or question.language or language_of(services.desk, question.message)
+    urgent = intent.classification == "urgent"
+    turn = Turn(services, caller, question, key, address, intent, language, Stream(emit), urgent)
+    try:
+        await ledger.begin(turn)
+        try:
+            return await _carry_out(turn)
+        except Exception:
+            if turn.entry.outcome == "begun":
+                await ledger.refund(turn)
+            raise
+    except DatabaseDown:
+        return await outcomes.unsaved(turn)
+    except Problem as problem:
+        if turn.urgent:
+            problem.extra["contacts"] = composing.all_contacts(turn)
+        raise
+    finally:
+        log.note(tokens=turn.tokens)
+
+
+async def _carry_out(turn: Turn) -> Reply:
+    embedding = answering.embed_early(turn)
+    try:
+        passed = await gate.pass_through(turn)
+        if passed.too_fast or not passed.reserved:
+            await ledger.withdraw(turn)
+            raise burst.TooFast if passed.too_fast else await outcomes.over_quota(turn)
+        if turn.entry.outcome == "over_quota":
+            raise await outcomes.over_quota(turn)
+        if turn.entry.outcome == "begun":
+            composing.show(turn, Answer())
+            # Staff hear of an emergency while the answer is being found, not after.
+            alerted, answer = await asyncio.gather(
+                _alert_staff(turn), answering.answer(turn, passed, embedding)
+            )
+            await _save(turn, passed, answer, alerted or await _alert_staff_late(turn))
+    finally:
+        if embedding:
+            embedding.cancel()
+    return outcomes.saved(turn) if turn.entry.reply else await outcomes.with_staff(turn, passed.tier)
+
+
+async def _alert_staff(turn: Turn) -> bool:
+    assert turn.entry.question_id
+    return turn.urgent and await notify.urgent(
+        turn.services, turn.question.conversation_id, turn.entry.question_id
+    )
+
+
+async def _alert_staff_late(turn: Turn) -> bool:
+    """For an emergency that the rules missed and the model saw."""
+    if not turn.urgent or turn.intent.classification == "urgent":
+        return False
+    await ledger.mark_urgent(turn)
+    return await _alert_staff(turn)
+
+
+async def _save(turn: Turn, passed: Gate, answer: Answer | None, alerted: bool) -> None:
+    """`answer` is None for small talk and commands."""
+    services = turn.services
+    said = answer or Answer(tier=passed.tier)
+    reply = said.model_dump(mode="json") | {
+        "language": turn.language,
+        "answered": bool(answer.text) if answer and not answer.small_talk else None,
+        "content": composing.paragraphs(
+            composing.emergency(turn),
+            composing.for_question(turn, answer) if answer else composing.for_small_talk(turn),
+            attachments.note(turn, answer) if answer else "",
+            outcomes.alert_note(turn, alerted),
+        ),
+    }
+    if turn.urgent:
+        reply |= {"classification": "urgent", "suggestions": []}
+    log.note(tier=said.tier)
+    writes = [
+        ledger.finish(turn, reply, answer and _title(answer.title or turn.text), points.earned(turn, answer))
+    ]
+    if turn.responded:
+        writes.append(tiers.succeeded(services, "generation", turn.responded))
+    if answer and turn.cache_keys and not (turn.urgent or turn.approved or passed.cached):
+        writes.append(cache.keep(services, turn.cache_keys, answer))
+    await asyncio.gather(*writes)
+
+
+def _title(text: str) -> str:
+    line = " ".join(text.split())
+    short = textwrap.shorten(line, _TITLE_CHARACTERS, placeholder="…")
+    return short if short != "…" else line[: _TITLE_CHARACTERS - 1] + "…"

@@ -1,0 +1,1 @@
+"""What the scheduled functions do. Each job is safe when it overlaps with itself or runs twice."""
