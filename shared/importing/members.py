@@ -26,6 +26,12 @@ _FIELDS = values.synonyms(
     whatsapp="whatsapp whats_app whatsapp_number whats_app_number whatsapp_no",
 )
 _PLANS = values.synonyms(free="free unpaid", paid="paid annual yearly life lifetime")
+_EXPECTED = {
+    "email": "an e-mail address",
+    "plan": "a plan. Write free or paid",
+    "role": "a role. Write volunteer, admin or member",
+    "whatsapp": "a number that starts with its country code",
+}
 
 
 @dataclass
@@ -107,9 +113,8 @@ def _entry(desk: Desk, row: dict[str, str], dates: values.Dates) -> Entry | None
         return Entry.model_validate(fields)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
-        expected = {"email": "an e-mail address", "whatsapp": "a number with its country code, like +91..."}
         cause = (
-            f"{values.shown(fields[name])} is not {expected[name]}" if name in expected else explain(error)
+            f"{values.shown(fields[name])} is not {_EXPECTED[name]}" if name in _EXPECTED else explain(error)
         )
         raise Invalid(f"{cause.rstrip('.')}.") from None
 

@@ -62,9 +62,8 @@ class Owners:
             placed[key] = reading, article.model_copy(update={"id": key[0]})
         self._taken |= placed
         if renamed:
-            reading.warnings.append(
-                f"Another article has the same name, so both are kept. New: {values.some(dict.fromkeys(renamed))}."
-            )
+            new = values.some(dict.fromkeys(renamed))
+            reading.warnings.append(f"Another article has the same name, so both are kept. New: {new}.")
         if repeated:
             reading.warnings.append(
                 f"Given twice, and imported once: {values.some(dict.fromkeys(repeated))}."

@@ -11,8 +11,8 @@ from shared.importing.text import clean, one_line
 
 _FIELDS = values.synonyms(
     id="id article_id",
-    title="title titles question questions q faq zawhna",
-    content="content contents answer answers a ans body text response reply chhanna",
+    title="title titles question questions q question_text faq faqs frequently_asked_questions zawhna",
+    content="content contents answer answers a ans answer_text body text response reply chhanna",
     language="language lang",
     category="category",
     tags="tags tag keywords",

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from shared.errors import Invalid
@@ -42,30 +43,45 @@ def spread(spans: list[Span]) -> dict[int, list[str]]:
 
 
 def markdown(rows: Sequence[Sequence[str]]) -> str:
-    """The first row with several cells is the header. Lone cells above it are the table's title."""
+    """A table, under whatever title stood above its header."""
     filled = [cells for row in rows if any(cells := [" ".join(cell.split()) for cell in row])]
-    counts = [sum(map(bool, row)) for row in filled]
-    header = next((at for at, count in enumerate(counts) if count > 1), None)
+    header = _header(filled)
     if header is None:
         return "\n".join("".join(row) for row in filled)
-    if header and max(counts) == 2 and not filled[header - 1][_first(filled[header])]:
-        header -= 1  # Two columns, and no name over the first.
-    titles, body = ["".join(row) for row in filled[:header]], filled[header:]
+    titles, body = [" ".join(filter(None, row)) for row in filled[:header]], filled[header:]
     width = max(map(len, body))
     check_cells(width * len(body) // 10)
-    columns: list[tuple[str, ...]] = []
-    for column in zip(*(row + [""] * (width - len(row)) for row in body), strict=True):
-        if any(column) and (len(body) == 1 or [column] != columns[-1:]):
-            columns.append(column)
-    lines = [
-        f"| {' | '.join(c.replace('|', chr(92) + '|') for c in row)} |" for row in zip(*columns, strict=True)
-    ]
-    lines.insert(1, "|" + " --- |" * len(columns))
-    return "\n\n".join([*titles, "\n".join(lines)])
+    body = [row + [""] * (width - len(row)) for row in body]
+    # A cell merged over two columns leaves one of them twice.
+    columns = [column for column, _ in groupby(column for column in zip(*body, strict=True) if any(column))]
+    grouped = any(left[0] == right[0] != "" for left, right in pairwise(columns))
+    if grouped and len(body) > 2 and not has_figures(body[1]):  # "Fee" above both "Adult" and "Child".
+        columns = [(" ".join(dict.fromkeys(column[:2])).strip(), *column[2:]) for column in columns]
+    lines = [" | ".join(cell.replace("|", "\\|") for cell in row) for row in zip(*columns, strict=True)]
+    lines.insert(1, " | ".join(["---"] * len(columns)))
+    return "\n\n".join([*titles, "\n".join(f"| {line} |" for line in lines)])
 
 
-def _first(row: list[str]) -> int:
-    return next(at for at, cell in enumerate(row) if cell)
+def has_figures(row: Sequence[str]) -> bool:
+    return any(map(str.isdigit, "".join(row)))
+
+
+def _header(rows: list[list[str]]) -> int | None:
+    counts = [sum(map(bool, row)) for row in rows]
+    first = next((at for at, count in enumerate(counts) if count > 1), None)
+    if first is None:
+        return None
+    widest = max(counts)
+    if (
+        first
+        and widest == 2
+        and not "".join(rows[first - 1][:-1])
+        and len(rows[first - 1]) == len(rows[first])
+    ):
+        return first - 1  # Two columns, and no name over the first.
+    # A note such as "Exported, 1 March" fills only the start of its row.
+    full = next(at for at, count in enumerate(counts) if count > widest / 2)
+    return full if first < full < first + 10 and not has_figures(rows[full]) else first
 
 
 def link(label: str, target: str) -> str:

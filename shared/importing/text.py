@@ -1,12 +1,14 @@
 """Bytes into text that can be stored."""
 
 import re
+import unicodedata
 
 from shared.errors import Invalid
 
 _LINE_ENDS = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-# Control characters, halves of surrogate pairs, and the invisible marks that break a word for search.
-_UNWANTED = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
+# Colour codes, control characters, halves of surrogate pairs, and invisible marks that break a word.
+_UNWANTED = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
+_STRAY_SPACE = re.compile(r"[ \t](?<![ \t]{2})\n")  # Two are a line break in Markdown.
 
 
 def decode(data: bytes, warnings: list[str], *, declared: str | None = None) -> str:
@@ -26,7 +28,8 @@ def decode(data: bytes, warnings: list[str], *, declared: str | None = None) -> 
 
 
 def clean(text: str) -> str:
-    return _UNWANTED.sub("", _LINE_ENDS.sub("\n", text)).replace("\xa0", " ")
+    text = _UNWANTED.sub("", _LINE_ENDS.sub("\n", text)).replace("\xa0", " ")
+    return unicodedata.normalize("NFC", _STRAY_SPACE.sub("\n", text))
 
 
 def one_line(text: str) -> str:

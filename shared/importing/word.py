@@ -14,6 +14,7 @@ from shared.importing.reading import Reading, check_length
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _BODY = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
+_UNREAD = re.compile(r"word/(?:media/.|embeddings/.|charts/chart|afchunk)")
 _BESIDE_BODY = re.compile(r"word/(?:header\d*|footer\d*|diagrams/data\d*)\.xml")
 
 
@@ -35,13 +36,10 @@ def read(data: bytes, reading: Reading) -> None:
     if not page.find(["h2", "h3"]):
         _promote_bold_lines(page)
     body = html.markdown(page)
-    # A letterhead often has the only phone number, but with no body it is a scan's letterhead.
+    # A letterhead often has the only phone number, though alone it is no article.
     reading.add_document(body and "\n\n".join([body, *dict.fromkeys(beside)]))
-    unread = sum(
-        bool(re.match(r"word/(media/|embeddings/|charts/chart|afchunk)", n)) for n in archive.namelist()
-    )
-    if unread:
-        reading.warnings.append(f"Pictures, charts and embedded files were not read: {unread} in all.")
+    if unread := sum(bool(_UNREAD.match(name)) for name in archive.namelist()):
+        reading.warnings.append(f"Pictures, charts and embedded files were not read ({unread}).")
 
 
 def _style_map(archive: ZipFile) -> str:

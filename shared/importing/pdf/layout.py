@@ -5,14 +5,21 @@ Lines that share a gutter, a strip of white space, are either columns or a table
 
 from bisect import bisect
 from dataclasses import dataclass
-from itertools import pairwise
-from statistics import mean, median
+from itertools import chain, pairwise
+from statistics import median
 
-from shared.importing.pdf.lines import BULLET, NUMBERING, Line, cell_text, lines_of
+from shared.importing.pdf import unruled
+from shared.importing.pdf.lines import BULLET, NUMBERING, Line, gap, lines_of
 from shared.importing.pdf.pages import Word
 
+Band = list[Word]
+"""Words with white space across the page above and below them: mostly one line."""
 Stretch = tuple[float, float]
-_GUTTER = 0.8  # Times the size of the type. A space between words is about 0.3.
+"""From where to where there is ink, between gutters."""
+
+# Times the size of the type, of which a space between words is about 0.3.
+_NEW_GUTTER = 0.8
+_NARROWEST_GUTTER = 0.45
 
 
 @dataclass
@@ -29,160 +36,128 @@ def arrange(words: list[Word]) -> list[Block]:
     size = median(word.size for word in words)
     bands = _bands(words)
     blocks: list[Block] = []
-    plain: list[list[Word]] = []
-    start = 0
-    while start < len(bands):
-        inked, end = _inked(bands[start], size), start + 1
-        while len(inked) > 1 and end < len(bands):
-            wider = _merge(inked + _inked(bands[end], size), size)
-            if len(wider) < 2 or _ends_table(inked, wider, bands[start:end]):
-                break
-            inked, end = wider, end + 1
-        group = bands[start:end]
-        if len(inked) > 1:
-            group = _trim(group, inked[1][0], size)
-        end = start + len(group)
-        # A later column may begin higher up than the first.
-        above = len(plain)
-        while (
-            len(inked) > 1
-            and above
-            and _heads_later_column(plain[above - 1], [*plain[above:], *group][0], inked)
-        ):
-            above -= 1
-        if len(inked) > 1 and (found := _side_by_side(plain[above:] + group, size)):
-            blocks += _plain(plain[:above]) + found
-            plain, start = [], end
+    done = at = 0
+    while at < len(bands):
+        end, inked = _sharing_gutters(bands, at, size)
+        start = _start_of_columns(bands, done, at, inked, size) if len(inked) > 1 else at
+        if len(inked) > 1 and (found := _side_by_side(bands[start:end], inked, size)):
+            blocks += _plain(bands[done:start]) + found
+            done = at = end
         else:
-            plain.append(bands[start])
-            start += 1
-    return blocks + _plain(plain)
+            at += 1
+    return blocks + _plain(bands[done:])
 
 
-def _bands(words: list[Word]) -> list[list[Word]]:
-    """Groups of words with white space across the page between them."""
-    bands: list[list[Word]] = []
-    bottom = float("-inf")
-    for word in sorted(words, key=lambda word: word.top if word.table else word.middle - 0.3 * word.size):
-        top, end = (
+def _bands(words: list[Word]) -> list[Band]:
+    def extent(word: Word) -> Stretch:  # The middle of a word, since the boxes of close lines overlap.
+        return (
             (word.top, word.bottom)
             if word.table
-            else (word.middle - 0.3 * word.size, word.middle + 0.3 * word.size)
+            else (word.middle - word.size / 4, word.middle + word.size / 4)
         )
-        if top > bottom:
+
+    bands: list[Band] = []
+    bottom = float("-inf")
+    for word in sorted(words, key=extent):
+        if extent(word)[0] > bottom:
             bands.append([])
         bands[-1].append(word)
-        bottom = max(bottom, end)
+        bottom = max(bottom, extent(word)[1])
     return bands
 
 
-def _inked(words: list[Word], size: float) -> list[Stretch]:
-    """A bullet or a number belongs to the text after it, however far that is indented."""
-    stretches = []
-    for word in words:
-        marker = len(word.text) < 8 and (BULLET.fullmatch(word.text) or NUMBERING.fullmatch(word.text))
-        level = marker and [other for other in words if abs(other.middle - word.middle) < size / 2]
-        leads = level and not any(0 <= word.left - other.right < _GUTTER * size for other in level)
-        after = (
-            [other.left for other in level if 0 < other.left - word.right < 3.5 * size]
-            if level and leads
-            else []
-        )
-        stretches.append((word.left, min(after, default=word.right)))
-    return _merge(stretches, size)
+def _sharing_gutters(bands: list[Band], start: int, size: float) -> tuple[int, list[Stretch]]:
+    """Where the bands that keep this one's gutters end, and the stretches between those gutters."""
+    steps = [_add([], bands[start], size)]
+    drawn, returned = max(word.order for word in bands[start]), False
+    for at in range(start + 1, len(bands) if len(steps[0]) > 1 else 0):
+        inked, band = steps[-1], bands[at]
+        wider = _add(inked, band, size)
+        # Drawing comes back to the left for each row of a table, but only once columns are finished.
+        returns = any(word.left < inked[1][0] and word.order > drawn for word in band)
+        if (
+            len(wider) < 2
+            or gap(bands[at - 1], band) > 3 * size
+            or (returns and not returned and at > start + 3)
+        ):
+            break
+        # A sentence or a heading under a table may leave some of its gutters open.
+        ends_table = (len(wider) < len(inked) and at > start + 1) or min(
+            word.size for word in band
+        ) > 1.1 * size
+        if ends_table and unruled.is_table(_columns(bands[start:at], inked)):
+            break
+        steps.append(wider)
+        drawn, returned = max(drawn, *(word.order for word in band)), returned or returns
+    end = start + len(steps)
+    if len(steps[-1]) > 1:  # Short lines at the end, set apart and all on the left, begin whatever follows.
+        second = steps[-1][1][0]
+        last = max(at for at in range(start, end) if any(word.left >= second for word in bands[at]))
+        end = next((at for at in range(last + 1, end) if gap(bands[at - 1], bands[at]) > size / 2), end)
+    return end, steps[end - start - 1]
 
 
-def _merge(stretches: list[Stretch], size: float) -> list[Stretch]:
+def _add(inked: list[Stretch], band: Band, size: float) -> list[Stretch]:
+    """A gutter may narrow, where a cell is full, to a width that would not have begun one."""
     merged: list[Stretch] = []
-    for left, right in sorted(stretches):
-        if merged and left - merged[-1][1] < _GUTTER * size:
-            merged[-1] = merged[-1][0], max(merged[-1][1], right)
-        else:
+    for left, right in sorted(inked + [(word.left, _reach(word, band, size)) for word in band]):
+        space = left - merged[-1][1] if merged else float("inf")
+        if space >= _NEW_GUTTER * size or (
+            space >= _NARROWEST_GUTTER * size and any(a[1] < left <= b[0] + 0.1 for a, b in pairwise(inked))
+        ):
             merged.append((left, right))
+        else:
+            merged[-1] = merged[-1][0], max(merged[-1][1], right)
     return merged
 
 
-def _ends_table(inked: list[Stretch], wider: list[Stretch], group: list[list[Word]]) -> bool:
-    """A sentence under a table may cover some of its gutters and leave the others."""
-    return len(wider) < len(inked) and len(group) > 1 and _reads_across(_columns(group, inked))
+def _reach(word: Word, band: Band, size: float) -> float:
+    """A bullet or a number belongs to the text after it, however far that is indented."""
+    if not (BULLET.fullmatch(word.text) or NUMBERING.fullmatch(word.text)):
+        return word.right
+    level = [other for other in band if abs(other.middle - word.middle) < size / 2]
+    if any(0 <= word.left - other.right < _NEW_GUTTER * size for other in level):
+        return word.right
+    return min(
+        (other.left for other in level if 0 < other.left - word.right < 3.5 * size), default=word.right
+    )
 
 
-def _gap(above: list[Word], below: list[Word]) -> float:
-    return min(word.top for word in below) - max(word.bottom for word in above)
+def _start_of_columns(bands: list[Band], first: int, start: int, inked: list[Stretch], size: float) -> int:
+    """A later column may begin higher up than the first."""
+    found = start
+    for at in reversed(range(first, start)):
+        if len(_add(inked, bands[at], size)) != len(inked) or gap(bands[at], bands[at + 1]) > 2 * size:
+            break
+        if min(word.left for word in bands[at]) > inked[0][1]:
+            drawn_later = bands[at][0].order > min(word.order for word in bands[start])
+            found = (
+                at if drawn_later or any(abs(bands[at][0].left - left) < 2 for left, _ in inked) else found
+            )
+    return found
 
 
-def _trim(group: list[list[Word]], second_column: float, size: float) -> list[list[Word]]:
-    """Short lines at the end, set apart and all on the left, begin whatever follows."""
-    last = max(at for at, band in enumerate(group) if any(word.left >= second_column for word in band))
-    for at in range(last + 1, len(group)):
-        if _gap(group[at - 1], group[at]) > 0.5 * size:
-            return group[:at]
-    return group
+def _columns(bands: list[Band], inked: list[Stretch]) -> unruled.Columns:
+    columns: unruled.Columns = [[] for _ in inked]
+    gutters = [(before[1] + after[0]) / 2 for before, after in pairwise(inked)]
+    for word in chain(*bands):
+        columns[bisect(gutters, (word.left + word.right) / 2)].append(word)
+    return [column for column in columns if column]
 
 
-def _heads_later_column(band: list[Word], below: list[Word], inked: list[Stretch]) -> bool:
-    left = min(word.left for word in band)
-    return any(abs(left - start) < 2 for start, _ in inked[1:]) and _gap(band, below) < 2 * band[0].size
-
-
-def _columns(bands: list[list[Word]], inked: list[Stretch]) -> list[list[Word]]:
-    columns: list[list[Word]] = [[] for _ in inked]
-    starts = [left for left, _ in inked]
-    for band in bands:
-        for word in band:
-            columns[max(bisect(starts, word.left) - 1, 0)].append(word)
-    return columns
-
-
-def _side_by_side(bands: list[list[Word]], size: float) -> list[Block]:
-    inked = _merge([stretch for band in bands for stretch in _inked(band, size)], size)
+def _side_by_side(bands: list[Band], inked: list[Stretch], size: float) -> list[Block]:
     columns = _columns(bands, inked)
-    if len(columns) < 2 or len(lines_of([word for band in bands for word in band])) < 2:
+    if len(columns) < 2 or len(lines_of(list(chain(*bands)))) < 2:
         return []
-    if _reads_across(columns):
-        return _table(bands, inked, size)
-    for at in range(1, len(bands)):
-        if _gap(bands[at - 1], bands[at]) > 3 * size:  # One set of columns above another.
-            parts = (bands[:at], bands[at:])
-            return [block for part in parts for block in arrange([word for band in part for word in band])]
+    if unruled.is_table(columns):
+        rows = unruled.rows(columns, size)
+        return [Block([], rows)] if sum(sum(map(bool, row)) > 1 for row in rows) > 1 else []
     return [block for column in columns for block in arrange(column)]
 
 
-def _reads_across(columns: list[list[Word]]) -> bool:
-    if any(word.table for column in columns for word in column):
-        return False
-    lines = [lines_of(column) for column in columns]
-    lengths = [mean(map(len, column)) for column in lines]
-    # Programs draw text in the order in which it is read, unless they only place one line after another.
-    down = all(
-        median(word.order for word in left[-1]) < median(word.order for word in right[0])
-        for left, right in pairwise(lines)
-    )
-    if down:
-        return min(lengths) < 2.5 and len({len(column) for column in lines}) == 1 and len(lines[0]) > 1
-    wrapped = [mean(line[0].text[0].islower() for line in column) for column in lines]
-    prose = [
-        words >= 6 or (words >= 3.5 and share >= 0.4) for words, share in zip(lengths, wrapped, strict=True)
-    ]
-    return not (all(prose) and min(map(len, lines)) > 2)
-
-
-def _table(bands: list[list[Word]], inked: list[Stretch], size: float) -> list[Block]:
-    rows: list[list[str]] = []
-    lines = lines_of([word for band in bands for word in band])
-    for above, line in zip([None, *lines], lines, strict=False):
-        cells = [cell_text(column) for column in _columns([line], inked)]
-        wraps = not cells[0] or (cells[0][0].islower() and not all(cells))
-        if above and wraps and _gap(above, line) < 0.4 * size:
-            rows[-1] = [f"{first} {rest}".strip() for first, rest in zip(rows[-1], cells, strict=True)]
-        else:
-            rows.append(cells)
-    return [Block([], rows)] if sum(sum(map(bool, row)) > 1 for row in rows) > 1 else []
-
-
-def _plain(bands: list[list[Word]]) -> list[Block]:
+def _plain(bands: list[Band]) -> list[Block]:
     blocks: list[Block] = []
-    for line in lines_of([word for band in bands for word in band]):
+    for line in lines_of(list(chain(*bands))):
         if line[0].table or not blocks or blocks[-1].table:
             blocks.append(Block([], line[0].table))
         if not line[0].table:

@@ -10,6 +10,7 @@ Line = list[Word]
 
 BULLET = re.compile(r"[•◦▪■●○‣➢►✓*–-]")
 NUMBERING = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]")
+_LEADER = re.compile(r"(?: ?\.){4,}")
 
 
 def lines_of(words: list[Word]) -> list[Line]:
@@ -41,7 +42,7 @@ def text_of(line: Line) -> str:
             )
             if raised and word.text[0].isdigit():
                 text += "^"  # Or a fee of 500 with a footnote would be 5001.
-            elif before and not word.joined:
+            elif before and (not word.joined or (before is line[0] and before.size < 0.85 * word.size)):
                 text += " "
             text, before = text + word.text, word
         label = text.strip().rstrip(".,;:")
@@ -49,5 +50,9 @@ def text_of(line: Line) -> str:
     return "".join(pieces)
 
 
+def gap(above: list[Word], below: list[Word]) -> float:
+    return min(word.top for word in below) - max(word.bottom for word in above)
+
+
 def cell_text(words: list[Word]) -> str:
-    return " ".join(map(text_of, lines_of(words)))
+    return _LEADER.sub("", " ".join(map(text_of, lines_of(words))))

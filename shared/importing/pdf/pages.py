@@ -1,4 +1,4 @@
-"""The words, links and ruled lines on a page of a PDF, read with PDFium."""
+"""A page of a PDF as PDFium reads it, measured from the top left once its text is upright."""
 
 import ctypes
 import math
@@ -10,10 +10,9 @@ from dataclasses import dataclass, field
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-Box = tuple[float, float, float, float]
-"""Left, top, right and bottom, measured from the top left once the page's text is upright."""
+from shared.importing.pdf import drawings
+from shared.importing.pdf.drawings import Box
 
-_MAX_RULES = 3_000  # More than this is a drawing.
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|cmbx")
 # PDFium marks a hyphen that ends a line, and Word draws its bullets from private corners of symbol fonts.
 _STAND_INS = {2: "-", 0xFFFE: "-", 0xAD: "-", 0x7F: "•"} | dict.fromkeys(
@@ -51,7 +50,7 @@ class Page:
     words: list[Word]
     sideways: str  # Text at an angle to the rest: a stamp or a watermark.
     rules: list[Box] = field(default_factory=list)
-    unread: bool = False
+    pictured: bool = False  # Whatever it says is mostly in pictures.
 
 
 def read(page: pdfium.PdfPage) -> Page:
@@ -69,14 +68,28 @@ def read(page: pdfium.PdfPage) -> Page:
                 word.link = target
     sideways = " ".join(word.text for word, word_turn in found if word_turn != turn)
     result = Page(_upright(page.get_bbox(), turn), words, sideways)
-    rules, pictured, drawn = _drawings(page)
-    result.rules = [_upright(rule, turn) for rule in rules] if len(rules) <= _MAX_RULES else []
+    drawn = drawings.read(page)
+    result.rules = [_upright(rule, turn) for rule in drawn.rules]
+    words += _bullets([_upright(dot, turn) for dot in drawn.dots], words)
     text = "".join(word.text for word, _ in found)
     if len(_UNREADABLE.findall(text)) > 0.3 * len(text):  # A font that does not say which letters it draws.
-        return Page(result.box, [], "", unread=True)
-    # A scanner's app stamps a few words on each picture.
-    result.unread = (len(found) < 12 and pictured > 0.4) or (not found and drawn)
+        return Page(result.box, [], "", pictured=True)
+    result.pictured = (len(found) < 150 and drawn.pictures > 0.25) or (not found and drawn.much)
     return result
+
+
+def _bullets(dots: list[Box], words: list[Word]) -> list[Word]:
+    """A browser draws its bullets as shapes."""
+    bullets = []
+    for left, top, right, bottom in dots:
+        near = [
+            w
+            for w in words
+            if w.top < (top + bottom) / 2 < w.bottom and left - 8 < w.right and w.left < right + 15
+        ]
+        if near and (word := min(near, key=lambda word: word.left)).left > right:
+            bullets.append(Word("•", left, word.top, right, word.bottom, word.size, word.order))
+    return list({bullet.order: bullet for bullet in bullets}.values())
 
 
 def _upright(box: Box, turn: int) -> Box:
@@ -139,40 +152,3 @@ def _links(page: pdfium.PdfPage) -> list[tuple[Box, str]]:
         if target.value and raw.FPDFLink_GetAnnotRect(link, box):
             found.append(((box.left, box.bottom, box.right, box.top), target.value.decode(errors="replace")))
     return found
-
-
-def _drawings(page: pdfium.PdfPage) -> tuple[list[Box], float, bool]:
-    """The level and upright lines, the share of the page that pictures cover, and whether much is drawn."""
-    rules: list[Box] = []
-    pictured, strokes = 0.0, 0
-    frames = [pdfium.PdfMatrix()]
-    for item in page.get_objects([raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM]):
-        matrix = item.get_matrix().multiply(frames[item.level])
-        if item.type == raw.FPDF_PAGEOBJ_FORM:
-            frames[item.level + 1 :] = [matrix]
-        elif item.type == raw.FPDF_PAGEOBJ_IMAGE:
-            pictured += abs(matrix.a * matrix.d - matrix.b * matrix.c)
-        elif len(rules) <= _MAX_RULES:
-            strokes += raw.FPDFPath_CountSegments(item)
-            rules += _rules(item, matrix)
-    return rules, pictured / (page.get_width() * page.get_height() or 1), pictured > 0 or strokes > 100
-
-
-def _rules(path: pdfium.PdfObject, matrix: pdfium.PdfMatrix) -> list[Box]:
-    fill, stroked = ctypes.c_int(), ctypes.c_int()
-    raw.FPDFPath_GetDrawMode(path, fill, stroked)
-    rules: list[Box] = []
-    x, y = ctypes.c_float(), ctypes.c_float()
-    start = (0.0, 0.0)
-    for index in range(min(raw.FPDFPath_CountSegments(path), _MAX_RULES)):
-        segment = raw.FPDFPath_GetPathSegment(path, index)
-        raw.FPDFPathSegment_GetPoint(segment, x, y)
-        end = matrix.on_point(x.value, y.value)
-        short, long = sorted((abs(end[0] - start[0]), abs(end[1] - start[1])))
-        if raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_LINETO and short < 1:
-            if long > 3:
-                rules.append((start[0], start[1], end[0], end[1]))
-            elif long > 0.01:
-                stroked.value = 1  # Word draws a rule as a thin filled box. A thick one is only shading.
-        start = end
-    return rules if stroked.value else []

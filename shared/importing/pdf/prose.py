@@ -37,7 +37,7 @@ def markdown(pages: list[list[Block]]) -> str:
     text = "\n\n".join(
         texts[id(part)] if isinstance(part, _Paragraph) else tables.markdown(part) for part in parts
     )
-    return re.sub(r"(?m)^(- .*\n)\n(?=- )", r"\1", text)
+    return re.sub(r"(?m)^( *- .*\n)\n(?= *- )", r"\1", text)
 
 
 def _join_pages(pages: list[list[Block]]) -> list[_Paragraph | list[list[str]]]:
@@ -68,8 +68,8 @@ def _join_pages(pages: list[list[Block]]) -> list[_Paragraph | list[list[str]]]:
 
 def _goes_on(table: list[list[str]], more: list[list[str]]) -> bool:
     """A first row without figures, where the rows so far have them, is another table's header."""
-    figures = [any(map(str.isdigit, "".join(row))) for row in (table[-1], more[0])]
-    return len(more[0]) == len(table[0]) and (more[0] == table[0] or figures != [True, False])
+    new_header = tables.has_figures(table[-1]) and not tables.has_figures(more[0]) and more[0] != table[0]
+    return len(more[0]) == len(table[0]) and not new_header
 
 
 def _paragraphs(lines: list[Line]) -> list[_Paragraph]:
@@ -78,10 +78,16 @@ def _paragraphs(lines: list[Line]) -> list[_Paragraph]:
     usual = sorted(steps)[len(steps) // 4] if steps else 0
     listing = len(lines) > 2 and not any(line[0].text[0].islower() for line in lines)
     paragraphs: list[_Paragraph] = []
+    indents: list[float] = []  # Of the bullets that the current one is nested in.
     for above, line, step in zip([None, *lines], lines, [0, *steps], strict=False):
         size, bold = round(median_low(word.size for word in line)), all(word.bold for word in line)
         bullet = len(line) > 1 and BULLET.fullmatch(line[0].text)
-        text = f"- {text_of(line[1:])}" if bullet else text_of(line)
+        text = text_of(line)
+        if bullet:
+            indents = [left for left in indents if left < line[0].left - size / 2] + [line[0].left]
+            text = f"{'  ' * (len(indents) - 1)}- {text_of(line[1:])}"
+        elif indents and line[0].left < indents[0]:
+            indents = []
         last = paragraphs[-1] if paragraphs else None
         if not (above and last) or bullet or (last.size, last.bold) != (size, bold):
             paragraphs.append(_Paragraph([text], size, bold))
@@ -110,12 +116,12 @@ def _middle(line: Line) -> float:
 def _text(paragraph: _Paragraph, spellings: set[str]) -> str:
     pieces = [paragraph.lines[0]]
     for line in paragraph.lines[1:]:
-        end = pieces[-1].rsplit(None, 1)[-1]
+        end = re.sub(r"\]\(\S*\)$", "", pieces[-1].rsplit(None, 1)[-1])
         if line[0] == "\n" or len(end) < 2 or end[-1] not in "-–/":
             pieces.append(line if line[0] == "\n" else f" {line}")
             continue
         # Mizo hyphenates its suffixes, so a hyphen goes only when the document has the word without it.
-        if end[-1] == "-" and (end[:-1] + line.split()[0]).strip(".,;:()").lower() in spellings:
+        if pieces[-1][-1] == "-" and (end[:-1] + line.split()[0]).strip(".,;:()").lower() in spellings:
             pieces[-1] = pieces[-1][:-1]
         pieces.append(line)
     # A link that wraps is one link.
@@ -123,7 +129,7 @@ def _text(paragraph: _Paragraph, spellings: set[str]) -> str:
 
 
 def _is_heading(paragraph: _Paragraph, text: str, body_size: int) -> bool:
-    if len(text) > _HEADING_CHARACTERS or text.startswith("- ") or not any(map(str.isalpha, text)):
+    if len(text) > _HEADING_CHARACTERS or text.lstrip().startswith("- ") or not any(map(str.isalpha, text)):
         return False
     return paragraph.size > 1.15 * body_size or (
         paragraph.bold and text[-1] not in ".,;" and len(paragraph.lines) < 3

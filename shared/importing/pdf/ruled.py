@@ -3,8 +3,9 @@
 from bisect import bisect_left, bisect_right
 
 from shared.importing import tables
-from shared.importing.pdf.lines import cell_text
-from shared.importing.pdf.pages import Box, Page, Word
+from shared.importing.pdf.drawings import Box
+from shared.importing.pdf.lines import cell_text, lines_of
+from shared.importing.pdf.pages import Page, Word
 
 
 def gather_tables(page: Page) -> list[Word]:
@@ -28,16 +29,28 @@ def gather_tables(page: Page) -> list[Word]:
         used = {word for held in inside.values() for word in held}
         if len(lefts) < 2 or len(tops) < 2 or any(word.table for word in used):
             continue  # A box around some text.
+        sides = list(zip(*cells, strict=True))
+        box = min(sides[0]), min(sides[1]), max(sides[2]), max(sides[3])
+        if _partly_ruled(box, tops, inside, page.rules):
+            continue
         spans = []
         for (left, top, right, bottom), held in inside.items():
             row, column = bisect_left(tops, top), bisect_left(lefts, left)
             size = bisect_left(tops, bottom) - row, bisect_left(lefts, right) - column
             spans.append(tables.Span(cell_text(held), row, column, *size))
         first = min(used, key=lambda word: word.order)
-        box = lefts[0], tops[0], max(cell[2] for cell in inside), max(cell[3] for cell in inside)
         table = Word("table", *box, first.size, first.order, table=list(tables.spread(spans).values()))
         words = [word for word in words if word not in used] + [table]
     return words
+
+
+def _partly_ruled(box: Box, tops: list[float], cells: dict[Box, list[Word]], rules: list[Box]) -> bool:
+    """With no lines at its sides or between its rows, a table is better read by its white space."""
+    open_sided = sum(
+        box[1] - 2 < top < box[3] + 2 and left < box[0] - 20 < box[0] < right for left, top, right, _ in rules
+    )
+    heights = [len(lines_of(words)) for cell, words in cells.items() if cell[1] == tops[1]]
+    return open_sided > 1 or (len(tops) < 4 and min(heights) > 2)
 
 
 def _grids(rules: list[Box]) -> list[list[Box]]:

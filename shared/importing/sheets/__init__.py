@@ -1,6 +1,8 @@
 """Excel and CSV. A sheet of questions and answers is an article a row; any other stays a table."""
 
 import importlib
+import re
+from collections.abc import Sequence
 
 from shared.errors import Invalid
 from shared.importing import records, tables
@@ -24,11 +26,20 @@ def read(data: bytes, reading: Reading) -> None:
         header = sheet.header(records.describes_articles)
         if header is None:
             sections += [f"## {sheet.name}"] * bool(sheet.name) + _tables(sheet)
+            if (near := sheet.header(_mentions_questions)) is not None:
+                reading.warnings.append(
+                    f"Kept as one table. For an article a row, name two columns in {sheet.place(near)} "
+                    '"question" and "answer".'
+                )
         else:
             rows += sheet.records(header, reading.warnings)
     records.add_records(reading, [(place, {n: _value(n, c) for n, c in row.items()}) for place, row in rows])
     if sections:
         reading.add_document("\n\n".join(sections), title=reading.title_from_name)
+
+
+def _mentions_questions(row: Sequence[str]) -> bool:
+    return _filled(row) > 1 and any(len(cell) < 30 and re.search("(?i)question|answer", cell) for cell in row)
 
 
 def _value(name: str, cell: str) -> str:
@@ -50,15 +61,11 @@ def _tables(sheet: Sheet) -> list[str]:
     for number, row in sheet.rows.items():
         following = sheet.rows.get(number + 1) or sheet.rows.get(number + 2, [])
         titled = number - 1 not in sheet.rows and _filled(row) == 1 and _filled(following) > 1
-        if titled and groups[-1] and _has_figures(groups[-1][-1]) and not _has_figures(following):
+        if titled and groups[-1] and tables.has_figures(groups[-1][-1]) and not tables.has_figures(following):
             groups.append([])
         groups[-1].append([_linked(cell) for cell in row])
     return [tables.markdown(group) for group in groups]
 
 
-def _filled(row: list[str]) -> int:
+def _filled(row: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
-
-
-def _has_figures(row: list[str]) -> bool:
-    return any(character.isdigit() for cell in row for character in cell)

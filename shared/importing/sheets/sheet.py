@@ -1,6 +1,6 @@
 """A sheet's rows, and the records under its header."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice, zip_longest
@@ -26,7 +26,7 @@ class Sheet:
     def place(self, number: int) -> str:
         return f"row {number} of {values.shown(self.name)}" if self.name else f"row {number}"
 
-    def header(self, recognise: Callable[[Iterable[str]], bool]) -> int | None:
+    def header(self, recognise: Callable[[list[str]], bool]) -> int | None:
         """The number of the row that names the columns. A title and notes may stand above it."""
         return next((n for n, row in islice(self.rows.items(), _HEADER_WITHIN) if recognise(row)), None)
 

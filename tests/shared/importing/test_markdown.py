@@ -9,7 +9,17 @@ from shared.importing import markdown, read
 from shared.importing.exporting import file_name
 from shared.knowledge.article import Article
 
-FILE = "---\nid: 010\ntitle: 1984\nregion: no\ntags: [a, b]\nvalid_until: 2027-03-31\npublic: yes\n---\n\nText ṭha.\n"
+FILE = """---
+id: 010
+title: 1984
+region: no
+tags: [a, b]
+valid_until: 2027-03-31
+public: yes
+---
+
+Text ṭha.
+"""
 
 
 @pytest.mark.parametrize(
@@ -18,6 +28,7 @@ FILE = "---\nid: 010\ntitle: 1984\nregion: no\ntags: [a, b]\nvalid_until: 2027-0
         FILE.encode(),
         FILE.replace("\n", "\r\n").encode("utf-8-sig"),
         FILE.encode("utf-16"),
+        FILE.replace("\n", " \n").replace("ṭ", "t\u0323").encode(),
         f"\n{FILE}".replace("valid_until", "Valid Until").replace("[a, b]", "a, b").encode(),
         FILE.replace("Text", "Te\x00xt").encode(),
     ],

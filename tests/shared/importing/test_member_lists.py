@@ -60,7 +60,7 @@ def test_every_faulty_row_is_named_at_once():
     with pytest.raises(Invalid) as refusal:
         read("\n".join(rows).encode())
     causes = [
-        "'free' or 'paid'",
+        '"gold" is not a plan',
         "not an e-mail",
         "day or the month",
         "shortened",

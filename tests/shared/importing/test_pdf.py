@@ -79,6 +79,30 @@ def test_a_table_stays_a_table_with_or_without_rules(style):
     assert text == f"{STORIES[0]}\n\n{FEES_TABLE}\n\n{STORIES[1]}"
 
 
+@pytest.mark.parametrize("alignment", ["TOP", "MIDDLE", "BOTTOM"])
+def test_wrapped_cells_stay_in_their_rows_without_rules(alignment):
+    rows = [
+        ["Topic", "What happens"],
+        *(["Festival", "Rooms", "Football"][n : n + 1] + [STORIES[n]] for n in range(3)),
+    ]
+    table = Table(
+        [list(map(Paragraph, row)) for row in rows],
+        [90, 300],
+        style=[("VALIGN", (0, 0), (-1, -1), alignment)],
+    )
+    text = content(typeset_pdf([table, Paragraph("Next", STYLES["Heading2"]), Table(FEES)]))
+    assert text.endswith(f"| Rooms | {STORIES[1]} |\n| Football | {STORIES[2]} |\n\n# Next\n\n{FEES_TABLE}")
+
+
+def test_drawn_bullets_make_a_nested_list():
+    def page(canvas):
+        for x, y, text in ((50, 700, "Fees"), (70, 688, "Annual"), (70, 676, "Life"), (50, 664, "Events")):
+            canvas.circle(x - 8, y + 3, 1.5, fill=1)
+            canvas.drawString(x, y, text)
+
+    assert content(drawn_pdf(page)) == "- Fees\n  - Annual\n  - Life\n- Events"
+
+
 def test_wordy_rows_are_not_taken_for_columns():
     rows = [[f"Annual membership for {who}", f"Rs {n}00 for each year"] for n, who in enumerate("ABCD", 1)]
     assert "| Annual membership for C | Rs 300 for each year |" in content(typeset_pdf([Table(rows)]))
@@ -120,7 +144,7 @@ def test_a_scan_is_refused_even_with_a_scanners_stamp():
         picture(canvas)
         canvas.drawString(400, 10, "Scanned with a phone")
 
-    with pytest.raises(Invalid, match="scanned.*OCR"):
+    with pytest.raises(Invalid, match=r"scanned.*OCR"):
         read("a.pdf", drawn_pdf(picture, stamped))
 
 

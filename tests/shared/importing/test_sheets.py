@@ -60,7 +60,7 @@ def test_a_sheet_as_people_save_it_gives_the_same_articles(delimiter, encoding):
     assert reading.warnings == []
 
 
-words = st.text("abṭ ,;\t|\"'\n1", max_size=12).map(lambda text: f"x{text}x")
+words = st.text("abṭ ,;\t|\"'\n1", max_size=12).map(lambda text: f"x{text}x".replace("\n", "x\n"))
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
@@ -77,7 +77,8 @@ def test_a_guessed_encoding_is_reported():
 
 
 def test_a_knowledge_base_export_gives_both_languages_under_one_id():
-    header = "id,title_en,title_lus,content_en,content_lus,category,tags,embedding_en,source_url,is_active,deleted_at"
+    header = "id,title_en,title_lus,content_en,content_lus,category,tags,"
+    header += "embedding_en,source_url,is_active,deleted_at"
     reading = read(
         "knowledge_base_rows.csv",
         f"""{header}
@@ -130,6 +131,22 @@ def test_any_other_table_stays_a_table_under_its_title():
     assert content("fees.csv", b"Fees, 2027\n\nPlan;;Fee\nLife|Gold;;5,5\n;;\nChild;;0\n") == (
         "Fees, 2027\n\n| Plan | Fee |\n| --- | --- |\n| Life\\|Gold | 5,5 |\n| Child | 0 |"
     )
+
+
+def test_a_note_above_a_table_is_not_its_header():
+    assert content("a.csv", b"Exported,1 March\nPlan,Fee,Term,Who\nLife,5,,All").startswith(
+        "Exported 1 March\n\n| Plan | Fee | Term | Who |"
+    )
+
+
+def test_a_header_in_two_rows_becomes_one():
+    rows = [["Plan", "Fee"], [None, "Adult", "Child"], ["Life", 5000, 0]]
+    book = excel(rows, lambda sheet: sheet.merge_cells("B1:C1"))
+    assert content("a.xlsx", book).startswith("| Plan | Fee Adult | Fee Child |\n")
+
+
+def test_a_sheet_that_is_nearly_questions_and_answers_says_what_to_rename():
+    assert '"question" and "answer"' in read("a.csv", b"Question,What we say\nWhen?,Now").warnings[0]
 
 
 def test_a_second_table_on_a_sheet_gets_its_own_header():

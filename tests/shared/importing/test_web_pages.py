@@ -16,7 +16,7 @@ def article(html):
     [
         f"<header>Our site {LINKS}</header><main>{TEXT}<nav>{LINKS}</nav></main><footer>Copyright</footer>",
         f"<nav>{LINKS}</nav>{TEXT}<aside>{LINKS}</aside><footer>Copyright</footer><script>x()</script>",
-        f'<form><div class="top-menu">{LINKS}</div><div class="has-sidebar">{TEXT}</div><p id="footer">©</form>',
+        f'<form><p class="top-menu">{LINKS}<div class="has-sidebar">{TEXT}</div><p id="footer">©</form>',
         f'<table><tr><td><div id="nav">{LINKS}</div><td>{TEXT}<tr><td><!-- note --></table>',
         f"<body><h1>Fees</h1></body></html>{TEXT.partition('</h1>')[2]}",
     ],
@@ -29,7 +29,7 @@ def test_menus_and_footers_go_and_the_text_stays(page):
 def test_folded_answers_and_a_canteens_menu_are_text():
     page = """<div class="accordion-header"><button>Is there parking?</button></div><div hidden>Yes.</div>
         <details><summary>Pets?</summary>No.</details><ul class="menu"><li>Bai<li>Sawhchiar</ul>"""
-    assert article(page).content.split() == ["Is", "there", "parking?", "Yes.", "Pets?", "No.", "-", "Bai", "-", "Sawhchiar"]
+    assert " ".join(article(page).content.split()) == "Is there parking? Yes. Pets? No. - Bai - Sawhchiar"
 
 
 def test_links_keep_targets_that_a_member_can_follow():

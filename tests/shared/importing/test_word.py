@@ -57,5 +57,5 @@ def test_hidden_and_deleted_text_stays_out():
 
 
 def test_a_document_with_only_a_letterhead_is_refused():
-    with pytest.raises(Invalid, match="No text.*OCR"):
+    with pytest.raises(Invalid, match=r"No text.*OCR"):
         content("<w:p/>", footer=paragraph("The Association"))
