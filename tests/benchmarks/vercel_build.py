@@ -106,7 +106,8 @@ def start(project, function, environment, tmp_path, servers):
     return int(port[1])
 
 
-async def test_the_bundles_answer(project, gemini, environment, admin, tmp_path_factory):
+async def test_the_bundles_answer(project, gemini, environment, person, tmp_path_factory):
+    admin = await person(plan="paid", role="admin")
     routes = json.loads((project / ".vercel/output/config.json").read_bytes())["routes"]
     folder = tmp_path_factory.mktemp("run")
     with ExitStack() as servers:

@@ -18,9 +18,8 @@ def contents(url):
 
 
 @pytest.fixture
-def database_url(postgres_url, supabase_template):
-    with new_database(postgres_url, supabase_template) as url:
-        yield supabase.as_owner(url)
+def database_url(supabase_direct_url):
+    return supabase_direct_url
 
 
 @pytest.fixture

@@ -1,9 +1,11 @@
 """What `helpdesk deploy` uploads, run as Cloud Run would: each function alone, under functions-framework."""
 
 import json
+import os
+import signal
 import sys
+import time
 from contextlib import ExitStack
-from functools import partial
 
 import pytest
 
@@ -77,31 +79,34 @@ def deployed(calls, tmp_path):
     nginx = system_program("nginx")
     functions = {flags["--function"]: flags for _, flags in calls if "--function" in flags}
     programs = new_python(tmp_path / "venv", "-r", tmp_path / "helpdesk-start" / "requirements.txt")
-    ports = {}
+    ports = dict(zip([*functions, "front"], processes.free_ports(len(functions) + 1), strict=True))
+    addresses = {name: f"http://127.0.0.1:{port}" for name, port in ports.items()}
+    server = cloud_run.front(addresses, listen=f"127.0.0.1:{ports['front']}")
+    (tmp_path / "nginx.conf").write_text(NGINX.format(server=server))
     with ExitStack() as servers:
+        started = {}
 
         def start(name, command, **options):
             log = servers.enter_context(processes.sole_log(tmp_path / f"{name}.log"))
-            servers.enter_context(
-                processes.running(command, log, partial(processes.listening, ports[name]), **options)
-            )
+            started[name] = servers.enter_context(processes.running(command, log, lambda: True, **options))
+            servers.callback(os.killpg, started[name].pid, signal.SIGKILL)
 
+        start("front", [nginx, "-e", "stderr", "-p", tmp_path, "-c", "nginx.conf"])
         for name, flags in functions.items():
-            ports[name] = processes.free_port()
             variables = bare_environment(**flags["--env-vars-file"], PYTHONPROFILEIMPORTTIME="1")
             variables.pop("PYTHONDONTWRITEBYTECODE", None)
             options = [f"--target={name}", "--host=127.0.0.1", f"--port={ports[name]}"]
             start(name, [programs / "functions-framework", *options], cwd=flags["--source"], env=variables)
-        addresses = {name: f"http://127.0.0.1:{port}" for name, port in ports.items()}
-        ports["front"] = processes.free_port()
-        server = cloud_run.front(addresses, listen=f"127.0.0.1:{ports['front']}")
-        (tmp_path / "nginx.conf").write_text(NGINX.format(server=server))
-        start("front", [nginx, "-e", "stderr", "-p", tmp_path, "-c", "nginx.conf"])
-        yield f"http://127.0.0.1:{ports['front']}"
+            # The first writes the bytecode that the others then share.
+            for each in started if len(started) in (2, len(ports)) else ():
+                while not processes.listening(ports[each]):
+                    assert started[each].poll() is None, (tmp_path / f"{each}.log").read_text()[-2000:]
+                    time.sleep(0.05)
+        yield addresses["front"]
 
 
-async def test_every_function_works_alone_with_only_the_production_dependencies(deployed, admin, tmp_path):
-    await walk(deployed, admin.token)
+async def test_every_function_works_alone_with_only_the_production_dependencies(deployed, person, tmp_path):
+    await walk(deployed, (await person(plan="paid", role="admin")).token)
     imported = {name: (tmp_path / f"{name}.log").read_text() for name in plan.FUNCTIONS}
     assert "google.genai" in imported["message"]
     assert "google.genai" not in imported["start"] + imported["rate_limit"]

@@ -1,5 +1,6 @@
 """The desk, installed away from the checkout."""
 
+import httpx
 import pytest
 
 from tests.infra.running import ask, command, copy_of_checkout, new_python, serve, uv
@@ -14,7 +15,9 @@ def test_the_wheel_serves_the_sample_desk(repository, tmp_path):
     uv("build", "--wheel", "--out-dir", tmp_path, repository)
     [wheel] = tmp_path.glob("*.whl")
     with serve(tmp_path, program=new_python(tmp_path / "venv", f"{wheel}[local]") / "helpdesk") as desk:
-        assert "₹500" in ask(desk.url, desk.sign_in("free"), "How much is membership?")["content"]
+        reply = ask(desk.url, desk.sign_in("free"), "How much is membership?")
+        assert reply["sources"][0]["id"] == "membership-fees"
+        assert "<html" in httpx.get(desk.url).text
 
 
 def test_an_install_from_git_starts_and_serves_a_new_desk(repository, tmp_path):
