@@ -13,7 +13,7 @@ from shared.models import Language, Model, Text
 
 
 class OneLanguage(Model):
-    language: Language | None = Field(None, description="Only this language's text; otherwise all.")
+    only: Language | None = Field(None, description="Only this language's text; otherwise all.")
 
 
 class Draft(Model):
@@ -47,7 +47,13 @@ async def save_article(call: Call, id: str, body: editing.Edit) -> editing.Opene
 
 async def delete_article(call: Call, id: str, query: OneLanguage) -> None:
     """Delete an article."""
-    await store.delete(call.services, id, query.language)
+    await store.delete(call.services, id, query.only)
+
+
+async def restore_article(call: Call, id: str) -> editing.OpenedArticle:
+    """Bring back a deleted article, in each language as it last was."""
+    await editing.undelete(call.services, id, call.member.id)
+    return await editing.read(call.services, id)
 
 
 async def confirm_text_current(call: Call, id: str, language: Language) -> None:

@@ -29,6 +29,12 @@ FROM helpdesk.article_versions v WHERE NOT EXISTS (SELECT FROM helpdesk.articles
 GROUP BY id ORDER BY latest DESC LIMIT 100
 """
 
+_LAST_VERSIONS = """
+SELECT max(version) AS version FROM helpdesk.article_versions v
+WHERE id = %s AND NOT EXISTS (SELECT FROM helpdesk.articles a WHERE (a.id, a.language) = (v.id, v.language))
+GROUP BY language
+"""
+
 
 class Filter(Paging):
     words: Text = Field("", max_length=200)
@@ -121,6 +127,11 @@ async def save(services: Services, id: str, edit: Edit, author: UUID) -> None:
             raise Problem(409, "changed_meanwhile", "Somebody has changed this article since you opened it.")
 
     await store.save(services, edit.texts, author=author, check=refuse_to_overwrite)
+
+
+async def undelete(services: Services, id: str, author: UUID) -> None:
+    for row in await services.db.all(_LAST_VERSIONS, [id]):
+        await store.restore(services, id, row["version"], author=author)
 
 
 async def confirm_current(services: Services, id: str, language: str) -> None:

@@ -65,7 +65,9 @@ class Approval(Model):
     content: Content = Field(description="Markdown.")
     questions: list[Phrasing] = Field(min_length=1, max_length=200, description="Those it is served for.")
     replaces: UUID | None = None
-    fingerprint: str | None = Field(None, description="The article's, as it was read. If stale, a 409.")
+    fingerprint: str | None = Field(
+        default=None, description="The article's, as it was read. If stale, a 409."
+    )
 
 
 class ApprovedWording(Model):

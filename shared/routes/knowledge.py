@@ -11,6 +11,7 @@ ROUTES = [
     Route("DELETE", "/admin/articles/{id}/outdated/{language}", "admin", "admin", "confirm_text_current"),
     Route("GET", "/admin/articles/{id}/versions", "admin", "admin", "list_versions"),
     Route("POST", "/admin/articles/{id}/versions/{version}/restore", "admin", "admin", "restore_version"),
+    Route("POST", "/admin/articles/{id}/restore", "admin", "admin", "restore_article"),
     Route("GET", "/admin/deleted-articles", "admin", "admin", "list_deleted_articles"),
     Route("POST", "/admin/preview", "admin", "admin", "preview_markdown", _WHOLE_ARTICLE),
     Route("POST", "/admin/search", "admin", "admin", "try_question", _MANY_QUESTIONS),

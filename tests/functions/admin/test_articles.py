@@ -82,8 +82,7 @@ async def test_a_deleted_article_can_be_restored(admin):
     assert (await admin.get("/admin/deleted-articles")).json()["articles"] == [
         {"id": "office", "title": "Office hours"}
     ]
-    [version] = (await admin.get("/admin/articles/office/versions")).json()["versions"]
-    await admin.post(f"/admin/articles/office/versions/{version['version']}/restore")
+    await admin.post("/admin/articles/office/restore")
     assert (await found(admin, "office hours"))["results"][0]["id"] == "office"
     assert (await admin.get("/admin/deleted-articles")).json()["articles"] == []
 
@@ -94,6 +93,16 @@ async def test_an_earlier_version_names_its_author(admin):
         [text] = (await put(admin, text | {"content": content})).json()["texts"]
     newest, _ = (await admin.get("/admin/articles/office/versions")).json()["versions"]
     assert (newest["article"]["content"], newest["author_name"]) == ("Open on Sundays.", "Desk Admin")
+    restored = await admin.post(f"/admin/articles/office/versions/{newest['version']}/restore")
+    assert restored.json()["texts"][0]["content"] == "Open on Sundays."
+
+
+async def test_the_callers_language_does_not_narrow_a_deletion(admin):
+    await admin.request("DELETE", "/admin/articles/fees?language=en")
+    assert (await admin.get("/admin/articles/fees")).status_code == 404
+    assert len((await admin.post("/admin/articles/fees/restore")).json()["texts"]) == 2
+    await admin.request("DELETE", "/admin/articles/fees?only=en")
+    assert [text["language"] for text in (await opened(admin))["texts"]] == ["lus"]
 
 
 async def test_of_two_edits_at_once_the_second_is_refused(admin):

@@ -1,0 +1,11 @@
+import { loadStyles } from "../lib/dialog.js";
+import { showEditor } from "./articles/editor.js";
+import { showDeleted } from "./articles/history.js";
+import { showList } from "./articles/list.js";
+import { showTrial } from "./articles/trial.js";
+
+await loadStyles(new URL("articles/articles.css", import.meta.url));
+
+const VIEWS = { new: showEditor, edit: showEditor, try: showTrial, deleted: showDeleted };
+
+export default (screen) => (Object.hasOwn(VIEWS, screen.parts[0]) ? VIEWS[screen.parts[0]] : showList)(screen);

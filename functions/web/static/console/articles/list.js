@@ -1,0 +1,71 @@
+import { desk } from "../../lib/desk.js";
+import { fill, h } from "../../lib/dom.js";
+import { pagedList } from "../list.js";
+import { ago, badge, heading, remember, searchBox, select } from "../ui.js";
+import { articleLink, count, languageName, mainText, recallDraft, unusedBadge } from "./common.js";
+import { importer } from "./import.js";
+
+export async function showList({ element, query, signal }) {
+  const total = h("p.muted", { role: "status" });
+  const list = pagedList({
+    path: "/admin/articles",
+    key: "articles",
+    filter: () => Object.fromEntries(query),
+    row,
+    empty: () => (query.size ? "No article matches." : "There are no articles yet. Write one, or import your files."),
+    loaded: (page) => fill(total, count(page.total, "article")),
+  });
+  function narrow(name, value) {
+    remember(query, name, value);
+    list.reload();
+  }
+  const categories = select(
+    {
+      "aria-label": "Category",
+      value: query.get("category") ?? "",
+      onchange: ({ target }) => narrow("category", target.value),
+    },
+    [["", "All categories"], ...Object.entries(desk.categories)],
+  );
+  fill(
+    element,
+    heading("Articles", {
+      actions: [
+        h("a.button", { href: "#/articles/try" }, "Try a question"),
+        h(
+          "a.button.primary",
+          { href: "#/articles/new" },
+          recallDraft("new article") ? "Continue draft" : "New article",
+        ),
+      ],
+    }),
+    importer(list.reload, signal),
+    h(
+      ".toolbar",
+      searchBox("Search articles", query.get("words"), (words) => narrow("words", words)),
+      categories,
+    ),
+    h(".spread", total, h("a.button.quiet", { href: "#/articles/deleted" }, "Deleted articles")),
+    list.element,
+  );
+  await list.reload();
+}
+
+function row({ id, texts, updated_at, outdated, suspended_wordings }) {
+  const { title, category, sample } = mainText(texts);
+  const facts = [desk.categories[category] ?? category, texts.map((text) => languageName(text.language)).join(", ")];
+  return h(
+    "a.row",
+    { href: articleLink(id) },
+    h(".row-top", h("strong", title), ago(updated_at)),
+    h(
+      ".row-meta",
+      facts.filter(Boolean).join(" · "),
+      unusedBadge(texts),
+      outdated.map((code) => badge(`Check the ${languageName(code)}`, "warn")),
+      suspended_wordings > 0 && badge("Wording suspended", "warn"),
+      recallDraft(`article ${id}`) && badge("Unsaved draft", "good"),
+      sample && badge("Sample"),
+    ),
+  );
+}
