@@ -9,6 +9,7 @@ from pydantic import Field
 
 from shared.errors import NotFound
 from shared.handover import escalations
+from shared.handover.change import Status
 from shared.messages import Message
 from shared.models import Model
 from shared.services import Services
@@ -34,7 +35,7 @@ class Escalation(Model):
     """All that a member sees of one."""
 
     id: UUID
-    status: escalations.Status
+    status: Status
     created_at: datetime
 
 
@@ -113,7 +114,8 @@ async def read(services: Services, member_id: UUID, id: UUID, after: UUID | None
     if row["unread"] and shown:
         await services.db.run(
             """update helpdesk.conversations
-               set read_through = greatest(read_through, (select position from helpdesk.messages where id = %s))
+               set read_through = greatest(read_through,
+                                           (select position from helpdesk.messages where id = %s))
                where id = %s""",
             (shown[-1].id, id),
         )

@@ -47,7 +47,8 @@ async def give(services: Services, member_id: UUID, message_id: UUID, said: Feed
     """Change the fields that are given, so that a thumb does not wipe a correction."""
     async with services.db.transaction() as connection:
         cursor = await connection.execute(
-            """insert into helpdesk.feedback as f (conversation_id, message_id, helpful, correction, created_at)
+            """insert into helpdesk.feedback as f
+                   (conversation_id, message_id, helpful, correction, created_at)
                select c.id, m.id, %(helpful)s, %(correction)s, %(now)s
                from helpdesk.messages m join helpdesk.conversations c on c.id = m.conversation_id
                where m.id = %(message)s and m.role in ('assistant', 'staff') and c.member_id = %(member)s

@@ -33,7 +33,7 @@ async def send_test_alert(call: Call, body: Test) -> record.Alert:
 
 
 async def hear_from_gupshup(call: Call) -> None:
-    """Take Gupshup's delivery reports. Needs GUPSHUP_CALLBACK_SECRET, as `?secret=` or as the bearer token."""
+    """Take Gupshup's delivery reports. Needs GUPSHUP_CALLBACK_SECRET, as `?secret=` or the bearer token."""
     services = call.services
     secret = call.request.query_params.get("secret") or call.token
     if not auth.matches(secret, services.settings.gupshup_callback_secret):

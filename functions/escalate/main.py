@@ -25,9 +25,7 @@ class Escalated(Model):
     escalation_id: UUID
     message: str
     notified: bool = Field(description="Whether WhatsApp or e-mail accepted an alert to staff.")
-    contacts: list[ShownContact] = Field(
-        description="Given when urgent, or when nobody was notified."
-    )
+    contacts: list[ShownContact] = Field(description="Given when urgent, or when nobody was notified.")
 
 
 async def request_person(call: Call, body: Request) -> Escalated:

@@ -221,3 +221,26 @@ end $$;
 create trigger watch_message after insert or update of classification, kind on helpdesk.messages
 for each row when (new.role = 'user' and (new.classification = 'urgent' or new.kind = 'to_staff'))
 execute function helpdesk.watch_message();
+
+-- The member gets an e-mail about a staff reply unless they read it in time. One covers all that are unread.
+create function helpdesk.watch_reply() returns trigger language plpgsql as $$
+begin
+    with member as (
+        select m.id,
+               coalesce((select email from helpdesk.member_directory where id = m.id limit 1), m.email) as email
+        from helpdesk.conversations c join helpdesk.members m on m.id = c.member_id
+        where c.id = new.conversation_id and not exists (
+            select from helpdesk.alerts a join helpdesk.messages earlier on earlier.id = a.message_id
+            where a.conversation_id = c.id and a.kind = 'unread_reply' and earlier.position > c.read_through
+              and helpdesk.alert_is_live(a))
+    ), alert as (
+        insert into helpdesk.alerts (kind, member_id, conversation_id, message_id, due_at)
+        select 'unread_reply', id, new.conversation_id, new.id, new.created_at + interval '10 minutes'
+        from member where email is not null returning id, due_at
+    )
+    insert into helpdesk.deliveries (alert_id, channel, address, status, next_try_at)
+    select alert.id, 'email', member.email, 'queued', alert.due_at from alert, member;
+    return null;
+end $$;
+create trigger watch_reply after insert on helpdesk.messages
+for each row when (new.role = 'staff') execute function helpdesk.watch_reply();

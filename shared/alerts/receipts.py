@@ -78,8 +78,8 @@ async def apply(services: Services, provider_id: str | None = None) -> list[UUID
     rows = await services.db.all(
         """update helpdesk.deliveries d set status = r.status, detail = r.detail
            from helpdesk.whatsapp_receipts r
-           where d.channel = 'whatsapp' and d.provider_id = r.provider_id and d.status not in (r.status, 'delivered')
-             and r.provider_id = coalesce(%s, r.provider_id)
+           where d.channel = 'whatsapp' and d.provider_id = r.provider_id
+             and d.status not in (r.status, 'delivered') and r.provider_id = coalesce(%s, r.provider_id)
            returning d.alert_id, d.status""",
         (provider_id,),
     )

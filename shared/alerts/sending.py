@@ -147,7 +147,8 @@ async def _record(services: Services, deliveries: Sequence[Row], outcome: Outcom
         log.event("alert_not_sent", "WARNING", channel=deliveries[0]["channel"], status=outcome.status)
     await services.db.run(
         """update helpdesk.deliveries
-           set status = case when %(status)s = 'queued' and attempts >= %(most)s then 'failed' else %(status)s end,
+           set status = case when %(status)s = 'queued' and attempts >= %(most)s then 'failed'
+                             else %(status)s end,
                detail = %(detail)s, provider_id = %(provider_id)s
            where id = any(%(ids)s)""",
         {**vars(outcome), "most": MAX_ATTEMPTS, "ids": [each["id"] for each in deliveries]},

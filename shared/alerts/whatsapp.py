@@ -1,4 +1,4 @@
-"""WhatsApp, through Gupshup. Only an approved template reaches somebody who has not written to us that day."""
+"""WhatsApp, through Gupshup. Only an approved template reaches somebody who has not written that day."""
 
 import asyncio
 import json

@@ -68,7 +68,8 @@ async def read(services: Services, id: UUID) -> Case:
         inbox.escalations_of(services, id),
         services.db.all(
             f"""select event.*, {_name("actor_id")} as actor, {_name("assignee_id")} as assignee
-                from helpdesk.escalation_events event join helpdesk.escalations e on e.id = event.escalation_id
+                from helpdesk.escalation_events event
+                join helpdesk.escalations e on e.id = event.escalation_id
                 where e.conversation_id = %s order by position""",
             (id,),
         ),

@@ -9,7 +9,8 @@ from pydantic import Field
 from shared import feedback
 from shared.conversations import Paging
 from shared.errors import NotFound
-from shared.handover.escalations import Priority, Status
+from shared.handover.change import Status
+from shared.handover.escalations import Priority
 from shared.models import Model, Text
 from shared.services import Services
 
@@ -141,7 +142,8 @@ async def _escalations(
                    e.closed_at is null and coalesce(c.with_staff_until > %(now)s, false) as with_staff,
                    e.closed_at is null and (e.first_reply_at is null or not exists (
                        select from helpdesk.messages
-                       where conversation_id = c.id and role = 'staff' and position > coalesce(last.position, 0)
+                       where conversation_id = c.id and role = 'staff'
+                         and position > coalesce(last.position, 0)
                    )) as needs_reply
             from (select * from helpdesk.escalations where {condition} order by {_ORDER} {page}) e
             join helpdesk.conversations c on c.id = e.conversation_id
@@ -170,7 +172,8 @@ async def conversations(services: Services, wanted: ConversationFilter) -> Conve
     order = "urgent_at desc, id" if wanted.urgent else "updated_at desc, id"
     rows = await services.db.all(
         f"""select c.*, {MEMBER} as member,
-                   (select left(content, 200) from helpdesk.messages where conversation_id = c.id and role = 'user'
+                   (select left(content, 200) from helpdesk.messages
+                    where conversation_id = c.id and role = 'user'
                     order by (%(urgent)s and classification = 'urgent') is true desc, position desc
                     limit 1) as preview,
                    (select status from helpdesk.escalations where conversation_id = c.id
@@ -198,7 +201,7 @@ async def counts(services: Services) -> Counts:
 
 
 async def mark_handled(services: Services, conversation: UUID, urgent_at: datetime) -> None:
-    """Take a conversation off the urgent list, unless it has a newer urgent message than the one staff saw."""
+    """Take a conversation off the urgent list, unless an urgent message has come since staff looked."""
     if not await services.db.run(
         """update helpdesk.conversations set urgent_at = case when urgent_at > %s then urgent_at end
            where id = %s""",

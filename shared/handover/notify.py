@@ -1,4 +1,4 @@
-"""What a turn and the crons tell people. Each call is brief, safe to repeat, and survives any channel's failure."""
+"""What a turn and the crons tell people. Each call is brief, safe to repeat, and outlasts a failed channel."""
 
 import asyncio
 from contextlib import suppress

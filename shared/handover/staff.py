@@ -12,7 +12,7 @@ from shared.services import Services
 
 
 class Appointment(Model):
-    """`id` says whom to change. Without it, `email` says whom to appoint, whether or not they have signed in."""
+    """`id` says whom to change. Without it, `email` says whom to appoint, signed in yet or not."""
 
     id: UUID | None = None
     name: Annotated[FilledText, Field(max_length=200)] = Field(description="Members see it on replies.")
@@ -61,7 +61,7 @@ async def erase(services: Services, id: UUID) -> None:
 
 
 async def identify(services: Services, id: UUID | None, email: str | None) -> UUID | None:
-    """The member that a form is about, or None for somebody new. An address is never given to a second member."""
+    """The member that a form is about, or None for somebody new. No two members get the same address."""
     if id:
         await members.find(services, str(id))
         unchanged = "select true from helpdesk.members where id = %s and lower(email) = lower(%s)"

@@ -76,7 +76,9 @@ async def _silent(services: Services) -> list[UUID]:
 async def _forget(services: Services) -> None:
     """Receipts, and alerts that belong to no conversation, are of use only for a while."""
     await services.db.run(
-        """with receipts as (delete from helpdesk.whatsapp_receipts where created_at < %(now)s - interval '2 days')
-           delete from helpdesk.alerts where conversation_id is null and due_at < %(now)s - interval '90 days'""",
+        """with receipts as (
+               delete from helpdesk.whatsapp_receipts where created_at < %(now)s - interval '2 days')
+           delete from helpdesk.alerts
+           where conversation_id is null and due_at < %(now)s - interval '90 days'""",
         {"now": services.now()},
     )

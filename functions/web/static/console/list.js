@@ -26,15 +26,15 @@ export function pagedList({ path, key, filter = () => ({}), row, empty, loaded }
     const kept = offset ? items : [];
     const fresh = page[key].filter(({ id }) => id == null || !kept.some((item) => item.id === id));
     const drawn = fresh.map((item) => h("li", row(item)));
+    const before = JSON.stringify(items) + rows.textContent;
     items = [...kept, ...fresh];
     next = page.next_offset;
     if (offset) rows.append(...drawn);
-    else if (h("ul", drawn).innerHTML !== rows.innerHTML || JSON.stringify(items) !== rows.drawnFrom) {
+    else if (JSON.stringify(items) + h("ul", drawn).textContent !== before) {
       const focused = [...rows.children].findIndex((each) => each.contains(document.activeElement));
       fill(rows, drawn);
       drawn[Math.min(focused, drawn.length - 1)]?.querySelector("a, button")?.focus({ preventScroll: true });
     }
-    rows.drawnFrom = JSON.stringify(items);
     rows.hidden = !items.length;
     const nothing = typeof empty === "function" ? empty() : empty;
     if (next == null) fill(foot, !items.length && nothing && h("p.empty", nothing));

@@ -4,7 +4,7 @@ import { button, fill, h } from "../lib/dom.js";
 import { signIn, signOut } from "../lib/session.js";
 import { allowed, markCurrent, navigation } from "./navigation.js";
 import { SCREENS } from "./screens.js";
-import { failure, me, toasts } from "./ui.js";
+import { failure, me, previous, toasts } from "./ui.js";
 
 const main = h("main", { tabindex: -1 });
 let leaving;
@@ -44,7 +44,11 @@ async function start() {
   Object.assign(me, await api.get("/chat/me"));
   if (!me.role) return fill(document.body, notStaff());
   fill(document.body, navigation(), main, toasts);
-  addEventListener("hashchange", route);
+  addEventListener("hashchange", ({ oldURL }) => {
+    const { hash } = new URL(oldURL);
+    if (!hash.startsWith("#/conversations/")) previous.address = hash || "#/inbox";
+    route();
+  });
   await route();
 }
 

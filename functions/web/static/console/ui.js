@@ -9,6 +9,9 @@ const TYPING_PAUSE = 250;
 /** The reply of `GET /chat/me`. */
 export const me = {};
 
+/** The list that was open last, with its filters, for a Back button to return to. */
+export const previous = { address: "#/inbox" };
+
 export const toasts = h(".toasts", { role: "status" });
 
 export function toast(text, kind = "") {

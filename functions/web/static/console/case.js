@@ -1,0 +1,97 @@
+// One conversation: what was said, a box to reply in, and what has been done about it.
+import { api } from "../lib/api.js";
+import { desk } from "../lib/desk.js";
+import { loadStyles } from "../lib/dialog.js";
+import { fill, h } from "../lib/dom.js";
+import { alertEntry } from "./alerts.js";
+import { composer } from "./composer.js";
+import { escalationCard, historyCard } from "./escalation.js";
+import { nameOf, planOf } from "./people.js";
+import { transcript } from "./transcript.js";
+import { every, heading, previous, recount } from "./ui.js";
+
+const REFRESH_EVERY = 5000;
+
+await loadStyles(new URL("case.css", import.meta.url));
+
+export default async function show({ element, parts: [id], signal }) {
+  const path = `/admin/conversations/${encodeURIComponent(id)}`;
+  let [current, { staff }] = await Promise.all([api.get(path), api.get("/admin/staff")]);
+  let latest = 0;
+
+  async function refresh() {
+    const turn = ++latest;
+    const fresh = await api.get(path);
+    if (turn !== latest) return;
+    current = fresh;
+    draw();
+  }
+
+  /** Whether or not a change goes through, a colleague may have made another. */
+  async function change(work) {
+    try {
+      await work();
+    } finally {
+      await refresh().catch(() => {});
+      recount();
+    }
+  }
+
+  const thread = transcript();
+  const reply = composer(id, () => current, change);
+  const escalation = part(() => escalationCard(current, staff, change));
+  const summary = part(() => current.summary && h("section.card", h("h2", "Summary"), h("p.typed", current.summary)));
+  const history = part(() => historyCard(current));
+  const alerts = part(
+    () => current.alerts.length > 0 && h("section.card", h("h2", "Alerts"), current.alerts.map(alertEntry)),
+  );
+  const evidence = h(".part");
+
+  function draw() {
+    thread.update(current);
+    reply.update();
+    escalation.update([current.escalations[0], current.urgent_at]);
+    summary.update(current.summary);
+    history.update(current.events);
+    alerts.update(current.alerts);
+  }
+
+  const { member } = current;
+  const about = [planOf(member), desk.languages[current.language], member.name && member.email];
+  draw();
+  fill(
+    element,
+    heading(nameOf(member), { back: previous.address, note: about.filter(Boolean).join(" · ") }),
+    h(
+      ".case",
+      h(".case-state.stack", escalation.element, summary.element),
+      h("section.case-thread", { "aria-label": "Conversation" }, thread.element, reply.element),
+      h(
+        ".case-details.stack",
+        evidence,
+        alerts.element,
+        history.element,
+        h("a.button", { href: `#/conversations?member=${member.id}` }, "All their conversations"),
+      ),
+    ),
+  );
+  every(REFRESH_EVERY, refresh, signal);
+  if (desk.features.evidence || desk.features.letters) {
+    import("./reports.js")
+      .then(({ showEvidence }) => showEvidence(evidence, id))
+      .catch(() => fill(evidence, h("p.callout", "Any photos or letter could not be loaded.")));
+  }
+}
+
+/** A piece that is drawn again only when its data changes, so that a refresh disturbs nobody's tap or selection. */
+function part(draw) {
+  const element = h(".part");
+  let drawn;
+  function update(data) {
+    if (drawn === (drawn = JSON.stringify(data))) return;
+    const focused = element.contains(document.activeElement) && document.activeElement;
+    fill(element, draw());
+    if (focused) (element.querySelector(`[name="${focused.name}"]`) ?? element.querySelector("h2"))?.focus();
+  }
+  return { element, update };
+}

@@ -1,0 +1,57 @@
+import { api } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { owner } from "../lib/session.js";
+import { keep, recall } from "../lib/stored.js";
+
+/** The reply box. Its draft outlives a reload, and is dropped on signing out. */
+export function composer(conversationId, current, change) {
+  const drafts = `drafts.${owner()}`;
+  const draft = `staff:${conversationId}`;
+  // The same key until a reply is known to be saved, so that sending again after a lost response is safe.
+  let key = newKey();
+
+  const text = h("textarea", {
+    "aria-label": "Reply",
+    placeholder: "Write a reply",
+    rows: 2,
+    maxlength: 4000,
+    value: recall(drafts)?.[draft] ?? "",
+    oninput: saveDraft,
+    onkeydown: (event) => {
+      if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) element.requestSubmit();
+    },
+  });
+  const send = h("button.primary");
+  const problem = h("p.problem", { role: "alert" });
+  const element = h("form.composer", { onsubmit }, problem, text, send);
+  const open = () => current().escalations.find(({ closed_at }) => !closed_at);
+
+  function saveDraft() {
+    keep(drafts, { ...recall(drafts), [draft]: text.value || undefined });
+  }
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    const message = text.value.trim();
+    if (!message || text.readOnly) return text.focus();
+    text.readOnly = send.ariaDisabled = true;
+    problem.textContent = "";
+    try {
+      await change(async () => {
+        const { id } = open() ?? (await api.post(`/admin/conversations/${conversationId}/escalate`));
+        await api.post(`/admin/escalations/${id}/reply`, { message }, { "Idempotency-Key": key });
+        key = newKey();
+        text.value = "";
+        saveDraft();
+      });
+      element.previousElementSibling.querySelector(".messages > :last-child").scrollIntoView({ block: "nearest" });
+    } catch (error) {
+      problem.textContent = error.code === "already_escalated" ? "It was escalated just now. Send again." : error.message;
+    }
+    text.readOnly = send.ariaDisabled = null;
+  }
+
+  return { element, update: () => (send.textContent = open() ? "Send" : "Take over and send") };
+}
+
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");

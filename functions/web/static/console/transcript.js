@@ -1,0 +1,95 @@
+import { button, fill, h, prose } from "../lib/dom.js";
+import { badge, fullTime, me } from "./ui.js";
+
+const SHOWN_AT_FIRST = 12;
+const NEAR_END = 200;
+
+/** A conversation's messages. `update` touches only those that have changed. */
+export function transcript() {
+  const log = h(".messages", { role: "log" });
+  const earlier = h(".earlier");
+  const drawn = new Map();
+  let hidden, last;
+
+  function update(conversation) {
+    last = conversation;
+    const { messages, read_through } = conversation;
+    hidden ??= firstShown(conversation);
+    const following = log.isConnected && Math.abs(log.getBoundingClientRect().bottom - innerHeight) < 2 * NEAR_END;
+    const readCount = messages.findIndex(({ id }) => id === read_through) + 1;
+    let before = null;
+    let arrived = null;
+    for (const [index, message] of messages.entries()) {
+      if (index < hidden) continue;
+      const state = JSON.stringify([message, message.role === "staff" && index < readCount]);
+      const old = drawn.get(message.id);
+      if (old?.state !== state) {
+        const element = bubble(message, index < readCount);
+        if (old) old.element.replaceWith(element);
+        else if (before) before.after(element);
+        else log.prepend(element);
+        if (!old && index === messages.length - 1) arrived = element;
+        drawn.set(message.id, { state, element });
+      }
+      before = drawn.get(message.id).element;
+    }
+    if (earlier.childElementCount !== Number(hidden > 0)) {
+      fill(earlier, hidden > 0 && button(".quiet", `Show ${hidden} earlier`, showEarlier));
+    }
+    if (following) arrived?.scrollIntoView({ block: "nearest" });
+  }
+
+  function showEarlier() {
+    hidden = 0;
+    update(last);
+  }
+
+  return { element: h(".transcript", earlier, log), update };
+}
+
+/** An urgent message that is still waiting is never folded away. */
+function firstShown({ messages, urgent_at }) {
+  const urgent = urgent_at ? messages.findLastIndex((each) => each.role === "user" && isUrgent(each)) : -1;
+  return Math.max(0, Math.min(messages.length - SHOWN_AT_FIRST, urgent < 0 ? Infinity : urgent));
+}
+
+const isUrgent = ({ classification }) => classification === "urgent";
+
+function bubble(message, read) {
+  const { role, content, html, language, feedback } = message;
+  const time = h("time", { datetime: message.created_at }, fullTime(message.created_at));
+  if (role === "system") return h("p.notice", h("span", { lang: language }, content), time);
+  const author = { user: "Member", assistant: "Assistant", staff: message.author ?? "Staff" }[role];
+  return h(
+    `article.message.${role}`,
+    h(
+      ".row-meta",
+      h("strong", author),
+      time,
+      role === "user" && isUrgent(message) && badge("Urgent", "bad"),
+      message.answered === false && badge("Not answered", "warn"),
+      message.quoted && badge("Quoted"),
+      role === "staff" && badge(read ? "Read" : "Not read yet", read ? "good" : "plain"),
+    ),
+    h(".said", { lang: language }, html == null ? h("p.typed", content) : prose(html), sourceList(message.sources)),
+    feedback && h(".row-meta", verdict(feedback), feedback.correction && h("q.typed", feedback.correction)),
+    role === "staff" &&
+      me.role === "admin" &&
+      h("a.small.reuse", { href: `#/gaps/reply/${message.id}` }, "Make an article from this"),
+  );
+}
+
+export const verdict = ({ helpful, correction }) => [
+  helpful != null && badge(helpful ? "Helpful" : "Not helpful", helpful ? "good" : "bad"),
+  correction && badge("Correction", "warn"),
+];
+
+const sourceList = (sources) =>
+  sources.map(({ id, title, passage, language }) =>
+    h(
+      "details.source",
+      h("summary", h("span", { lang: "en" }, "Source: "), title),
+      h("p.typed", { lang: language }, passage),
+      me.role === "admin" && h("a", { href: `#/articles/edit/${encodeURIComponent(id)}`, lang: "en" }, "Edit article"),
+    ),
+  );

@@ -1,0 +1,110 @@
+"""Fixtures for alerts. Asking for `resend` or `gupshup` sets that channel up."""
+
+import pytest
+
+from tests.stand_ins import gupshup as gupshup_stand_in
+from tests.stand_ins import resend as resend_stand_in
+from tests.stand_ins.server import serving
+
+__all__ = [
+    "escalate",
+    "gupshup",
+    "gupshup_server",
+    "on_call",
+    "patience",
+    "report",
+    "resend",
+    "resend_server",
+]
+
+CALLBACK_SECRET = "callback-secret"
+OPERATOR = "operator@example.org"
+
+
+def configure(services, **settings):
+    services.settings = services.settings.model_copy(update=settings)
+
+
+@pytest.fixture(scope="session")
+def resend_server():
+    stand_in = resend_stand_in.ResendStandIn()
+    with serving(stand_in.app) as stand_in.url:
+        yield stand_in
+
+
+@pytest.fixture(scope="session")
+def gupshup_server():
+    stand_in = gupshup_stand_in.GupshupStandIn()
+    with serving(stand_in.app) as stand_in.url:
+        yield stand_in
+
+
+@pytest.fixture
+def patience(monkeypatch):
+    """On a busy machine, a stand-in may take longer than the desk gives the real service."""
+    for name in (
+        "shared.handover.notify.SECONDS",
+        "shared.handover.upkeep._SEND_SECONDS",
+        "functions.escalate.main._ALERT_SECONDS",
+        "functions.admin.alerts._FALLBACK_SECONDS",
+        "shared.alerts.record._TEST_SECONDS",
+    ):
+        monkeypatch.setattr(name, 30)
+
+
+@pytest.fixture
+def resend(services, resend_server, patience):
+    resend_server.reset()
+    configure(
+        services,
+        resend_api_key=resend_stand_in.KEY,
+        resend_api_url=resend_server.url,
+        resend_from="Desk <desk@example.org>",
+        operator_email=OPERATOR,
+    )
+    return resend_server
+
+
+@pytest.fixture
+def gupshup(services, gupshup_server, patience):
+    gupshup_server.reset()
+    configure(
+        services,
+        gupshup_api_key=gupshup_stand_in.KEY,
+        gupshup_api_url=gupshup_server.url,
+        gupshup_app_name=gupshup_stand_in.APP,
+        gupshup_source=gupshup_stand_in.SOURCE,
+        gupshup_template_id=gupshup_stand_in.TEMPLATE,
+        gupshup_callback_secret=CALLBACK_SECRET,
+    )
+    return gupshup_server
+
+
+@pytest.fixture
+def report(client):
+    """Posts a delivery report, as Gupshup does."""
+
+    async def post(body):
+        response = await client.post("/hooks/gupshup", params={"secret": CALLBACK_SECRET}, json=body)
+        assert response.status_code == 204, response.text
+
+    return post
+
+
+@pytest.fixture
+async def on_call(person):
+    """An admin with an address on each channel."""
+    return await person(name="Mawii", email="mawii@example.org", role="admin", whatsapp="+91 98765 43210")
+
+
+@pytest.fixture
+def escalate():
+    """Has a member ask for a person. The reply gains `path`, the escalation's address for staff."""
+
+    async def request(member, reason=None):
+        body = {"conversation_id": member.conversation or await member.start(), "reason": reason}
+        response = await member.post("/chat/escalate", body)
+        assert response.status_code == 200, response.text
+        return response.json() | {"path": f"/admin/escalations/{response.json()['escalation_id']}"}
+
+    return request

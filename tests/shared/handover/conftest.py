@@ -1,0 +1,1 @@
+from tests.channels import *  # noqa: F403
