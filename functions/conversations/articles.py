@@ -3,9 +3,9 @@
 from datetime import date
 
 from shared import markdown
+from shared.chat.context import scope_of
 from shared.http import Call
 from shared.knowledge import store
-from shared.knowledge.article import Scope
 from shared.models import Model
 
 
@@ -21,9 +21,5 @@ class Readable(Model):
 
 async def read_article(call: Call, id: str) -> Readable:
     """Read an article, in the language of `?language=` if it has one."""
-    services, member = call.services, call.member
-    scope = Scope(
-        "guests" if member.guest else "members", services.desk.lineage(member.region), services.today
-    )
-    article = await store.read(services, id, call.language, scope)
+    article = await store.read(call.services, id, call.language, scope_of(call.services, call.member))
     return Readable(**article.model_dump(), html=markdown.to_html(article.content))

@@ -61,10 +61,12 @@ function highlight(element, passage) {
   if (best.score < cited.length / 3 || !best.score || best.to - best.from >= words.length - 1) return [];
 
   const ranges = new Map();
-  for (const { node, start, text } of words.slice(best.from, best.to + 1)) {
-    if (!ranges.has(node)) ranges.set(node, new Range()).get(node).setStart(node, start);
-    const punctuation = node.data.slice(start + text.length).match(/^[^\s]*/)[0];
-    ranges.get(node).setEnd(node, start + text.length + punctuation.length);
+  for (const { node, start } of words.slice(best.from, best.to + 1)) {
+    // Signs that touch a word, such as ₹ or a full stop, are marked with it.
+    const before = node.data.slice(Math.max(0, start - 3), start).match(/\S*$/)[0];
+    const whole = node.data.slice(start).match(/^\S*/)[0];
+    if (!ranges.has(node)) ranges.set(node, new Range()).get(node).setStart(node, start - before.length);
+    ranges.get(node).setEnd(node, start + whole.length);
   }
   return [...ranges.values()].map((range) => {
     const mark = h("mark");

@@ -6,7 +6,7 @@ import { load, on, state } from "./state.js";
 
 const LIST = "M4 7h16M4 12h16M4 17h10";
 const MORE = "M12 5v1M12 11.5v1M12 18v1";
-export const PERSON = "M12 12a4 4 0 1 0 0-8 4 4 0 0 0 0 8M4.5 20a8 7 0 0 1 15 0";
+const HEADSET = "M5 13v-1a7 7 0 0 1 14 0v1M4 13h3v5H4zM17 13h3v5h-3zM19 18c0 2-2 3-6 3";
 
 export const header = h("header");
 export const banner = h(".banner", { role: "status" });
@@ -20,7 +20,7 @@ function draw() {
     header,
     iconButton(LIST, say("conversations"), async () => (await load(() => import("./list.js"))).openList()),
     h(".titles", h("h1", desk.name), subtitle),
-    iconButton(PERSON, say("talk_to_person"), openHelp),
+    iconButton(HEADSET, say("talk_to_person"), openHelp),
     iconButton(MORE, say("menu"), async () => (await load(() => import("./menu.js"))).openMenu()),
     framed && iconButton(CROSS, say("close_widget"), () => tellHost("close")),
   );

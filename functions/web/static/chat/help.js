@@ -36,7 +36,7 @@ function requestForm(close) {
       if (error.code !== "already_escalated") throw error;
       return { ...error.body, message: error.message };
     });
-    state.conversation.escalation = { id: result.escalation_id, status: result.status };
+    state.conversation.escalation = { id: result.escalation_id, status: result.status ?? "pending" };
     close();
     if (result.contacts.length)
       openDialog(say("talk_to_person"), h("p", result.message), contactList(result.contacts));

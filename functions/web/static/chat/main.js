@@ -23,8 +23,9 @@ async function start() {
   emit("language");
   addEventListener("helpdesk:language", () => emit("language"));
   refreshMember();
-  if (civic) await civic.then((module) => module.default(extension), console.warn);
-  await begin();
+  const opening = begin();
+  if (civic) extend(civic).catch(console.warn);
+  await opening;
   focusComposer();
 
   if (framed) {
@@ -51,6 +52,12 @@ async function loadWhenNeeded() {
   if (!session.token) return;
   const { answers = [] } = await api.get("/chat/answers").catch(() => ({}));
   if (answers.length || !framed) (await load(() => import("./news.js"))).showNews(answers);
+}
+
+async function extend(loading) {
+  (await loading).default(extension);
+  const { conversation } = state;
+  if (conversation.id && !conversation.loading) emit("opened", conversation);
 }
 
 /** What the optional features may use. */

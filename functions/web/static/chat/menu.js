@@ -17,7 +17,6 @@ import { languageSwitch } from "./thread.js";
 const DOWN = "M12 4v11M7 11l5 5 5-5M5 20h14";
 const BIN = "M5 7h14M10 4h4M7 7l1 13h8l1-13";
 const DOOR = "M10 4H5v16h5M15 8l4 4-4 4M19 12H9";
-const PIN = "M12 21s7-6 7-11a7 7 0 0 0-14 0c0 5 7 11 7 11M12 8a2 2 0 1 0 0 4 2 2 0 0 0 0-4";
 const TRAY = "M4 13l2-8h12l2 8v6H4zM4 13h5l1 2h4l1-2h5";
 
 export function openMenu() {
@@ -41,7 +40,6 @@ export function openMenu() {
         .map((each) => item(each.icon, each.label(), each.onclick)),
       begun && item(DOWN, say("menu.export"), exportConversation),
       begun && item(BIN, say("menu.delete"), askToDelete),
-      desk.features.map && link(PIN, say("menu.map"), "/map"),
       state.me?.role && link(TRAY, say("menu.console"), "/admin"),
       session.kind === "guest" &&
         !framed &&

@@ -17,7 +17,9 @@ async function copy() {
   const languages = new Set([desk.language, ...Object.keys(desk.languages)]);
   const about = [...languages].map((language) => `${API}/desk?language=${language}&brief=false`);
   const cache = await caches.open(folder);
-  await cache.addAll(["/", ...about, ...new Set(loaded.filter((name) => name.startsWith(folder)))]);
+  const copied = (await cache.keys()).map(({ url }) => url);
+  const files = new Set(loaded.filter((name) => name.startsWith(folder) && !copied.includes(name)));
+  await cache.addAll(["/", ...about, ...files]);
   for (const name of await caches.keys()) if (name !== folder) await caches.delete(name);
 }
 

@@ -1,0 +1,45 @@
+"""The member's side of a hand-over, and of a question that gets its answer later."""
+
+from playwright.async_api import expect
+
+from tests.browser.member import FEES, ask, button, saved, send
+
+
+async def test_a_paid_member_talks_to_a_person_and_goes_back_to_the_assistant(
+    visit, accessible, articles, paid, admin
+):
+    page = await visit(None, paid)
+    await page.clock.install()
+    await page.goto("/")
+    await ask(page, FEES)
+    await button(page, "Talk to a person").click()
+    await page.get_by_label("What do you need help with?").fill("I paid twice.")
+    await accessible(page)
+    await button(page, "Send request").click()
+    await expect(page.locator(".handover")).to_contain_text("Waiting for a person")
+    await page.keyboard.press("Escape")
+    await expect(page.locator(".message.system")).to_have_count(1)
+
+    (escalation,) = (await admin.get("/admin/escalations")).json()["escalations"]
+    assert escalation["reason"] == "I paid twice."
+    await admin.post(f"/admin/escalations/{escalation['id']}/reply", {"message": "I will refund it."})
+    await page.clock.fast_forward(5000)
+    await expect(page.locator(".message.staff")).to_contain_text("I will refund it.")
+    await accessible(page)
+
+    await send(page, "When will it arrive?")
+    await expect(page.locator(".message.user:has-text('When will it arrive?') .meta p")).not_to_be_empty()
+    await button(page, "Back to the assistant").click()
+    await expect(page.locator(".handover")).to_be_empty()
+    await expect(await ask(page, "When is the office open?")).to_contain_text("Saturdays")
+    roles = await page.locator(".message").evaluate_all("(all) => all.map((each) => each.classList[1])")
+    assert roles == [role for role, _ in await saved(paid)]
+
+
+async def test_a_free_member_is_offered_the_upgrade_and_the_contacts(visit, accessible, free):
+    page = await visit("/", free)
+    await expect(page.get_by_text("5 of 5 messages left")).to_be_visible()
+    await button(page, "Talk to a person").click()
+    dialog = page.get_by_role("dialog")
+    await expect(dialog.get_by_role("link")).to_have_text(["Upgrade", "112", "office@bma.example.org"])
+    await accessible(page)

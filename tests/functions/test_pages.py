@@ -1,0 +1,94 @@
+import re
+import tomllib
+from pathlib import Path
+from string import Formatter
+
+import pytest
+
+from shared import desk, wording
+from shared.knowledge import store
+from shared.knowledge.article import Article
+from tests.desk import Person
+
+STATIC = Path(__file__).parents[2] / "functions/web/static"
+
+
+async def test_only_allowed_origins_may_frame_the_chat_and_none_the_console(client, services):
+    services.desk = services.desk.model_copy(update={"allowed_origins": ["https://host.example.org"]})
+    chat, console = [
+        (await client.get(f"http://desk{path}")).headers["content-security-policy"]
+        for path in ("/", "/admin")
+    ]
+    assert chat.endswith("frame-ancestors 'self' https://host.example.org")
+    assert console.endswith("frame-ancestors 'none'")
+    assert chat.startswith("default-src 'none'; script-src 'self'; style-src 'self';")
+
+
+async def test_a_file_is_kept_for_good_only_under_today_s_version(client):
+    page = await client.get("http://desk/")
+    address = re.search(r'modulepreload" href="(/static/@\w+/lib/api.js)"', page.text)[1]
+    file = await client.get(f"http://desk{address}")
+    assert (file.headers["content-encoding"], "immutable" in file.headers["cache-control"]) == ("gzip", True)
+    outdated = await client.get("http://desk/static/@0/lib/api.js")
+    assert (outdated.text, outdated.headers["cache-control"]) == (file.text, "no-cache")
+    again = await client.get("http://desk/", headers={"If-None-Match": page.headers["etag"]})
+    assert again.status_code == 304
+
+
+async def test_nothing_but_the_static_files_is_served(client):
+    for path in ("/static/..%2Fpages.py", "/static/chat/index.html", "/static/lib", "/static/%00", "/map"):
+        assert (await client.get(f"http://desk{path}")).status_code == 404, path
+
+
+@pytest.mark.settings(SUPABASE_URL="https://project.example.org", SUPABASE_ANON_KEY="public")
+async def test_anybody_may_read_about_the_desk_in_their_language(client):
+    about = (await client.get("/desk", params={"language": "lus"})).json()
+    assert about["languages"] == {"en": "English", "lus": "Mizo"}
+    assert (about["wording"]["app"]["send"], about["contacts"][0]["phone"]) == ("Thawn rawh", "112")
+    supabase = {"url": "https://project.example.org", "anon_key": "public"}
+    assert about["sign_in"] == {"demo": False, "guests": False, "supabase": supabase}
+
+
+@pytest.mark.settings(HELPDESK_DESK="concierge")
+async def test_an_article_is_read_only_within_the_caller_s_scope(client, services, free):
+    text = {"title": "Title", "content": "Some **bold** <b>text</b>.", "language": "en"}
+    scopes = {
+        "open": {"public": True},
+        "members": {},
+        "past": {"valid_until": "2020-01-01"},
+        "off": {"active": False},
+    }
+    await store.save(services, [Article(id=id, **text, **fields) for id, fields in scopes.items()])
+    guest = Person(client, None, (await client.post("/chat/start")).json()["guest_token"])
+    for reader, expected in ((free, ["open", "members"]), (guest, ["open"])):
+        assert [id for id in scopes if (await reader.get(f"/chat/articles/{id}")).is_success] == expected
+    article = (await guest.get("/chat/articles/open")).json()
+    assert article["html"] == "<p>Some <strong>bold</strong> &lt;b&gt;text&lt;/b&gt;.</p>\n"
+
+
+@pytest.mark.parametrize(("name", "language"), [("bma", "lus"), ("civic", "id")])
+def test_every_text_of_the_pages_is_translated_with_the_same_placeholders(name, language):
+    def placeholders(tables):
+        return {
+            (table, key): {field for _, field, _, _ in Formatter().parse(text) if field}
+            for table, texts in tables
+            if table.startswith("app")
+            for key, text in texts.items()
+        }
+
+    seed = desk.load(name)
+    folders = (Path(wording.__file__).parent, seed.folder / "wording")
+    files = [file for folder in folders for file in folder.glob(f"{language}.*toml")]
+    own = [table for file in files for table in tomllib.loads(file.read_text("utf-8")).items()]
+    assert placeholders(own) == placeholders(wording.of(seed, "en").tables.items())
+
+
+def test_every_text_that_the_chat_names_exists():
+    tables = wording.of(desk.load("bma"), "en").tables
+    scripts = [*STATIC.glob("chat/*.js"), *STATIC.glob("lib/*.js")]
+    code = "".join(re.sub(r"/\*\*.*\*/", "", script.read_text("utf-8")) for script in scripts)
+    named = re.findall(r'\bsay\("(?:(\w+)\.)?(\w+)"', code)
+    assert len(named) > 80
+    assert [
+        (table, key) for table, key in named if key not in tables[f"app_{table}" if table else "app"]
+    ] == []
