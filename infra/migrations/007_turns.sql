@@ -81,7 +81,7 @@ begin
     else
         _kind := case
             when conversation.with_staff_until > _now then 'to_staff'
-            when _kind = 'small_talk' and (attachments->'expects_reply')::boolean then 'question'
+            when _kind in ('yes', 'letter') then case when attachments->'expects' ? _kind then 'question' else 'small_talk' end
             else _kind
         end;
         turn.allowance := case when _kind = 'question' then coalesce(
@@ -120,7 +120,7 @@ begin
         'outcome', outcome, 'fresh', fresh, 'member', _member,
         'language', case outcome when 'over_quota' then coalesce(_language, conversation.language) else conversation.language end,
         'title', conversation.title, 'turn_id', turn.id, 'started_at', turn.started_at, 'points', coalesce(turn.points, 0),
-        'question_id', question.id, 'kind', question.kind,
+        'question_id', question.id, 'kind', question.kind, 'attachments', attachments,
         'reply', case when reply.id is not null then to_jsonb(reply) end,
         'contacts', (select contacts from helpdesk.desk)
     ) || (
@@ -132,7 +132,6 @@ begin
     ) || case when outcome <> 'begun' then '{}' else jsonb_build_object(
         'summary', conversation.summary,
         'history', helpdesk.history(conversation, question.position),
-        'attachments', attachments,
         'knowledge_version', (select version from helpdesk.knowledge),
         'tokens_today', coalesce((select tokens from helpdesk.token_use where day = _today), 0),
         'approved', helpdesk.approved_wording(

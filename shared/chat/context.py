@@ -1,6 +1,7 @@
 """All that is known about one turn."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -15,10 +16,11 @@ from shared.chat.reply import Question
 from shared.chat.stream import Stream
 from shared.knowledge.article import Scope
 from shared.language.intent import Intent
+from shared.letters import asking
 from shared.members import Member
 from shared.messages import Source
 from shared.models import Model
-from shared.search import Query
+from shared.search import Query, Result
 from shared.services import Services
 
 
@@ -50,10 +52,10 @@ class Entry(Model):
     points: int
     spent: list[str]
     refunded: list[str]
+    attachments: dict[str, Any] | None
     # Only once begun.
     summary: str | None = None
     history: list[Earlier] = []
-    attachments: dict[str, Any] | None = None
     knowledge_version: int = 0
     tokens_today: int = 0
     approved: Approved | None = None
@@ -73,6 +75,7 @@ class Turn:
     urgent: bool  # The model may raise this, never lower it.
     entry: Entry = field(init=False)
     responded: str | None = None  # The model that did, if any.
+    drafted: tuple[dict[str, Any], Sequence[Result]] | None = None  # Its whole reply, and what it was shown.
     tokens: Tokens = field(default_factory=dict)
     started: float = field(default_factory=lambda: asyncio.get_running_loop().time())
 
@@ -93,6 +96,10 @@ class Turn:
         # To greet again on the same day, in whatever words, is to repeat oneself.
         kind = self.intent.kind
         return digest.of(self.text if kind == "question" else f"\n{kind}\n{self.services.today}")
+
+    @cached_property
+    def wish(self) -> asking.Wish:
+        return asking.read(self.services.desk, self.text, self.intent)
 
     @cached_property
     def scope(self) -> Scope:

@@ -33,14 +33,11 @@ class Head(Model):
 
 
 class Draft:
-    def __init__(
-        self, passages: Sequence[Result], evidence: Callable[[Iterable[str]], Evidence], *, may_converse: bool
-    ) -> None:
+    def __init__(self, passages: Sequence[Result], evidence: Callable[[Iterable[str]], Evidence]) -> None:
         self.passages = passages
         self.fields: dict[str, Any] = {}
         self.cited: list[Result] = []
         self._evidence_of = evidence
-        self._may_converse = may_converse
         self._json = ""
         self._head: Head | None = None
         self._evidence = evidence(())
@@ -116,7 +113,7 @@ class Draft:
             not head.response.startswith(before.response)
         ):
             raise FailedCheck("the reply gives a field twice")
-        if self.cited or (head.answered and self._may_converse):
+        if self.cited:
             self._release(self._sentences.feed(head.response[len(before.response) if before else 0 :]))
 
     def _release(self, sentences: list[str]) -> None:

@@ -114,7 +114,7 @@ async def _begin(turn: Turn, *, take_over: bool) -> None:
                 "key": turn.key,
                 "text": turn.text,
                 "digest": turn.digest,
-                "kind": _KINDS.get(turn.intent.kind, "small_talk"),
+                "kind": turn.wish.kind or _KINDS.get(turn.intent.kind, "small_talk"),
                 "classification": turn.intent.classification,
                 "language": turn.intent.language or turn.question.language,
                 "address": turn.address,

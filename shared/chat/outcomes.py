@@ -1,10 +1,11 @@
 """The ways a turn ends, as the caller sees them."""
 
 from contextlib import suppress
+from typing import Any
 from uuid import uuid4
 
 from shared import burst, markdown, quota
-from shared.chat import composing
+from shared.chat import attachments, composing
 from shared.chat.composing import paragraphs
 from shared.chat.context import Turn
 from shared.chat.reply import Reply
@@ -19,7 +20,7 @@ def saved(turn: Turn) -> Reply:
     assert entry.reply
     turn.urgent = entry.reply["classification"] == "urgent"
     asks_for_person = entry.kind == "person"
-    fields = entry.reply | {"message_id": entry.reply["id"], "answered": entry.reply["answered"] is not False}
+    fields: dict[str, Any] = entry.reply | {"message_id": entry.reply["id"], "answered": entry.reply["answered"] is not False}
     return _reply(
         turn,
         _rate_limit(turn),
@@ -30,6 +31,7 @@ def saved(turn: Turn) -> Reply:
         can_escalate=entry.member.paid and (turn.urgent or asks_for_person),
         title=entry.title,
         points=entry.points,
+        has_letter=attachments.has_letter(turn),
     )
 
 

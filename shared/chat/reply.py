@@ -17,7 +17,7 @@ MAX_CHARACTERS = 2000
 class Question(Model):
     conversation_id: UUID
     message: Annotated[FilledText, Field(max_length=MAX_CHARACTERS)]
-    language: Language | None = Field(None, description="Switches the conversation to this language.")
+    language: Language | None = Field(default=None, description="Switches the conversation to this language.")
 
 
 class Reply(Model):
@@ -38,5 +38,6 @@ class Reply(Model):
     saved: bool = Field(True, description="False when the database is down. The turn was not charged.")
     title: str | None = Field(None, description="The conversation's title.")
     points: int = Field(0, description="Earned by this message.")
+    has_letter: bool = Field(False, description="The conversation has a letter, which may have changed.")
     remaining_messages: int
     rate_limit: RateLimit

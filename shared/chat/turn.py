@@ -90,24 +90,25 @@ async def _alert_staff_late(turn: Turn) -> bool:
 
 async def _save(turn: Turn, passed: Gate, answer: Answer | None, alerted: bool) -> None:
     """`answer` is None for small talk and commands."""
-    services = turn.services
+    services, note = turn.services, await attachments.settle(turn, answer)
+    title = _title(answer.title or turn.text) if answer else None
     said = answer or Answer(tier=passed.tier)
+    if note.alone:
+        answer, said, body = None, Answer(tier=said.tier), ""
+    else:
+        body = composing.for_question(turn, answer) if answer else composing.for_small_talk(turn)
     reply = said.model_dump(mode="json") | {
         "language": turn.language,
         "answered": bool(answer.text) if answer and not answer.small_talk else None,
+        "suggestions": note.suggestions or said.suggestions,
         "content": composing.paragraphs(
-            composing.emergency(turn),
-            composing.for_question(turn, answer) if answer else composing.for_small_talk(turn),
-            attachments.note(turn, answer) if answer else "",
-            outcomes.alert_note(turn, alerted),
+            composing.emergency(turn), body, note.text, outcomes.alert_note(turn, alerted)
         ),
     }
     if turn.urgent:
         reply |= {"classification": "urgent", "suggestions": []}
     log.note(tier=said.tier)
-    writes = [
-        ledger.finish(turn, reply, answer and _title(answer.title or turn.text), points.earned(turn, answer))
-    ]
+    writes = [ledger.finish(turn, reply, title, points.earned(turn, answer))]
     if turn.responded:
         writes.append(tiers.succeeded(services, "generation", turn.responded))
     if answer and turn.cache_keys and not (turn.urgent or turn.approved or passed.cached):

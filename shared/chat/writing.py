@@ -46,7 +46,7 @@ class Writer:
         may_restate, again = not (found.answerable or whole), False
         answer = None
         for last_call in (False, True):
-            draft = Draft(passages, self._evidence, may_converse=attached.may_converse)
+            draft = Draft(passages, self._evidence)
             model = self._available(model)
             try:
                 await self._write(model, prompting.for_answer(turn, passages, attached, again=again), draft)
@@ -65,7 +65,7 @@ class Writer:
                 self.responded, answer = model, self._as_answer(draft, found)
                 restated = draft.line("restated")
                 if answer.text or last_call or not (may_restate and restated and answer.on_topic):
-                    await attachments.keep(turn, draft.fields, passages)
+                    turn.drafted = draft.fields, passages
                     break
                 found = await self._search_again(restated)
                 passages = prompting.within_budget(found.results)

@@ -1,0 +1,67 @@
+"""Searching the documents, and the region whose rules come first."""
+
+from typing import Annotated
+from uuid import UUID
+
+from pydantic import Field
+
+from functions.letters.guards import own_conversation, require
+from shared import members
+from shared.chat.answer import source_of
+from shared.chat.answering import look_up
+from shared.chat.context import scope_of
+from shared.errors import Problem
+from shared.http import Call
+from shared.letters import drafts
+from shared.messages import Source
+from shared.models import FilledText, Model, Text
+from shared.search import Query
+
+
+class Search(Model):
+    query: Annotated[FilledText, Field(max_length=500)]
+    conversation_id: UUID | None = Field(
+        None, description="Lets this conversation's letter cite the matches."
+    )
+
+
+class Matches(Model):
+    matches: list[Source] = Field(description="The best first.")
+    sure: bool = Field(description="False when these are only the nearest.")
+
+
+class RegionChoice(Model):
+    region: Text | None
+
+
+class OwnRegion(RegionChoice):
+    changeable: bool = Field(description="False when the region comes from a host app's tables.")
+
+
+async def search_documents(call: Call, body: Search) -> Matches:
+    """List the articles that match, without writing an answer. It costs no message."""
+    services, letter = call.services, body.conversation_id
+    require(services.desk.features.letters if letter else services.desk.features.search)
+    if letter:
+        await own_conversation(call, letter)
+    found = await look_up(services, Query(body.query, call.language), scope_of(services, call.member))
+    matches = [source_of(result) for result in found.results] if found.answerable or found.on_topic else []
+    if letter:
+        await drafts.note_retrieved(services, letter, [match.id for match in matches])
+    return Matches(matches=matches, sure=found.answerable)
+
+
+async def read_region(call: Call) -> OwnRegion:
+    """Read the caller's region."""
+    require(bool(call.services.desk.regions))
+    return OwnRegion(region=call.member.region, changeable=not await members.from_host_tables(call.services))
+
+
+async def choose_region(call: Call, body: RegionChoice) -> OwnRegion:
+    """Set the caller's region to one of the desk's, or to none."""
+    if not (await read_region(call)).changeable:
+        raise Problem(409, "region_fixed")
+    if body.region is not None and body.region not in call.services.desk.regions:
+        raise Problem(400, "region_unknown")
+    await members.save(call.services, members.Entry(id=call.member.id, region=body.region))
+    return OwnRegion(region=body.region, changeable=True)

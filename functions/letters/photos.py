@@ -1,0 +1,34 @@
+"""Photos sent as evidence."""
+
+from uuid import UUID
+
+from starlette.datastructures import UploadFile
+from starlette.responses import Response
+
+from functions.letters.guards import own_conversation, require
+from shared.errors import Problem
+from shared.http import Call
+from shared.photos import store
+
+
+async def add_photo(call: Call, id: UUID) -> store.Photo:
+    """Add a JPEG, PNG or WebP photo, sent as the multipart field `file`. A repeat is stored once."""
+    require(call.services.desk.features.evidence)
+    await own_conversation(call, id)
+    async with call.request.form(max_files=1) as form:
+        file = form.get("file")
+        if not isinstance(file, UploadFile):
+            raise Problem(400, "invalid_request", cause="file: send the photo as a multipart file")
+        return await store.add(call.services, call.member.id, id, await file.read())
+
+
+async def read_photo(call: Call, id: UUID) -> Response:
+    """Fetch a photo as a JPEG. Only its owner and staff can."""
+    require(call.services.desk.features.evidence)
+    return Response(await store.jpeg(call.services, call.member, id), media_type="image/jpeg")
+
+
+async def delete_photo(call: Call, id: UUID) -> None:
+    """Delete a photo."""
+    require(call.services.desk.features.evidence)
+    await store.delete(call.services, call.member.id, id)

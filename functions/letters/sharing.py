@@ -1,0 +1,35 @@
+"""Sharing a letter's summary on the public map."""
+
+from typing import Annotated
+from uuid import UUID
+
+from starlette.responses import Response
+
+from functions.letters.guards import own_conversation, require
+from shared import reports
+from shared.http import Call
+from shared.letters import drafts
+
+
+async def share_report(call: Call, id: UUID, body: reports.Share) -> reports.Report:
+    """Offer a finished letter's summary for the map. It is public once staff have approved it."""
+    require(call.services.desk.features.map)
+    await own_conversation(call, id)
+    draft = await drafts.finished(call.services, id)
+    return await reports.share(call.services, call.member, id, draft.letter, body)
+
+
+async def withdraw_report(call: Call, id: UUID) -> None:
+    """Take the report off the map, and delete it."""
+    require(call.services.desk.features.map)
+    await own_conversation(call, id)
+    await reports.withdraw(call.services, id)
+
+
+async def read_feed(call: Call) -> Annotated[Response, reports.FeatureCollection]:
+    """Read the approved reports as GeoJSON, the latest first."""
+    require(call.services.desk.features.map)
+    feed = await reports.feed(call.services)
+    # Not cached, so that a withdrawal holds at once.
+    headers = {"Access-Control-Allow-Origin": "*"}
+    return Response(feed.model_dump_json(), headers=headers, media_type="application/geo+json")

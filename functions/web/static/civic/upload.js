@@ -1,0 +1,43 @@
+import { ApiError, request } from "../lib/api.js";
+import { API, desk } from "../lib/desk.js";
+import { renew, session } from "../lib/session.js";
+
+const LONGEST_SIDE = 1600;
+const PATIENCE = 120_000;
+
+/** A photo at the size that the server keeps, which is far below a platform's limit on requests. */
+export async function shrink(file) {
+  const picture = await createImageBitmap(file);
+  const scale = Math.min(1, LONGEST_SIDE / Math.max(picture.width, picture.height));
+  const [width, height] = [picture.width, picture.height].map((side) => Math.ceil(side * scale));
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  const context = Object.assign(canvas.getContext("2d"), { fillStyle: "#fff", imageSmoothingQuality: "high" });
+  context.fillRect(0, 0, width, height);
+  context.drawImage(picture, 0, 0, width, height);
+  picture.close();
+  return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.88));
+}
+
+/** Send a photo. `fetch` cannot report an upload's progress. */
+export async function upload(conversationId, blob, onProgress, renewed = false) {
+  const { token } = session;
+  const body = new FormData();
+  body.append("file", blob, "photo.jpg");
+  const sent = Object.assign(new XMLHttpRequest(), { responseType: "json", timeout: PATIENCE });
+  sent.open("POST", `${API}/chat/conversations/${conversationId}/photos?language=${desk.language}`);
+  sent.setRequestHeader("Authorization", `Bearer ${token}`);
+  sent.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+  await new Promise((resolve) => {
+    sent.onloadend = resolve;
+    sent.send(body);
+  });
+  if (sent.status === 200) return sent.response;
+  if (sent.status !== 401 || renewed) throw new ApiError(sent.status, sent.response);
+  await renew(token);
+  return upload(conversationId, blob, onProgress, true);
+}
+
+/** An address for a stored photo. An `img` cannot send the token that fetching it needs. */
+export async function photoAddress(id) {
+  return URL.createObjectURL(await (await request("GET", `/chat/photos/${id}`)).blob());
+}

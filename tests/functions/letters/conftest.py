@@ -1,0 +1,17 @@
+import pytest
+
+from shared.importing.batch import import_folder
+
+
+@pytest.fixture
+async def regulations(services):
+    await import_folder(services, services.desk.folder / "articles")
+
+
+@pytest.fixture
+def switch_off(services):
+    def switch(*names):
+        features = services.desk.features.model_copy(update=dict.fromkeys(names, False))
+        services.desk = services.desk.model_copy(update={"features": features})
+
+    return switch
