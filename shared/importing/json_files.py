@@ -7,7 +7,7 @@ from typing import Any
 
 from shared.errors import Invalid
 from shared.importing import records, values
-from shared.importing.reading import MAX_ARTICLES, Reading
+from shared.importing.reading import Reading, check_count
 from shared.importing.text import decode
 from shared.knowledge.article import Article
 
@@ -42,8 +42,7 @@ def _items(text: str) -> Iterator[tuple[str, Any]]:
             raise Invalid("The JSON is nested too deeply.") from None
         for item in _unwrap(value):
             count += 1
-            if count > MAX_ARTICLES:
-                raise Invalid(f"The file holds more than {MAX_ARTICLES:,} articles. Split it.")
+            check_count(count)
             yield f"entry {count}", item
 
 

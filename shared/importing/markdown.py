@@ -8,7 +8,7 @@ import yaml
 
 from shared.errors import Invalid
 from shared.importing import records, values
-from shared.importing.reading import Reading
+from shared.importing.reading import Reading, check_length
 from shared.importing.text import clean, decode
 from shared.knowledge.article import Article
 
@@ -38,6 +38,7 @@ class _Loader(yaml.SafeLoader):
 
 def read(data: bytes, reading: Reading) -> None:
     text = decode(data, reading.warnings)
+    check_length(len(text) - text.count("\r") - _MAX_FRONT_MATTER)
     front, body = _split(re.sub("\r\n?", "\n", text))
     if front:
         reading.says |= Article.model_fields.keys()

@@ -43,8 +43,6 @@ class Reading:
         self.add({**fields, "content": content}, named_after=str(path))
 
     def add(self, fields: dict[str, Any], *, named_after: str = "") -> None:
-        if len(self.articles) == MAX_ARTICLES:
-            raise Invalid(f"The file holds more than {MAX_ARTICLES:,} articles. Split it.")
         check_length(len(fields.get("content") or ""))
         if "id" not in fields:
             fields = {**fields, "id": values.slug(named_after)[:_ID_LENGTH].strip("-") or "article"}
@@ -64,6 +62,11 @@ class Reading:
         path = PurePosixPath(one_line(self.name) or "untitled").with_suffix("")
         language = values.LANGUAGES.get(path.suffix[1:].lower())
         return path.with_suffix("") if language else path, language
+
+
+def check_count(entries: int) -> None:
+    if entries > MAX_ARTICLES:
+        raise Invalid(f"The file holds more than {MAX_ARTICLES:,} articles. Split it.")
 
 
 def check_length(characters: int) -> None:

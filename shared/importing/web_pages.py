@@ -10,7 +10,7 @@ from bs4.element import PreformattedString
 
 from shared.errors import Invalid
 from shared.importing import html
-from shared.importing.reading import Reading
+from shared.importing.reading import Reading, check_length
 from shared.importing.text import decode, one_line
 
 MAX_TAGS = 500_000
@@ -34,6 +34,7 @@ _NAMED_FURNITURE = re.compile(
 )
 _NAMED_MENU = re.compile(r"nav|menu|sidebar|header|topbar|social|share|pagination|toolbar|dropdown|\btoc\b")
 _AS_BROWSERS_READ: dict[str | None, str] = {"iso-8859-1": "cp1252", "latin1": "cp1252", "utf-16": "utf-8"}
+_MARKUP = re.compile(r"(?is)<script\b.*?(?:</script|\Z)|<style\b.*?(?:</style|\Z)|<[^<>]*>")
 _ADDRESS = re.compile(r"https?://\S{1,1990}")
 
 
@@ -42,6 +43,7 @@ def read(data: bytes, reading: Reading) -> None:
     text = decode(data, reading.warnings, declared=_AS_BROWSERS_READ.get(declared, declared))
     if text.count("<") > MAX_TAGS:
         raise Invalid(f"The page has more than {MAX_TAGS:,} tags. Split it.")
+    check_length(sum(map(len, map(str.strip, _MARKUP.split(text)))))
     # Browsers read on past a stray closing tag, where lxml would stop.
     page = BeautifulSoup(re.sub(r"(?i)</(?:body|html)\s*>|^\s*<\?xml[^>]*>", "", text), "lxml")
     title = one_line(page.title.get_text()) if page.title else ""

@@ -43,7 +43,7 @@ def read(data: bytes, reading: Reading) -> None:
 
 
 def _style_map(archive: ZipFile) -> str:
-    """mammoth knows Word's own headings. A template's styles say by their outline level that they are some."""
+    """mammoth knows Word's own headings. A template's are known by their outline level."""
     rules = ["p[style-name='Title'] => h1:fresh"]
     if "word/styles.xml" in archive.namelist():
         for outline in _parse(archive.read("word/styles.xml")).findall(f"{_W}style/{_W}pPr/{_W}outlineLvl"):

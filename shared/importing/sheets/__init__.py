@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from shared.errors import Invalid
 from shared.importing import records, tables
-from shared.importing.reading import Reading
+from shared.importing.reading import Reading, check_count, check_length
 from shared.importing.sheets.sheet import Cell, Sheet, exact
 
 
@@ -25,6 +25,7 @@ def read(data: bytes, reading: Reading) -> None:
     for sheet in load(reading.name, data, reading.warnings):
         header = sheet.header(records.describes_articles)
         if header is None:
+            check_length(sum(len(cell) for row in sheet.rows.values() for cell in row))
             sections += [f"## {sheet.name}"] * bool(sheet.name) + _tables(sheet)
             if (near := sheet.header(_mentions_questions)) is not None:
                 reading.warnings.append(
@@ -32,6 +33,7 @@ def read(data: bytes, reading: Reading) -> None:
                     '"question" and "answer".'
                 )
         else:
+            check_count(len(rows) + sum(number > header for number in sheet.rows))
             rows += sheet.records(header, reading.warnings)
     records.add_records(reading, [(place, {n: _value(n, c) for n, c in row.items()}) for place, row in rows])
     if sections:

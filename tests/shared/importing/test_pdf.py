@@ -83,7 +83,7 @@ def test_a_table_stays_a_table_with_or_without_rules(style):
 def test_wrapped_cells_stay_in_their_rows_without_rules(alignment):
     rows = [
         ["Topic", "What happens"],
-        *(["Festival", "Rooms", "Football"][n : n + 1] + [STORIES[n]] for n in range(3)),
+        *(zip(["Festival", "Rooms", "Football"], STORIES, strict=True)),
     ]
     table = Table(
         [list(map(Paragraph, row)) for row in rows],
