@@ -4,6 +4,8 @@ To change a setting, override `environment` in the test's module or mark the tes
 `@pytest.mark.settings(HELPDESK_DESK="civic")`. Asking for `gemini` gives the desk a key.
 """
 
+import socket
+from contextlib import contextmanager
 from uuid import uuid4
 
 import httpx
@@ -11,7 +13,10 @@ import pytest
 
 from infra.site import Site
 from shared import members
+from shared.database import Database
+from shared.knowledge import store
 from shared.knowledge.article import Article
+from shared.redis import Redis
 from shared.routes import PREFIX
 from shared.services import Services
 from shared.settings import Settings
@@ -161,7 +166,27 @@ def limits(services):
 
 
 @pytest.fixture
-async def articles(services):
-    from shared.knowledge import store
+def outage(services):
+    """`with outage("db")` or `outage("redis")`: the desk's address for it leads to a closed port."""
 
+    @contextmanager
+    def during(name):
+        with socket.socket() as closed:
+            closed.bind(("127.0.0.1", 0))
+            address = f"127.0.0.1:{closed.getsockname()[1]}"
+            working = getattr(services, name)
+            broken = (
+                Database(f"postgresql://{address}/x") if name == "db" else Redis(f"http://{address}", "x")
+            )
+            setattr(services, name, broken)
+            try:
+                yield
+            finally:
+                setattr(services, name, working)
+
+    return during
+
+
+@pytest.fixture
+async def articles(services):
     await store.save(services, ARTICLES)

@@ -4,9 +4,10 @@ import asyncio
 
 from shared import log, search
 from shared.ai import tiers
+from shared.chat import embedding
 from shared.chat.answer import Answer, source_of
 from shared.chat.context import Turn
-from shared.chat.embedding import Vectors, embed
+from shared.chat.embedding import Attempt
 from shared.chat.gate import Gate, forced_leave
 from shared.chat.writing import Writer
 from shared.knowledge.article import Scope
@@ -16,7 +17,7 @@ from shared.search import Found, Query
 from shared.services import Services
 
 
-def embed_early(turn: Turn) -> asyncio.Task[Vectors] | None:
+def embed_early(turn: Turn) -> asyncio.Task[Attempt] | None:
     """Start embedding beside the trip to Redis, unless that trip is likely to make it needless."""
     services = turn.services
     resting = tiers.known(services, "embedding").tier(services.now().timestamp()) > 1
@@ -24,10 +25,10 @@ def embed_early(turn: Turn) -> asyncio.Task[Vectors] | None:
         return None
     if turn.entry.asked_lately and turn.cache_keys:
         return None
-    return asyncio.create_task(embed(services, turn.query))
+    return asyncio.create_task(embedding.attempt(services, turn.query))
 
 
-async def answer(turn: Turn, gate: Gate, embedding: asyncio.Task[Vectors] | None) -> Answer | None:
+async def answer(turn: Turn, gate: Gate, early: asyncio.Task[Attempt] | None) -> Answer | None:
     """None when the message is no question for the documents."""
     if turn.entry.kind != "question":
         return None
@@ -43,17 +44,18 @@ async def answer(turn: Turn, gate: Gate, embedding: asyncio.Task[Vectors] | None
         log.note(cached=True)
         return gate.cached.model_copy(update={"tier": gate.tier})
 
-    async def find(query: Query, started: asyncio.Task[Vectors] | None = None) -> Found:
-        vectors = (
-            None if gate.leave["embedding"] == "wait" else await (started or embed(turn.services, query))
-        )
-        if vectors is None:
+    async def find(query: Query, started: asyncio.Task[Attempt] | None = None) -> Found:
+        vectors = None
+        if gate.leave["embedding"] != "wait":
+            result = await (started or embedding.attempt(turn.services, query))
+            vectors = await embedding.settle(turn.services, gate.health["embedding"], result)
+        if vectors is None:  # A second search does not wait for it again.
             gate.leave["embedding"] = "wait"
         with log.stage("search"):
             version = turn.entry.knowledge_version
             return await search.search(turn.services, query, turn.scope, vectors, version=version)
 
-    found = await find(turn.query, embedding)
+    found = await find(turn.query, early)
     if gate.leave["generation"] == "wait":
         return _quoted(turn, found, gate.tier)
 
@@ -71,11 +73,7 @@ async def answer(turn: Turn, gate: Gate, embedding: asyncio.Task[Vectors] | None
 
 async def look_up(services: Services, query: Query, scope: Scope) -> Found:
     """The chat's own search, for callers outside a turn."""
-    resting = services.settings.helpdesk_embeddings == "gemini" and (
-        services.settings.ai_tier_mode in ("tier2_only", "tier3_only")
-        or (await tiers.read(services, "embedding")).tier(services.now().timestamp()) > 1
-    )
-    return await search.search(services, query, scope, None if resting else await embed(services, query))
+    return await search.search(services, query, scope, await embedding.unless_resting(services, query))
 
 
 def _quoted(turn: Turn, found: Found, tier: Tier) -> Answer:

@@ -1,8 +1,6 @@
 """A question's vectors."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
 from shared import log, search
 from shared.ai import tiers
@@ -11,44 +9,54 @@ from shared.ai.failures import AIFailure, Outage, Retired
 from shared.search import Query
 from shared.services import Services
 
-_EMBEDDING_SHARE = 0.35  # Of the deadline: search can do without vectors, so most is left for writing.
+_DEADLINE_SHARE = 0.35  # Search can do without vectors, so most of the time is left for writing.
 
-Vectors = list[Embedding] | None
+Attempt = list[Embedding] | AIFailure | None
 
 
-async def embed(services: Services, query: Query) -> Vectors:
-    """None when there is no embedder or it failed: search then goes by words alone."""
+async def attempt(services: Services, query: Query) -> Attempt:
+    """Touches no state, so that it can run while the state is being read. Give the result to `settle`."""
     embedder, texts = services.embedder, search.texts_to_embed(query)
     if embedder is None:
         return None
-    if services.settings.helpdesk_embeddings == "local":  # A model in this process has no outages to track.
-        with suppress(AIFailure), log.stage("embed"):
-            return await embedder.embed_questions(texts)
-        return None
-    seen = tiers.known(services, "embedding")
+    seconds = services.settings.ai_deadline_sec * _DEADLINE_SHARE if _by_gemini(services) else None
     try:
         with log.stage("embed"):
-            async with asyncio.timeout(services.settings.ai_deadline_sec * _EMBEDDING_SHARE):
-                vectors = await _twice_if_transient(lambda: embedder.embed_questions(texts))
+            async with asyncio.timeout(seconds):
+                try:
+                    return await embedder.embed_questions(texts)
+                except Outage as outage:
+                    if not outage.transient:
+                        raise
+                return await embedder.embed_questions(texts)
     except TimeoutError:
-        await tiers.failed(services, "embedding", seen, Outage("no reply in time"))
-    except Outage as outage:
-        if isinstance(outage, Retired):
-            await tiers.not_found(services, "embedding", outage.model)
-        await tiers.failed(services, "embedding", seen, outage)
+        return Outage("no reply in time")
     except AIFailure as failure:
-        log.event("ai_refused", model=embedder.model, cause=str(failure))
-    else:
-        if tiers.known(services, "embedding").failures:
-            await tiers.succeeded(services, "embedding", embedder.model)
-        return vectors
-    return None
+        return failure
 
 
-async def _twice_if_transient(call: Callable[[], Awaitable[list[Embedding]]]) -> list[Embedding]:
-    try:
-        return await call()
-    except Outage as outage:
-        if not outage.transient:
-            raise
-        return await call()
+async def settle(services: Services, seen: tiers.Health, result: Attempt) -> list[Embedding] | None:
+    """Record how an attempt went. None means that search goes by words alone."""
+    if _by_gemini(services):
+        if isinstance(result, Retired):
+            await tiers.not_found(services, "embedding", result.model)
+        if isinstance(result, Outage):
+            await tiers.failed(services, "embedding", seen, result)
+        elif isinstance(result, list) and seen.failures:
+            await tiers.succeeded(services, "embedding", services.settings.gemini_embedding_model)
+    return result if isinstance(result, list) else None
+
+
+async def unless_resting(services: Services, query: Query) -> list[Embedding] | None:
+    """For callers outside a turn."""
+    seen = tiers.Health()
+    if _by_gemini(services):
+        seen = await tiers.read(services, "embedding")
+        if (tiers.forced_tier(services, 0) or seen.tier(services.now().timestamp())) > 1:
+            return None
+    return await settle(services, seen, await attempt(services, query))
+
+
+def _by_gemini(services: Services) -> bool:
+    """A model in this process has no outages to track."""
+    return services.settings.helpdesk_embeddings == "gemini" and bool(services.settings.gemini_api_key)

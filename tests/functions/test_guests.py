@@ -1,0 +1,71 @@
+import pytest
+
+from shared.knowledge import store
+from tests import desk
+from tests.conftest import ARTICLES
+
+pytestmark = pytest.mark.settings(HELPDESK_DESK="concierge", HELPDESK_ADDRESS_HEADER="x-forwarded-for")
+
+OFFICE = "When is the office open?"
+
+
+@pytest.fixture
+def guest(client):
+    async def arrive(address="203.0.113.7"):
+        client.headers["X-Forwarded-For"] = address
+        started = (await client.post("/chat/start")).json()
+        return desk.Person(client, None, started["guest_token"], started["conversation_id"])
+
+    return arrive
+
+
+@pytest.mark.parametrize(
+    "_",
+    [
+        pytest.param("desk", marks=pytest.mark.settings(HELPDESK_DESK="bma")),
+        pytest.param("secret", marks=pytest.mark.settings(HELPDESK_SECRET="")),
+    ],
+)
+async def test_guests_need_the_desks_leave_and_a_secret(client, _):
+    assert (await client.post("/chat/start")).status_code == 401
+
+
+async def test_a_guest_reads_only_public_articles_even_after_a_member_has_asked(services, guest, free):
+    await store.save(services, [ARTICLES[0], ARTICLES[2].model_copy(update={"public": True}), ARTICLES[3]])
+    assert (await free.ask("How much is membership?"))["answered"]
+    visitor = await guest()
+    reply = await visitor.ask("How much is membership?")
+    assert not reply["answered"]
+    assert "Membership fees" not in str(reply)
+    assert (await visitor.ask(OFFICE))["answered"]
+
+
+async def test_a_guest_cannot_escalate(guest):
+    visitor = await guest()
+    assert (
+        await visitor.post("/chat/escalate", {"conversation_id": visitor.conversation})
+    ).status_code == 403
+
+
+async def test_limits_hold_for_a_session_an_address_and_all_guests(services, guest, limits, free):
+    limits(guest_per_day=1, guest_address_per_day=2, all_guests_per_day=5)
+
+    async def served(address):
+        return (await (await guest(address)).send(OFFICE)).status_code == 200
+
+    first = await guest("203.0.113.7")
+    assert [(await first.send(OFFICE)).status_code for _ in range(2)] == [200, 429]
+    assert await served("203.0.113.7")
+    assert not await served("198.51.100.1, 203.0.113.7")  # Only the platform's own entry counts.
+    assert [await served(f"2001:db8::{host}") for host in (1, 2, 3)] == [True, True, False]
+    assert [await served(f"198.51.100.{host}") for host in (1, 2)] == [True, False]
+    assert (await free.send(OFFICE)).status_code == 200
+    stored = await services.db.value("select string_agg(t::text, '') from helpdesk.turns t")
+    assert "203.0.113" not in stored + str(await services.redis.command("KEYS", "*"))
+
+
+async def test_new_sessions_are_under_the_burst_limit(client, limits):
+    limits(requests_per_minute=2)
+    responses = [await client.post("/chat/start") for _ in range(3)]
+    assert [response.status_code for response in responses] == [200, 200, 429]
+    assert responses[2].json().keys() == {"error", "rate_limit", "contacts"}

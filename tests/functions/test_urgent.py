@@ -1,0 +1,68 @@
+"""Nobody in trouble is turned away."""
+
+import pytest
+
+from tests import desk
+from tests.stand_ins.gemini import says
+
+pytestmark = pytest.mark.usefixtures("articles")
+
+URGENT = "My father is in hospital"
+LEAD = "If anyone is in danger, call now:\n\n- Police, fire and ambulance: [112](tel:112)"
+
+
+async def test_an_urgent_reply_leads_with_the_contacts_and_offers_no_upgrade(free, paid):
+    reply = await free.ask(URGENT)
+    assert reply["content"].startswith(LEAD)
+    assert (reply["classification"], reply["can_escalate"]) == ("urgent", False)
+    assert "upgrade" not in reply["content"].lower()
+    assert not reply["rate_limit"]["upgrade_available"]
+    assert "alerted" not in reply["content"]  # No channel is set up.
+    assert (await paid.ask(URGENT))["can_escalate"]
+
+
+async def test_the_model_cannot_lower_what_the_rules_saw(gemini, free):
+    gemini.script = [says("", answered=False, classification="informational")]
+    events = desk.events((await free.send(URGENT, stream=True)).text)
+    assert events[0][1]["text"] == LEAD
+    assert events[-1][1]["classification"] == "urgent"
+
+
+async def test_the_model_can_add_to_the_rules_even_in_a_reply_that_fails(gemini, services, free, admin):
+    gemini.script = [says("Call 555 0100 999.", classification="urgent"), says("It is ₹500 a year.")]
+    reply = await free.ask("How much is membership? It hardly matters now.")
+    assert reply["content"].startswith(LEAD)
+    assert [message["classification"] for message in await free.messages()] == ["urgent", "urgent"]
+    assert await services.db.value("select count(*) from helpdesk.alerts") > 0
+
+
+async def test_over_quota_a_few_are_saved_for_staff_and_no_model_is_called(gemini, free, limits):
+    limits(free_per_day=0, urgent_over_quota_per_day=2)
+    gemini.reset()
+    for key, saved in [("a", True), ("a", True), ("b", True), ("c", False)]:
+        response = await free.send(URGENT, key=key)
+        message = response.json()["error"]["message"]
+        assert response.status_code == 429
+        assert message.startswith("If anyone is in danger, call now: Police, fire and ambulance: 112")
+        assert ("saved for our volunteers" in message) == saved
+        assert "upgrade" not in message.lower()
+    assert len(await free.messages()) == 2
+    assert gemini.generations == gemini.embeddings == []
+
+
+async def test_the_burst_limit_lets_an_urgent_message_through(free, limits):
+    await free.start()
+    limits(requests_per_minute=1)
+    assert (await free.send("hello")).status_code == 429
+    assert (await free.ask(URGENT))["content"].startswith(LEAD)
+
+
+async def test_the_contacts_come_with_everything_down(free, outage):
+    await free.start()
+    with outage("db"), outage("redis"):
+        assert (await free.ask(URGENT))["content"].startswith(LEAD)
+
+
+async def test_the_contacts_come_even_with_a_wrong_conversation_id(free):
+    free.conversation = "00000000-0000-4000-8000-000000000000"
+    assert (await free.send(URGENT)).json()["contacts"][0]["phone"] == "112"
