@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from pgvector import HalfVector
-from psycopg import adapters, pq
+from psycopg import AsyncCursor, pq
 from psycopg.adapt import Dumper
 
 from shared.ai.embedder import DIMENSIONS, MAX_BATCH, Embedder, Embedding
 from shared.ai.failures import AIFailure, Outage, Rejected
-from shared.database import Row
+from shared.database import Connection, Row
 from shared.knowledge.calibration import calibrate
 from shared.knowledge.lexicon import lexicon
 from shared.knowledge.passage import Passage
@@ -61,7 +61,11 @@ class _HalfVectorDumper(Dumper):
         return vector.to_binary()
 
 
-adapters.register_dumper(HalfVector, _HalfVectorDumper)
+def cursor(connection: Connection) -> AsyncCursor[Row]:
+    """One that takes a `HalfVector` for a `%b`."""
+    opened = connection.cursor(binary=True)
+    opened.adapters.register_dumper(HalfVector, _HalfVectorDumper)
+    return opened
 
 
 async def backlog(services: Services) -> int:
@@ -74,7 +78,7 @@ async def backlog(services: Services) -> int:
 
 async def backfill(services: Services, seconds: float, *, passage_ids: Sequence[int] | None = None) -> int:
     """Embed what is pending, for at most `seconds`, and return how many passages got a vector."""
-    if services.embedder is None:
+    if services.embedder is None or seconds <= 0:
         return 0
     run = _Run(services, services.embedder, time.monotonic() + seconds)
     try:
@@ -114,7 +118,7 @@ class _Run:
         # A row without a vector stays claimed, so the rest get their turn.
         stored = [(self.embedder.model, HalfVector(vector), id) for id, vector in vectors.items()]
         async with db.transaction() as connection:
-            await connection.cursor().executemany(_STORE, stored)
+            await cursor(connection).executemany(_STORE, stored)
         self.embedded += len(stored)
         return True
 

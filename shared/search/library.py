@@ -55,5 +55,7 @@ async def cosines(services: Services, model: str, questions: list[Embedding]) ->
         return []
     columns = ", ".join(f'array_agg(-(embedding <#> %b)) AS "{n}"' for n in range(len(questions)))
     sql = f"SELECT array_agg(passage_id) AS ids, {columns} FROM helpdesk.vectors WHERE model = %s"
-    (row,) = await services.db.all(sql, [*map(HalfVector, questions), model])
+    async with services.db.connection() as connection:
+        cursor = await vectors.cursor(connection).execute(sql, [*map(HalfVector, questions), model])
+        (row,) = await cursor.fetchall()
     return [dict(zip(row["ids"] or [], row[str(n)] or [], strict=True)) for n in range(len(questions))]
