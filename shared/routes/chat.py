@@ -8,7 +8,7 @@ ROUTES = [
     Route("GET", "/chat/conversations/{id}", "conversations", "member", "read_conversation"),
     Route("DELETE", "/chat/conversations/{id}", "conversations", "member", "delete_conversation"),
     Route("GET", "/chat/me", "conversations", "member", "read_me"),
-    Route("POST", "/ingest", "ingest", "admin", "ingest_articles", max_bytes=30_000_000),
+    Route("POST", "/ingest", "ingest", "admin", "ingest_articles", max_bytes=30_000_000, takes_files=True),
     Route("GET", "/admin/ai-status", "admin", "staff", "read_ai_status"),
     Route("GET", "/cron/backfill", "backfill", "cron", "run_backfill"),
     Route("GET", "/cron/summarize", "summarize", "cron", "run_summarize"),

@@ -27,5 +27,5 @@ ROUTES = [
     Route("GET", "/chat/answers", "conversations", "member", "list_new_answers"),
     Route("DELETE", "/chat/answers/{id}", "conversations", "member", "dismiss_new_answer"),
     Route("GET", "/admin/dashboard", "admin", "admin", "read_dashboard"),
-    Route("GET", "/admin/dashboard.csv", "admin", "admin", "export_dashboard"),
+    Route("GET", "/admin/dashboard.csv", "admin", "admin", "export_dashboard", gives="text/csv"),
 ]

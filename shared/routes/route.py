@@ -22,6 +22,8 @@ class Route:
     role: Role
     handler: str
     max_bytes: int = 64_000
+    takes_files: bool = False  # As multipart parts named `file`.
+    gives: str = ""  # The reply's media type, when it is not plain JSON.
     page: bool = False  # Served outside the prefix, and no part of the API.
 
     @property
