@@ -112,8 +112,8 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
     );
   }
 
-  const outdated = (language) =>
-    h(
+  function outdated(language) {
+    return h(
       ".callout",
       h(
         "p",
@@ -124,6 +124,7 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
         show(await fetchArticle(id));
       }),
     );
+  }
 
   function clash(one) {
     const { language, field, theirs } = one;
