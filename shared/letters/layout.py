@@ -16,8 +16,8 @@ Style = Literal["address", "subject", "heading", "text", "item", "signature"]
 class Block(Model):
     style: Style
     text: str
-    field: str | None = Field(None, description="The field of the letter that it shows.")
-    missing: bool = Field(False, description="The text is a placeholder.")
+    field: str | None = Field(default=None, description="The field of the letter that it shows.")
+    missing: bool = Field(default=False, description="The text is a placeholder.")
 
 
 def blocks(desk: Desk, letter: Letter, photos: int) -> list[Block]:

@@ -44,7 +44,9 @@ class Rule(Model):
     kind: str | None = None
     number: str | None = None
     valid_from: datetime.date | None = None
-    other_region: str | None = Field(None, description="The name of its region, if that is not the member's.")
+    other_region: str | None = Field(
+        default=None, description="The name of its region, if that is not the member's."
+    )
 
     @classmethod
     def of(cls, desk: Desk, source: Source) -> Self:
@@ -62,18 +64,18 @@ class Rule(Model):
 class Written(Model):
     """The fields that are free text. An empty one is missing."""
 
-    sender: Address = Field("", description="The name, and on further lines any address.")
+    sender: Address = Field(default="", description="The name, and on further lines any address.")
     recipient: Address = ""
     subject: Line = ""
-    place: Line = Field("", description="Where the matter is.")
+    place: Line = Field(default="", description="Where the matter is.")
     facts: Paragraphs = ""
-    action: Paragraphs = Field("", description="What the recipient is asked to do.")
+    action: Paragraphs = Field(default="", description="What the recipient is asked to do.")
 
 
 class Letter(Written):
     language: Language
     date: datetime.date
-    rules: list[Rule] = Field([], max_length=MAX_RULES)
+    rules: list[Rule] = Field(default=[], max_length=MAX_RULES)
 
     @property
     def missing(self) -> list[Needed]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from io import BytesIO
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from shared.errors import Problem
 
@@ -42,7 +42,7 @@ def _pixels(data: bytes) -> Image.Image:
             return _flattened(opened)
     except Image.DecompressionBombError:
         raise too_many from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise Problem(415, "photo_format") from None
     except (OSError, SyntaxError, ValueError):
         raise Problem(400, "photo_damaged") from None
