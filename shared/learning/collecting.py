@@ -11,7 +11,7 @@ from shared import log
 from shared.ai.embedder import MAX_BATCH, Embedding
 from shared.ai.failures import AIFailure, Rejected
 from shared.database import Connection, Row
-from shared.knowledge.vectors import usable
+from shared.knowledge.vectors import cursor, usable
 from shared.learning import scale as scales
 from shared.learning.grouping import Gaps, Phrasing, in_english, terms_of
 from shared.learning.scale import Scale
@@ -59,9 +59,9 @@ _WAITING = f"""
 SELECT g.question_id, g.digest, g.gap_id, q.content, q.language FROM (
     SELECT * FROM (
         SELECT DISTINCT ON (digest) * FROM helpdesk.gap_questions g
-        WHERE state = 'open' AND (gap_id IS NULL OR %(model)s::text IS NOT NULL AND digest NOT IN (
-            SELECT digest FROM helpdesk.gap_questions JOIN helpdesk.gap_vectors USING (question_id)
-            WHERE model = %(model)s AND state = 'open'
+        WHERE state = 'open' AND (gap_id IS NULL OR %(model)s::text IS NOT NULL AND NOT EXISTS (
+            SELECT FROM helpdesk.gap_questions JOIN helpdesk.gap_vectors USING (question_id)
+            WHERE digest = g.digest AND model = %(model)s AND state = 'open'
         ))
         ORDER BY digest, gap_id NULLS FIRST, asked_at
     ) phrasings ORDER BY gap_id IS NOT NULL, asked_at LIMIT {MAX_BATCH}
@@ -151,7 +151,7 @@ async def catch_up(services: Services, seconds: float, *, mend: bool = False) ->
 
 async def _group(connection: Connection, rows: list[Row], scale: Scale | None) -> None:
     if scale:
-        await connection.cursor().executemany(
+        await cursor(connection).executemany(
             _KEEP_VECTOR, [(scale.model, row.get("vector"), row["question_id"]) for row in rows]
         )
     known = await (await connection.execute(_OPEN, [scale and scale.model])).fetchall()

@@ -65,7 +65,7 @@ class Gaps:
         averages: dict[UUID, float] = defaultdict(float)
         for digest in shared.keys() & self._by_digest.keys():
             other = self._by_digest[digest]
-            likeness = shared[digest] and 2 * shared[digest] / (own + self._weight(other.terms))
+            likeness = shared[digest] and shared[digest] / math.sqrt(own * self._weight(other.terms))
             if new.embedded and other.embedded:
                 likeness += _SHARE_OF_MEANING * (meanings.get(digest, 0) - likeness)
             averages[other.gap_id] += likeness / self._sizes[other.gap_id]
