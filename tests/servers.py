@@ -13,6 +13,13 @@ import pytest
 from infra.local.postgres import postgres
 from infra.local.valkey import valkey
 from infra.migrate import migrate
+from tests import supabase
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--supabase", action="store_true", help="use a Supabase-like database, through PgBouncer"
+    )
 
 
 @dataclass(frozen=True)
@@ -51,10 +58,39 @@ def migrated_template(postgres_url):
         yield url.rpartition("/")[2]
 
 
+@pytest.fixture(scope="session")
+def supabase_template(postgres_url):
+    with new_database(postgres_url) as url:
+        migrate(supabase.lay_out(url))
+        yield url.rpartition("/")[2]
+
+
+@pytest.fixture(scope="session")
+def pooler_port(postgres_url):
+    with supabase.pooler(postgres_url) as port:
+        yield port
+
+
 @pytest.fixture
-def database_url(postgres_url, migrated_template):
-    with new_database(postgres_url, migrated_template) as url:
-        yield url
+def supabase_direct_url(postgres_url, supabase_template):
+    with new_database(postgres_url, supabase_template) as url:
+        with psycopg.connect(url) as connection:
+            connection.execute(f"grant create on database {connection.info.dbname} to {supabase.OWNER}")
+        yield supabase.as_owner(url)
+
+
+@pytest.fixture
+def supabase_url(supabase_direct_url, pooler_port):
+    return supabase.as_owner(supabase_direct_url, pooler_port)
+
+
+@pytest.fixture
+def database_url(request, postgres_url):
+    if request.config.getoption("supabase"):
+        yield request.getfixturevalue("supabase_url")
+    else:
+        with new_database(postgres_url, request.getfixturevalue("migrated_template")) as url:
+            yield url
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ Each subcommand is a module of this package, imported only when it is asked for.
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Coroutine, Sequence
@@ -28,9 +29,12 @@ COMMANDS = {
     "restore": "Load a backup into a database.",
     "doctor": "Check every setting and service, and say how to mend what is wrong.",
 }
+_LOCAL_EXTRA = {"fastembed", "filelock", "platformdirs", "rattler", "rich"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal that cannot show ṭ should not end the command.
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(
         prog="helpdesk", description="A help desk that answers from your own documents."
@@ -67,9 +71,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
     except KeyboardInterrupt:
         return 130
-
-
-_LOCAL_EXTRA = {"fastembed", "filelock", "platformdirs", "rattler", "rich"}
 
 
 def _fail(message: str) -> int:

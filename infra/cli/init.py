@@ -31,7 +31,5 @@ def run(arguments: argparse.Namespace) -> None:
         name = json.dumps((arguments.name or "").strip() or words, ensure_ascii=False)
         file.write_text(file.read_text("utf-8").replace('"New Help Desk"', name), "utf-8")
     place = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
-    print(
-        f"Made {file}. Put your name, contacts and time zone in it, and your documents in {folder / 'articles'}."
-    )
+    print(f"Made {file}. Put your contacts and time zone in it, and documents in {folder / 'articles'}.")
     print(f"Then run: helpdesk serve --desk {place}")

@@ -1,5 +1,6 @@
 import argparse
 import sys
+from datetime import date
 from pathlib import Path
 from typing import get_args
 
@@ -13,6 +14,7 @@ from shared.services import Services
 
 _COLUMNS = ("email", "name", "plan", "paid_until", "region", "role", "id")
 _CLEARABLE = ("paid_until", "region", "role", "whatsapp")
+_EXPECTED = {"email": "an e-mail address", "whatsapp": "a number with its country code"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -93,32 +95,36 @@ async def _import(services: Services, arguments: argparse.Namespace) -> None:
 
 async def _erase(services: Services, arguments: argparse.Namespace) -> None:
     id = await members.find(services, arguments.member)
-    question = f"Erase {arguments.member} and all their conversations, for good? [y/N] "
-    if not arguments.yes and not (sys.stdin.isatty() and input(question).lower() in ("y", "yes")):
+    if not (arguments.yes or _agreed(f"Erase {arguments.member} and all their conversations, for good?")):
         raise Invalid("Nothing was erased. Confirm with --yes.")
     await erasure.erase(services, id)
     print(f"Erased {arguments.member}.")
 
 
-def _entry(arguments: argparse.Namespace) -> members.Entry:
-    given = {name: getattr(arguments, name, None) for name in members.Entry.model_fields}
+def _agreed(question: str) -> bool:
     try:
-        return members.Entry.model_validate(
-            {
-                name: None if value == "none" and name in _CLEARABLE else value
-                for name, value in given.items()
-                if value is not None
-            }
-        )
+        return sys.stdin.isatty() and input(f"{question} [y/N] ").lower() in ("y", "yes")
+    except EOFError:
+        return False
+
+
+def _entry(arguments: argparse.Namespace) -> members.Entry:
+    typed = {name: getattr(arguments, name, None) for name in members.Entry.model_fields}
+    fields = {
+        name: None if text == "none" and name in _CLEARABLE else text
+        for name, text in typed.items()
+        if text is not None
+    }
+    try:
+        if last_day := fields.get("paid_until"):  # Pydantic would take a bare number for a timestamp.
+            fields["paid_until"] = date.fromisoformat(last_day)
+        return members.Entry.model_validate(fields)
     except ValidationError as error:
-        expected = {
-            "email": "an e-mail address",
-            "paid_until": "a date like 2030-12-31",
-            "whatsapp": "a number with its country code",
-        }
         name = str(error.errors()[0]["loc"][0])
-        cause = f"{given[name]!r} is not {expected[name]}." if name in expected else explain(error)
+        cause = f"{typed[name]!r} is not {_EXPECTED[name]}." if name in _EXPECTED else explain(error)
         raise Invalid(cause) from None
+    except ValueError:
+        raise Invalid(f"{typed['paid_until']!r} is not a date like 2030-12-31.") from None
 
 
 async def _save(services: Services, entry: members.Entry) -> None:

@@ -25,7 +25,8 @@ end $$
 _JOB = """
 with pruned as (
     delete from cron.job_run_details
-    where end_time < now() - interval '7 days' and jobid in (select jobid from cron.job where jobname = {name})
+    where end_time < now() - interval '7 days'
+      and jobid in (select jobid from cron.job where jobname = {name})
 )
 select net.http_get(
     url := address,

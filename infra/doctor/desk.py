@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator
 from infra.doctor.findings import Finding, broken, fine, unfit
 from shared import contacts, wording
 from shared.errors import Invalid
+from shared.language import intent
+from shared.language.facts import Evidence
 from shared.services import Services
 
 PLACEHOLDER = re.compile(r"\bexample\.(org|com|net)\b")
@@ -17,6 +19,9 @@ async def check(services: Services) -> AsyncIterator[Finding]:
         desk = services.desk
         for language in desk.languages:
             wording.of(desk, language)
+        # The desk's own rules are compiled when the first message needs them.
+        intent.read(desk, "hello")
+        Evidence(desk, [], services.today)
     except Invalid as problem:
         yield broken(str(problem), "Correct that file, or HELPDESK_DESK.")
         return

@@ -1,4 +1,4 @@
-"""Sign-in without a password, for the local stack. No deployed function holds this code."""
+"""Sign-in without a password, for the local stack. No deployed function imports this."""
 
 from datetime import timedelta
 from typing import Literal, get_args

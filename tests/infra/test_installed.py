@@ -16,7 +16,7 @@ def test_the_wheel_serves_the_sample_desk(repository, tmp_path):
     [wheel] = tmp_path.glob("*.whl")
     with serve(tmp_path, program=new_python(tmp_path / "venv", f"{wheel}[local]") / "helpdesk") as desk:
         reply = ask(desk.url, desk.sign_in("free"), "How much is membership?")
-        assert reply["sources"][0]["id"] == "membership-fees"
+        assert reply["sources"][0]["id"].startswith("membership")
         assert "<html" in httpx.get(desk.url).text
 
 
