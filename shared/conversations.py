@@ -111,15 +111,13 @@ async def read(services: Services, member_id: UUID, id: UUID, after: UUID | None
     if row["lapsed"]:  # The scheduled run would say so too, but on some platforms it comes only daily.
         await escalations.lapse(services, id)
     shown = await messages(services, id, after)
-    if row["unread"] and shown:
+    if row.pop("unread"):
         await services.db.run(
-            """update helpdesk.conversations
-               set read_through = greatest(read_through,
-                                           (select position from helpdesk.messages where id = %s))
-               where id = %s""",
-            (shown[-1].id, id),
+            """update helpdesk.conversations c set read_through = greatest(read_through, m.position)
+               from helpdesk.messages m where c.id = %s and m.conversation_id = c.id and m.id = %s""",
+            (id, shown[-1].id if shown else after),
         )
-    return Conversation(**row | {"unread": False}, messages=shown)
+    return Conversation(**row, unread=False, messages=shown)
 
 
 async def messages(services: Services, id: UUID, after: UUID | None = None) -> list[Message]:

@@ -6,7 +6,8 @@ from uuid import UUID
 from pydantic import AwareDatetime, Field
 
 from shared import feedback
-from shared.handover import case, escalations, inbox
+from shared.alerts import sending
+from shared.handover import case, escalations, inbox, notify
 from shared.handover.inbox import Escalation
 from shared.http import Call
 from shared.models import FilledText, Model, Text
@@ -55,7 +56,9 @@ async def read_escalation(call: Call, id: UUID) -> Escalation:
 async def change_escalation(call: Call, id: UUID, body: Change) -> Escalation:
     """Assign an escalation, or change its priority."""
     if "assigned_to" in body.model_fields_set:
-        await escalations.assign(call.services, call.member.id, id, body.assigned_to)
+        alert = await escalations.assign(call.services, call.member.id, id, body.assigned_to)
+        if alert:
+            await sending.send(call.services, alert, notify.SECONDS)
     if body.priority:
         await escalations.prioritise(call.services, call.member.id, id, body.priority)
     return await read_escalation(call, id)

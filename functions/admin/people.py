@@ -62,10 +62,9 @@ async def list_members(call: Call, query: MemberFilter) -> MemberPage:
 
 async def save_member(call: Call, body: Membership) -> Saved:
     """Add a member, or change one's plan."""
-    fields = body.model_dump(exclude_unset=True) | {
-        "id": await staff.identify(call.services, body.id, body.email)
-    }
-    [id] = await members.save(call.services, members.Entry(**fields))
+    known = await staff.identify(call.services, body.id, body.email)
+    entry = members.Entry(id=known, **body.model_dump(exclude_unset=True, exclude={"id"}))
+    [id] = await members.save(call.services, entry)
     return Saved(id=id)
 
 

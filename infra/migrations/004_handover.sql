@@ -61,8 +61,8 @@ create index on helpdesk.feedback (created_at, id);
 -- conversation, and deleting one does not reset the throttles.
 create table helpdesk.alerts (
     id uuid primary key default gen_random_uuid(),
-    kind text not null
-        check (kind in ('escalation', 'reminder', 'urgent', 'member_wrote', 'unread_reply', 'test', 'operator')),
+    kind text not null check (
+        kind in ('escalation', 'reminder', 'urgent', 'assigned', 'member_wrote', 'unread_reply', 'test', 'operator')),
     member_id uuid references helpdesk.members on delete cascade,
     conversation_id uuid references helpdesk.conversations on delete set null,
     escalation_id uuid references helpdesk.escalations on delete set null,
@@ -122,11 +122,12 @@ create trigger fall_back_to_email after update of status on helpdesk.deliveries 
 when (new.channel = 'whatsapp' and new.status in ('queued', 'failed', 'not_set_up'))
 execute function helpdesk.fall_back_to_email();
 
--- To one of the staff, or else to all of them.
+-- To one of the staff, or else to all of them. What cannot wait goes on both channels at once.
 create function helpdesk.address_alert(_alert uuid, _staff uuid) returns void language sql as $$
     insert into helpdesk.deliveries (alert_id, staff_id, channel, address, status, next_try_at)
     select a.id, s.member_id, way.channel, way.address,
-           case when way.channel = 'email' and s.whatsapp is not null and a.kind in ('escalation', 'member_wrote')
+           case when way.channel = 'email' and s.whatsapp is not null
+                 and (a.kind in ('assigned', 'member_wrote') or a.kind = 'escalation' and a.priority > 1)
                 then 'standby' else 'queued' end,
            a.due_at
     from helpdesk.alerts a, helpdesk.staff s join helpdesk.members m on m.id = s.member_id,
@@ -154,7 +155,8 @@ begin
     insert into helpdesk.alerts (kind, member_id, conversation_id, escalation_id, message_id, priority, due_at)
     values (_kind, _member, _conversation, escalation.id, _message, escalation.priority, _due)
     returning id into _alert;
-    perform helpdesk.address_alert(_alert, case _kind when 'member_wrote' then escalation.assigned_to end);
+    perform helpdesk.address_alert(
+        _alert, case when _kind in ('assigned', 'member_wrote') then escalation.assigned_to end);
     return _alert;
 end $$;
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from importlib import import_module
 
 from shared.alerts.outcome import Outcome, detail
 from shared.settings import Settings
@@ -20,7 +21,9 @@ async def send(
     """Resend sends one e-mail for a key, however often it is asked within a day."""
     if not is_set_up(settings):
         return Outcome("not_set_up", "RESEND_API_KEY and RESEND_FROM are not both set.")
-    import resend  # Slow to import, and most requests send nothing.
+    # Slow to import: most requests send nothing, and a WhatsApp under way must not wait for it.
+    await asyncio.to_thread(import_module, "resend")
+    import resend
 
     resend.api_key, resend.api_url = settings.resend_api_key, settings.resend_api_url.rstrip("/")
     mail: resend.Emails.SendParams = {

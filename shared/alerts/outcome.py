@@ -1,7 +1,10 @@
 """What a channel said to one attempt."""
 
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import Literal
+
+from shared import log
 
 _DETAIL_CHARACTERS = 200
 
@@ -12,6 +15,14 @@ class Outcome:
     status: Literal["accepted", "queued", "failed", "not_set_up"]
     detail: str | None = None
     provider_id: str | None = None
+
+
+async def guarded(attempt: Awaitable[Outcome]) -> Outcome:
+    try:
+        return await attempt
+    except Exception as error:  # Such as a key that cannot go in a header. The other channel must still run.
+        log.failure("alert_failed", error)
+        return Outcome("queued", f"It could not be sent: {type(error).__name__}.")
 
 
 def detail(*parts: object) -> str:

@@ -25,7 +25,9 @@ class Delivery(Model):
 
 class Alert(Model):
     id: UUID
-    kind: Literal["escalation", "reminder", "urgent", "member_wrote", "unread_reply", "test", "operator"]
+    kind: Literal[
+        "escalation", "reminder", "urgent", "assigned", "member_wrote", "unread_reply", "test", "operator"
+    ]
     conversation_id: UUID | None
     due_at: datetime
     deliveries: list[Delivery]

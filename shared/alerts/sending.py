@@ -9,7 +9,7 @@ from uuid import UUID
 
 from shared import log
 from shared.alerts import email, receipts, texts, whatsapp
-from shared.alerts.outcome import Outcome
+from shared.alerts.outcome import Outcome, guarded
 from shared.database import Row
 from shared.services import Services
 
@@ -21,6 +21,7 @@ _ALERT = """
            (select name from helpdesk.member_directory where id = a.member_id limit 1) as name,
            coalesce(case a.kind
                when 'escalation' then e.status in ('pending', 'acknowledged')
+               when 'assigned' then e.status in ('pending', 'acknowledged')
                when 'reminder' then e.status = 'pending'
                when 'urgent' then c.id is not null
                when 'unread_reply' then message.position > c.read_through
@@ -62,7 +63,7 @@ async def send(services: Services, alert_id: UUID, seconds: float) -> int:
 
     deadline = time.monotonic() + seconds
     # A WhatsApp that hangs must leave time for the e-mail that stands in for it.
-    falls_back = alert["kind"] in ("escalation", "member_wrote")
+    falls_back = alert["kind"] in ("escalation", "assigned", "member_wrote")
     accepted = await _send_due(services, alert, seconds / 2 if falls_back else seconds, seconds)
     if falls_back:
         left = max(deadline - time.monotonic(), seconds / 2)
@@ -114,7 +115,7 @@ async def _by_whatsapp(services: Services, delivery: Row, said: texts.Texts, sec
     if delivery["attempts"] > 1 and delivery["emailed"]:  # Gupshup has no idempotency key to stop a double.
         return await _record(services, [delivery], Outcome("failed", delivery["detail"]))
     attempt = whatsapp.send(services.settings, delivery["address"], said.parameters, seconds=seconds)
-    outcome = await _guarded(attempt)
+    outcome = await guarded(attempt)
     accepted = await _record(services, [delivery], outcome)
     if accepted:
         await receipts.apply(services, outcome.provider_id)
@@ -125,21 +126,13 @@ async def _by_email(services: Services, group: Sequence[Row], said: texts.Texts,
     started = time.monotonic()
     key = hashlib.sha256(" ".join(sorted(str(each["id"]) for each in group)).encode()).hexdigest()
     to = list(dict.fromkeys(each["address"] for each in group))
-    outcome = await _guarded(
+    outcome = await guarded(
         email.send(services.settings, to, said.subject, said.body, key=key, seconds=seconds)
     )
     if outcome.status == "failed" and len(group) > 1:  # One mistyped address must not cost the others theirs.
         left = seconds - (time.monotonic() - started)
         return sum(await asyncio.gather(*(_by_email(services, [each], said, left) for each in group)))
     return await _record(services, group, outcome)
-
-
-async def _guarded(attempt: Awaitable[Outcome]) -> Outcome:
-    try:
-        return await attempt
-    except Exception as error:  # Such as a key that cannot go in a header. The other channel must still run.
-        log.failure("alert_failed", error)
-        return Outcome("queued", f"It could not be sent: {type(error).__name__}.")
 
 
 async def _record(services: Services, deliveries: Sequence[Row], outcome: Outcome) -> int:

@@ -12,6 +12,7 @@ _HEADLINES = {
     "escalation": "A member asks for a person",
     "reminder": "Reminder: a member is still waiting for a person",
     "urgent": "URGENT message from a member",
+    "assigned": "A conversation has been assigned to you",
     "member_wrote": "A member has written to you",
     "test": "Test alert",
 }

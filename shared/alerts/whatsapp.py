@@ -15,7 +15,7 @@ from shared.settings import Settings
 
 
 class _Answer(Model):
-    message_id: Text | None = Field(None, alias="messageId")
+    message_id: Text | None = Field(default=None, alias="messageId")
     message: object = None
 
 

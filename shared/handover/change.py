@@ -72,6 +72,12 @@ class Change:
             language=language,
         )
 
+    async def alert(self, kind: str) -> UUID | None:
+        id: UUID | None = await self.run(
+            "select helpdesk.alert_staff(%(kind)s, %(conversation)s, null, %(now)s)", kind=kind
+        )
+        return id
+
     async def open(self, reason: str | None, *, urgent: bool = False, by_staff: bool = False) -> None:
         id = await self.run(
             """insert into helpdesk.escalations (conversation_id, reason, by_staff, created_at, priority)

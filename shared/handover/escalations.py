@@ -20,8 +20,7 @@ async def request(
     async with changing(services, member, conversation=conversation, own=True) as change:
         await change.open(reason, urgent=urgent)
         await change.notice("requested")
-        alert = await change.run("select helpdesk.alert_staff('escalation', %(conversation)s, null, %(now)s)")
-        return change.escalation["id"], alert
+        return change.escalation["id"], await change.alert("escalation")
 
 
 async def take_over(services: Services, staff: UUID, conversation: UUID, reason: str | None) -> UUID:
@@ -70,11 +69,12 @@ async def close(
         await change.close(status, status, notes)
 
 
-async def assign(services: Services, staff: UUID, id: UUID, assignee: UUID | None) -> None:
+async def assign(services: Services, staff: UUID, id: UUID, assignee: UUID | None) -> UUID | None:
+    """Returns the alert that tells the assignee, if there is one to send."""
     async with changing(services, staff, escalation=id) as change:
         change.require_open()
         if assignee == change.escalation["assigned_to"]:
-            return
+            return None
         if assignee and not await change.run(
             "select true from helpdesk.staff where member_id = %(id)s for key share", id=assignee
         ):
@@ -83,6 +83,7 @@ async def assign(services: Services, staff: UUID, id: UUID, assignee: UUID | Non
             "update helpdesk.escalations set assigned_to = %(id)s where id = %(escalation)s", id=assignee
         )
         await change.record("assigned" if assignee else "unassigned", assignee)
+        return None if assignee in (None, staff) else await change.alert("assigned")
 
 
 async def prioritise(services: Services, staff: UUID, id: UUID, priority: Priority) -> None:

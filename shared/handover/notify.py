@@ -1,4 +1,4 @@
-"""What a turn and the crons tell people. Each call is brief, safe to repeat, and outlasts a failed channel."""
+"""What a turn and the crons tell people. Calls are brief, safe to repeat, and outlast a failed channel."""
 
 import asyncio
 from contextlib import suppress
@@ -6,6 +6,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from shared.alerts import email, sending, texts
+from shared.alerts.outcome import guarded
 from shared.errors import DatabaseDown, RedisDown
 from shared.services import Services
 
@@ -60,7 +61,7 @@ async def urgent_unsaved(services: Services, member_id: UUID, text: str) -> bool
         claim = await services.redis.script(_CLAIM_UNSAVED, [sent, "helpdesk:unsaved"], [_UNSAVED_PER_HOUR])
         if claim != "send":
             return bool(claim == "sent")
-    outcome = await email.send(
+    attempt = email.send(
         settings,
         [settings.operator_email],
         f"{services.desk.name}: URGENT message, not saved",
@@ -70,6 +71,7 @@ async def urgent_unsaved(services: Services, member_id: UUID, text: str) -> bool
         key=f"{sent}:{services.now().timestamp() // _URGENT_GAP.seconds:.0f}",
         seconds=SECONDS,
     )
+    outcome = await guarded(attempt)
     if outcome.status == "accepted":
         with suppress(RedisDown):
             await services.redis.command("SET", sent, 1, "EX", _URGENT_GAP.seconds)

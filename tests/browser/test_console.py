@@ -105,8 +105,8 @@ async def test_every_screen_is_accessible_fits_a_phone_and_shows_words_as_text(
 
     page = await visit("/admin", on_call)
     for address, ready, opens in (
-        ("inbox", "Urgent, and nobody has taken over", "More"),
-        ("conversations", "Free Member", None),
+        ("inbox", "Urgent, not taken over", "More"),
+        ("conversations", "Conversations", None),
         (f"conversations/{member.conversation}", "Make an article from this", "Resolve"),
         ("feedback", "Mark as reviewed", None),
         ("members", "Add member", "Add member"),
@@ -115,7 +115,7 @@ async def test_every_screen_is_accessible_fits_a_phone_and_shows_words_as_text(
         ("status", "Recent alerts", "Send me a test alert"),
     ):
         await page.goto(f"/admin#/{address}")
-        await expect(page.get_by_text(ready)).to_be_visible()
+        await expect(page.locator(".screen:not([aria-busy])").get_by_text(ready)).to_be_visible()
         await expect(page.locator("main :is(img, script)")).to_have_count(0)
         await fits(page)
         await accessible(page)
@@ -161,11 +161,11 @@ async def test_the_inbox_pages_filters_and_returns_to_its_filter(visit, paid, ad
     await button(page, "Acknowledge").click()
     await expect(page).to_have_title(re.compile(r"\(31\)"))
 
-    await link(page, "Back").click()
+    await page.get_by_label("Back").click()
     await button(page, "In progress").click()
     await expect(page.locator("a.row")).to_have_count(1)
     await link(page, "Request 31.").click()
-    await link(page, "Back").click()
+    await page.get_by_label("Back").click()
     await expect(page.locator("a.row")).to_contain_text(["High priority"])
 
 

@@ -221,3 +221,18 @@ async def test_console_sends_a_test_alert_on_both_channels_to_one_person(on_call
     assert [each["status"] for each in alert["deliveries"]] == ["accepted", "accepted"]
     assert (len(gupshup.sent), [mail["to"] for mail in resend.sent]) == (1, [["mawii@example.org"]])
     assert (await admin.get("/admin/alerts")).json()["alerts"] == [alert]
+
+
+async def test_a_high_priority_request_goes_on_both_channels_at_once(
+    paid, on_call, gupshup, resend, escalate
+):
+    assert (await escalate(paid, "I want to kill myself"))["contacts"]
+    assert (len(gupshup.sent), len(resend.sent)) == (1, 1)
+
+
+async def test_an_assignee_is_told_unless_they_chose_themselves(paid, on_call, admin, resend, escalate):
+    path = (await escalate(paid))["path"]
+    resend.reset()
+    for assignee in (admin, on_call, on_call):
+        await admin.request("PATCH", path, json={"assigned_to": str(assignee.id)})
+    assert [mail["to"] for mail in resend.sent] == [["mawii@example.org"]]

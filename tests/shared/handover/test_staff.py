@@ -101,3 +101,16 @@ async def test_edited_contacts_reach_members_and_useless_ones_are_refused(admin,
         assert (await admin.request("PUT", "/admin/contacts", json={"contacts": bad})).status_code == 400
     assert (await admin.request("PUT", "/admin/contacts", json={"contacts": [helpline]})).status_code == 200
     assert "080 1234" in (await free.ask("I want to kill myself"))["content"]
+
+
+async def test_an_address_in_a_host_table_earns_no_role(admin, free, services):
+    await services.db.run(
+        f"""create table public.profiles as table helpdesk.member_directory;
+            create or replace view helpdesk.member_directory as table public.profiles;
+            update public.profiles set email = 'next@example.org' where id = '{free.id}'"""
+    )
+    appointed = await admin.post(
+        "/admin/staff", {"name": "Next", "email": "next@example.org", "role": "admin"}
+    )
+    assert appointed.json()["awaited"]
+    assert (await free.get("/admin/inbox")).status_code == 403

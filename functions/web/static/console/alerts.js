@@ -1,11 +1,12 @@
 import { formatTime } from "../lib/desk.js";
 import { h } from "../lib/dom.js";
-import { badge, fullTime } from "./ui.js";
+import { badge, when } from "./ui.js";
 
 const KINDS = {
   escalation: "Request for a person",
   reminder: "Reminder",
   urgent: "Urgent message",
+  assigned: "Assigned",
   member_wrote: "The member wrote",
   unread_reply: "Unread reply",
   test: "Test",
@@ -26,7 +27,7 @@ export function alertEntry({ kind, due_at, deliveries }) {
   const tried = deliveries.filter(({ status }) => status !== "standby");
   return h(
     ".alert",
-    h(".row-top", h("strong", KINDS[kind]), h("time", { datetime: due_at }, fullTime(due_at))),
+    h(".row-top", h("strong", KINDS[kind]), when(due_at)),
     tried.length ? tried.map(delivery) : h("p.small", "Not sent: nobody on the staff has an address."),
   );
 }

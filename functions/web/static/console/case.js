@@ -38,7 +38,7 @@ export default async function show({ element, parts: [id], signal }) {
   }
 
   const thread = transcript();
-  const reply = composer(id, () => current, change);
+  const reply = composer(id, () => current, change, thread.showLatest);
   const escalation = part(() => escalationCard(current, staff, change));
   const summary = part(() => current.summary && h("section.card", h("h2", "Summary"), h("p.typed", current.summary)));
   const history = part(() => historyCard(current));
@@ -75,6 +75,9 @@ export default async function show({ element, parts: [id], signal }) {
       ),
     ),
   );
+  // On a phone a new request opens at its reason, and one that is under way at its latest message.
+  if (current.with_staff && !signal.aborted) thread.showLatest();
+  thread.element.scrollTop = thread.element.scrollHeight;
   every(REFRESH_EVERY, refresh, signal);
   if (desk.features.evidence || desk.features.letters) {
     import("./reports.js")

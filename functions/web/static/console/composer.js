@@ -4,7 +4,7 @@ import { owner } from "../lib/session.js";
 import { keep, recall } from "../lib/stored.js";
 
 /** The reply box. Its draft outlives a reload, and is dropped on signing out. */
-export function composer(conversationId, current, change) {
+export function composer(conversationId, current, change, onsent) {
   const drafts = `drafts.${owner()}`;
   const draft = `staff:${conversationId}`;
   // The same key until a reply is known to be saved, so that sending again after a lost response is safe.
@@ -44,7 +44,7 @@ export function composer(conversationId, current, change) {
         text.value = "";
         saveDraft();
       });
-      element.previousElementSibling.querySelector(".messages > :last-child").scrollIntoView({ block: "nearest" });
+      onsent();
     } catch (error) {
       problem.textContent = error.code === "already_escalated" ? "It was escalated just now. Send again." : error.message;
     }

@@ -3,7 +3,7 @@ import { api } from "../lib/api.js";
 import { field, openForm } from "../lib/dialog.js";
 import { button, h } from "../lib/dom.js";
 import { PRIORITIES, nameOf, statusBadge } from "./people.js";
-import { action, ago, badge, fullTime, select, toast } from "./ui.js";
+import { action, ago, badge, select, toast, when } from "./ui.js";
 
 const EVENTS = {
   acknowledged: "took over",
@@ -76,7 +76,7 @@ function openCard(escalation, staff, change) {
     ),
     h(
       ".toolbar.even",
-      !with_staff && action(".primary", status === "pending" ? "Acknowledge" : "Take over again", acknowledge),
+      !with_staff && action(".primary.whole", status === "pending" ? "Acknowledge" : "Take over again", acknowledge),
       button(with_staff ? ".primary" : "", "Resolve", close("resolve", "Resolve", "resolved")),
       button("", "Dismiss", close("dismiss", "Dismiss", "closed")),
     ),
@@ -100,7 +100,7 @@ export function historyCard({ events, escalations, member }) {
       "li",
       h("p", action === "assigned" ? `${text} ${assignee ?? "somebody"}` : text),
       words && h("q.typed.muted", words),
-      h("time.small", { datetime: created_at }, fullTime(created_at)),
+      h("span.small", when(created_at)),
     );
   }
   return events.length > 0 && h("section.card", h("h2", "History"), h("ol.history", events.map(entry)));

@@ -40,7 +40,7 @@ export default async function show({ element, query }) {
       correction && h("blockquote.reason.typed", correction),
       h(
         ".toolbar.row-actions",
-        !reviewed_at && (correction || !helpful) && action("", "Mark as reviewed", review),
+        !reviewed_at && (correction || !helpful) && action(".quiet", "Mark as reviewed", review),
         h("a.button.quiet", { href: `#/conversations/${feedback.conversation_id}` }, "Conversation"),
         articles,
       ),

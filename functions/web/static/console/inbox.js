@@ -29,7 +29,7 @@ export default async function show({ element, query, signal }) {
     row: conversationRow,
     loaded: (page) => (urgentSection.hidden = !page.conversations.length),
   });
-  const urgentSection = h("section.stack", h("h2.problem", "Urgent, and nobody has taken over"), urgent.element);
+  const urgentSection = h("section.stack", h("h2.problem", "Urgent, not taken over"), urgent.element);
 
   function narrow(name, value) {
     remember(query, name, value);

@@ -35,8 +35,8 @@ function row(member, onclick) {
   return h(
     "button.row",
     { type: "button", onclick },
-    h("span.row-top", h("strong", nameOf(member)), plan(member)),
-    h("span.row-meta", member.role && badge(member.role === "admin" ? "Admin" : "Volunteer"), member.email),
+    h("span.row-top", h("strong", nameOf(member)), member.role && badge(member.role === "admin" ? "Admin" : "Volunteer")),
+    h("span.row-meta", plan(member), member.email),
   );
 }
 

@@ -22,11 +22,11 @@ export const conversationRow = ({ id, member, title, preview, urgent_at, updated
     `a.row${urgent_at ? ".alarming" : ""}`,
     { href: `#/conversations/${id}` },
     h(".row-top", h("strong", nameOf(member)), ago(urgent_at ?? updated_at)),
-    h("p.row-text", preview ?? title),
+    preview && h("p.row-text", preview),
     h(
       ".row-meta",
       urgent_at && badge("Urgent", "bad"),
       status && statusBadge(status),
-      [planOf(member), title !== preview && title].filter(Boolean).join(" · "),
+      [planOf(member), !preview?.startsWith(title?.replace(/…$/, "")) && title].filter(Boolean).join(" · "),
     ),
   );

@@ -41,7 +41,7 @@ function row(person, done) {
     h(
       ".toolbar.row-actions",
       button(".quiet", "Edit", () => edit(person, done)),
-      action(".quiet", "Send a test alert", () => testAlert(id)),
+      action(".quiet", "Test alert", () => testAlert(id)),
       button(".quiet.problem", "Remove", remove),
     ),
   );

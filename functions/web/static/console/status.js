@@ -72,7 +72,7 @@ function channelsCard({ email, whatsapp, whatsapp_callback, links, operator, rea
   const state = (ready, needs) => (ready ? "Set up" : [badge("Not set up", "warn"), h("p.small", `Needs ${needs}`)]);
   return h(
     "section.card",
-    h(".row-top", h("h2", "Alerts"), reachable_staff ? badge(`Go to ${reachable_staff} of the staff`, "good") : badge("Reach nobody", "bad")),
+    h(".row-top", h("h2", "Alerts"), reachable_staff ? badge(`Reach ${reachable_staff} staff`, "good") : badge("Reach nobody", "bad")),
     facts(
       ["E-mail", state(email, "RESEND_API_KEY and RESEND_FROM")],
       ["WhatsApp", state(whatsapp, "the GUPSHUP settings")],

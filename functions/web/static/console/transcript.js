@@ -1,8 +1,7 @@
 import { button, fill, h, prose } from "../lib/dom.js";
-import { badge, fullTime, me } from "./ui.js";
+import { badge, me, when } from "./ui.js";
 
 const SHOWN_AT_FIRST = 12;
-const NEAR_END = 200;
 
 /** A conversation's messages. `update` touches only those that have changed. */
 export function transcript() {
@@ -15,7 +14,7 @@ export function transcript() {
     last = conversation;
     const { messages, read_through } = conversation;
     hidden ??= firstShown(conversation);
-    const following = log.isConnected && Math.abs(log.getBoundingClientRect().bottom - innerHeight) < 2 * NEAR_END;
+    const following = log.isConnected && inView(log.lastChild);
     const readCount = messages.findIndex(({ id }) => id === read_through) + 1;
     let before = null;
     let arrived = null;
@@ -36,7 +35,7 @@ export function transcript() {
     if (earlier.childElementCount !== Number(hidden > 0)) {
       fill(earlier, hidden > 0 && button(".quiet", `Show ${hidden} earlier`, showEarlier));
     }
-    if (following) arrived?.scrollIntoView({ block: "nearest" });
+    if (following && arrived) showLatest();
   }
 
   function showEarlier() {
@@ -44,7 +43,14 @@ export function transcript() {
     update(last);
   }
 
-  return { element: h(".transcript", earlier, log), update };
+  const showLatest = () => log.lastChild?.scrollIntoView({ block: "nearest" });
+
+  return { element: h(".transcript", { tabindex: 0 }, earlier, log), update, showLatest };
+}
+
+function inView(element) {
+  const { top, bottom } = element?.getBoundingClientRect() ?? {};
+  return top < innerHeight && bottom > 0;
 }
 
 /** An urgent message that is still waiting is never folded away. */
@@ -57,7 +63,7 @@ const isUrgent = ({ classification }) => classification === "urgent";
 
 function bubble(message, read) {
   const { role, content, html, language, feedback } = message;
-  const time = h("time", { datetime: message.created_at }, fullTime(message.created_at));
+  const time = when(message.created_at);
   if (role === "system") return h("p.notice", h("span", { lang: language }, content), time);
   const author = { user: "Member", assistant: "Assistant", staff: message.author ?? "Staff" }[role];
   return h(

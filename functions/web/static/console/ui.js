@@ -98,6 +98,13 @@ export function remember(query, name, value) {
 
 export const fullTime = (moment) => formatDate(moment, { dateStyle: "medium", timeStyle: "short" });
 
+/** The time alone for today, and with the date for any other day. */
+export function when(moment) {
+  const today = new Date(moment).toDateString() === new Date().toDateString();
+  const text = today ? formatDate(moment, { timeStyle: "short" }) : fullTime(moment);
+  return h("time", { datetime: moment, title: fullTime(moment) }, text);
+}
+
 export function ago(moment) {
   const minutes = Math.floor((Date.now() - new Date(moment)) / 60_000);
   let text = formatDate(moment);
