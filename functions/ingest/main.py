@@ -2,6 +2,7 @@
 
 from pydantic import Field, ValidationError
 from starlette.datastructures import UploadFile
+from starlette.formparsers import MultiPartException
 
 from shared.errors import Invalid
 from shared.http import Call, Function
@@ -37,7 +38,11 @@ async def ingest_articles(call: Call) -> IngestReply:
 
 
 async def _from_files(call: Call) -> IngestReply:
-    async with call.request.form() as form:
+    try:
+        form = await call.request.form()
+    except MultiPartException as error:
+        raise Invalid(f"The form cannot be read: {error.message}", "invalid_request") from None
+    try:
         parts = form.getlist("file")
         files = [
             uploaded(part.filename or "", part.file.read) for part in parts if isinstance(part, UploadFile)
@@ -45,6 +50,8 @@ async def _from_files(call: Call) -> IngestReply:
         if not files or len(files) < len(parts):
             raise Invalid('Send each file as a part named "file", with its file name.', "invalid_request")
         results = (await import_files(call.services, files, author=call.member.id)).files
+    finally:
+        await form.close()
     if all(result.error for result in results):
         problem = Invalid(
             " ".join(f"{result.name}: {result.error}" for result in results[:5]), "file_refused"

@@ -1,6 +1,7 @@
 """`helpdesk ingest`: import files and folders."""
 
 import argparse
+import asyncio
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -15,7 +16,7 @@ from shared.importing.files import found_at
 from shared.knowledge.vectors import backfill, backlog
 from shared.services import Services
 
-_ROUND_SECONDS = 90  # Longer than the wait that a rate limit asks for.
+_EMBEDDING_SECONDS = 3600  # The articles are saved by then, so Ctrl+C loses nothing.
 
 Show = Callable[..., None]
 
@@ -50,15 +51,14 @@ async def run(arguments: argparse.Namespace) -> int:
 
 
 async def _embed(services: Services) -> None:
-    total = waiting = await backlog(services)
+    total = await backlog(services)
     with _progress_bar() as show:
-        while waiting:
-            show("Embedding", total - waiting, total)
-            # Short rounds keep the bar moving.
-            if not (await backfill(services, 5) or await backfill(services, _ROUND_SECONDS)):
-                break
-            waiting = await backlog(services)
-    if waiting:
+        embedding = asyncio.create_task(backfill(services, _EMBEDDING_SECONDS))
+        while not embedding.done():
+            show("Embedding", total - await backlog(services), total)
+            await asyncio.wait([embedding], timeout=1)
+        await embedding
+    if waiting := await backlog(services):
         print(f"{waiting:,} passages are found by keyword only, until the scheduled backfill embeds them.")
 
 

@@ -1,6 +1,7 @@
 """HTML into Markdown. Web pages and Word documents both come through here."""
 
 import re
+from itertools import count
 from typing import Any
 
 from bs4 import Tag
@@ -26,6 +27,8 @@ class _Converter(MarkdownConverter):
     def process_tag(self, node: Tag, parent_tags: set[str]) -> str:
         if node.name == "table":
             return f"\n\n{self._table(node, parent_tags)}\n\n"
+        if node.name == "ol":
+            node.name, node["numbered"] = "ul", ""
         if node.name in _BLOCKS:
             node.name = "div"
         return str(super().process_tag(node, parent_tags))  # type: ignore[misc]
@@ -38,6 +41,13 @@ class _Converter(MarkdownConverter):
         if "\n\n" in text.strip():  # A card: a link around a heading and paragraphs.
             return f"{text}\n\n{target}\n\n" if tables.link("card", target) != "card" else text
         return " " * text[0].isspace() + tables.link(label, target) + " " * text[-1].isspace()
+
+    def convert_ul(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        """markdownify would count each item's earlier siblings anew, which is slow on a long list."""
+        if el.has_attr("numbered"):
+            numbers = count(_count(el, "start", 10**9))
+            text = re.sub(r"(?m)^- |^(?=  )", lambda found: f"{next(numbers)}. " if found[0] else " ", text)
+        return str(self.convert_list(el, text, parent_tags))  # type: ignore[attr-defined]
 
     def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         description = str(el.get("alt", "")).split()

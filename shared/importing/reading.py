@@ -17,6 +17,7 @@ MAX_ARTICLES = 10_000
 _ID_LENGTH = 120
 _TITLE_LENGTH = 500
 _OPENING_HEADING = re.compile(r"#{1,6} +(.+)|(.+)\n=+ *(?:\n|$)")
+_TITLE_BELOW_LETTERHEAD = re.compile(r"(?:[^#`|\n].{0,100}\n+){1,4}# +(.+)")
 _INLINE_MARKS = re.compile(r"\]\([^()]*\)|[*`\[\]\\]| #+$")
 
 
@@ -75,5 +76,5 @@ def check_length(characters: int) -> None:
 
 
 def _opening_heading(content: str) -> str:
-    found = _OPENING_HEADING.match(content[:1000])
-    return one_line(_INLINE_MARKS.sub("", found[1] or found[2])) if found else ""
+    found = _OPENING_HEADING.match(content[:1000]) or _TITLE_BELOW_LETTERHEAD.match(content[:1000])
+    return one_line(_INLINE_MARKS.sub("", found[found.lastindex or 1])) if found else ""

@@ -37,6 +37,8 @@ async def test_a_bad_request_names_its_cause_and_stores_nothing(admin, services)
     bodies = [json.dumps({"articles": [FEES, FEES | {"id": "b"} | change]}) for change in bad]
     responses = [await admin.post("/ingest", content=body) for body in [*bodies, "{", "{}", "[]"]]
     responses.append(await admin.post("/ingest", files={"document": ("a.md", b"Text")}))
+    form = {"Content-Type": "multipart/form-data; boundary=x"}
+    responses.append(await admin.post("/ingest", content="junk", headers=form))
     assert {response.status_code for response in responses} == {400}
     assert "articles.1.title" in responses[0].json()["error"]["message"]
     assert await services.db.value("SELECT count(*) FROM helpdesk.articles") == 0

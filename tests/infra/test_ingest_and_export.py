@@ -79,6 +79,12 @@ async def test_a_dry_run_says_what_a_real_one_does(helpdesk, folder, services):
     assert rehearsed.startswith((await helpdesk("ingest", folder))[1])
 
 
+async def test_what_is_imported_is_embedded(gemini, helpdesk, folder, services, monkeypatch):
+    monkeypatch.setenv("HELPDESK_EMBEDDINGS", "gemini")
+    await helpdesk("ingest", folder)
+    assert await services.db.value("SELECT bool_and(embedding IS NOT NULL) FROM helpdesk.vectors")
+
+
 async def test_a_missing_path_is_named(helpdesk, tmp_path):
     status, output = await helpdesk("ingest", tmp_path / "nowhere")
     assert (status, "nowhere: No such file" in output) == (1, True)

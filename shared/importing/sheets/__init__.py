@@ -21,7 +21,8 @@ def load(name: str, data: bytes, warnings: list[str]) -> list[Sheet]:
 
 
 def read(data: bytes, reading: Reading) -> None:
-    rows, sections = [], []
+    rows: list[tuple[str, dict[str, str]]] = []
+    sections = []
     for sheet in load(reading.name, data, reading.warnings):
         header = sheet.header(records.describes_articles)
         if header is None:

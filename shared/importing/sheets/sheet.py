@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from itertools import islice, zip_longest
+from itertools import islice
 
 from shared.errors import Invalid
 from shared.importing import values
 
+MAX_COLUMNS = 200
 _HEADER_WITHIN = 30
 
 
@@ -32,22 +33,28 @@ class Sheet:
 
     def records(self, header: int, warnings: list[str]) -> list[tuple[str, dict[str, str]]]:
         """Each row under the header, with its place."""
-        names: dict[str, None] = {}
-        for position, name in enumerate(self.rows[header], 1):
-            name = str(name).strip() or f"column {position}"
-            names[name + " " * position if name in names else name] = (
-                None  # A repeat must not hide the first.
-            )
+        names: dict[str, int] = {}
+        width = len(self.rows[header])
+        used = {at for row in self.rows.values() for at, cell in enumerate(row[:width]) if cell.strip()}
+        if len(used) > MAX_COLUMNS:
+            raise Invalid(f"The sheet has more than {MAX_COLUMNS} columns. Remove those that are not needed.")
+        for at in sorted(used):
+            name = self.rows[header][at].strip() or f"column {at + 1}"
+            while name in names:
+                name += " "  # A repeat must not hide the first.
+            names[name] = at
         records, repeat = [], _spelling(self.rows[header])
         for number, row in self.rows.items():
             if number <= header or _spelling(row) == repeat:
                 continue
-            if any(cell.strip() for cell in row[len(names) :]):
+            if any(cell.strip() for cell in row[width:]):
                 raise Invalid(
                     f"In {self.place(number)}: there are more cells than the header has names. "
                     "Put double quotes around text that holds a comma or semicolon."
                 )
-            records.append((self.place(number), dict(zip_longest(names, row[: len(names)], fillvalue=""))))
+            records.append(
+                (self.place(number), {n: row[at] if at < len(row) else "" for n, at in names.items()})
+            )
         above = [
             n for n, row in self.rows.items() if n < header and sum(bool(cell.strip()) for cell in row) > 2
         ]

@@ -75,6 +75,7 @@ def test_an_unusable_file_is_refused_with_advice(name, data, advice):
         ("a.docx", lambda: archive({"word/document.xml": bytes(51_000_000)}), "unpacks to more than"),
         ("a.md", lambda: b"a" * (MAX_CHARACTERS + 1), "2,000,000 characters"),
         ("a.csv", lambda: b"1,2,3,4,5\n" * 100_001, "500,000 cells"),
+        ("a.csv", lambda: b"question,answer" + b",x" * 200, "200 columns"),
         ("a.jsonl", lambda: b"{}\n" * 10_001, "10,000 articles"),
         ("a.html", lambda: b"<b>" * 500_001, "500,000 tags"),
     ],

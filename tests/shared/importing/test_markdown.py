@@ -41,6 +41,7 @@ def test_front_matter_is_read_as_typed_however_the_file_was_saved(data):
 def test_the_name_and_first_heading_stand_in_for_front_matter():
     (article,) = read("Events/Chapchar Kût.lus.md", b"# The **festival**\n\nText").articles
     assert (article.id, article.language, article.title) == ("events-chapchar-kut", "lus", "The festival")
+    assert read("a.md", b"The Association\n\n# Notice\n\nText").articles[0].title == "Notice"
     assert read("office_hours.txt", b"Saturdays").articles[0].title == "Office hours"
 
 

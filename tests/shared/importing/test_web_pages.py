@@ -44,6 +44,11 @@ def test_links_keep_targets_that_a_member_can_follow():
     assert found.url == "https://example.org/help/fees"
 
 
+def test_lists_keep_their_numbers_and_nesting():
+    page = "<ol start=3><li>Pay<ul><li>Card<ol><li>Debit</ol></ul><li>Wait</ol>"
+    assert article(page).content == "3. Pay\n   - Card\n     1. Debit\n4. Wait"
+
+
 def test_merged_cells_are_repeated_in_each_row():
     table = """<table><tr><th>Plan<th>Who<th>Fee<tr><td rowspan=2>Life<td>Adult<td>5<sup>1</sup>
         <tr><td><p>Child</p><p>or student</p><td>0</table>"""
