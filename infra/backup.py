@@ -15,9 +15,8 @@ from shared.errors import Invalid
 def backup(url: str, file: Path) -> None:
     if file.exists():
         raise Invalid(f"{file} already exists. Choose another name.")
-    with connect(url) as connection:
-        if not connection.execute("select from pg_namespace where nspname = 'helpdesk'").rowcount:
-            raise Invalid("This database holds no desk.")
+    if not _holds_a_desk(url):
+        raise Invalid("This database holds no desk.")
     if not file.parent.is_dir():
         raise Invalid(f"There is no folder {file.parent}.")
     # Private, and given its name only when it is whole.
@@ -29,9 +28,12 @@ def backup(url: str, file: Path) -> None:
 
 def restore(url: str, file: Path, *, replace: bool) -> None:
     """All of the backup or none of it, and then any migrations that are newer than it."""
-    with connect(url) as connection:
-        if connection.execute("select from pg_namespace where nspname = 'helpdesk'").rowcount and not replace:
-            raise Invalid("This database already holds a desk. --replace discards it for the backup.")
+    foreign = Invalid(f"{file} was not made by `helpdesk backup`.")
+    with file.open("rb") as archive:
+        if archive.read(5) != b"PGDMP":
+            raise foreign
+    if _holds_a_desk(url) and not replace:
+        raise Invalid("This database already holds a desk. --replace discards it for the backup.")
     with tempfile.NamedTemporaryFile() as script:
         # Unpacked first: at the end of a pipe, psql would commit half of a damaged backup.
         _run(
@@ -43,7 +45,7 @@ def restore(url: str, file: Path, *, replace: bool) -> None:
             file.resolve(),
         )
         if b"CREATE SCHEMA helpdesk;\n" not in iter(script):
-            raise Invalid(f"{file} is not a backup of a desk.")
+            raise foreign
         _run(
             *("psql", "--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1"),
             "--command=set client_min_messages = error; drop schema if exists helpdesk cascade",
@@ -53,6 +55,11 @@ def restore(url: str, file: Path, *, replace: bool) -> None:
             url=url,
         )
     migrate(url)
+
+
+def _holds_a_desk(url: str) -> bool:
+    with connect(url) as connection:
+        return bool(connection.execute("select from pg_namespace where nspname = 'helpdesk'").rowcount)
 
 
 def _run(name: str, *options: str | Path, url: str | None = None) -> None:

@@ -26,9 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    for each in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(each) != signal.SIG_IGN:  # As under nohup.
-            signal.signal(each, signal.default_int_handler)
+    # A script's background job ignores SIGINT, and its servers would inherit that while they start.
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, signal.default_int_handler)
     desk, folder = _desk_and_folder(arguments)
     with suppress(KeyboardInterrupt), folder.claimed(), server.listening(arguments.port) as listener:
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}"

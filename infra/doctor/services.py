@@ -16,6 +16,7 @@ from shared.routes import PREFIX, ROUTES
 from shared.services import Services
 
 _MODEL_SECONDS = 20
+_SAME_SETTINGS = "See that the deployment has the same settings as here; deploy again after a change."
 _GREETING = Prompt(
     "Reply with a one-word greeting.",
     [("user", "Hello")],
@@ -98,10 +99,9 @@ async def site(services: Services) -> AsyncIterator[Finding]:
             f"Functions that do not answer at {address}: {', '.join(sorted(silent))}.",
             "Check that HELPDESK_URL is the public address, then read the platform's logs.",
         )
-    elif health.is_error:
-        yield broken(
-            f"{health.url} reports a fault: {health.text[:300]}",
-            "Give the deployment the same settings as here, and deploy again.",
-        )
+    elif health.is_error or not health.json()["redis"] or health.json()["retired_models"]:
+        yield broken(f"{health.url} reports a fault: {health.text[:300]}", _SAME_SETTINGS)
+    elif health.json()["tier"] > 1 and services.settings.gemini_api_key:
+        yield doubtful(f"The desk at {address} is not using Gemini just now.", _SAME_SETTINGS)
     else:
         yield fine(f"All {len(paths)} functions answer at {address}")
