@@ -6,7 +6,6 @@ from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, Tag
 from bs4.dammit import EncodingDetector
-from bs4.element import PreformattedString
 
 from shared.errors import Invalid
 from shared.importing import html
@@ -15,18 +14,7 @@ from shared.importing.text import decode, one_line
 
 MAX_TAGS = 500_000
 
-_NEVER_TEXT = {
-    "head",
-    "title",
-    "script",
-    "style",
-    "noscript",
-    "template",
-    "svg",
-    "iframe",
-    "select",
-    "textarea",
-}
+_NEVER_TEXT = "head title script style noscript template svg iframe select textarea"
 _AROUND_TEXT = {"navigation", "banner", "contentinfo", "search", "menu", "menubar"}
 # Older sites say what a part is only in its class or id.
 _NAMED_FURNITURE = re.compile(
@@ -70,9 +58,8 @@ def _address(page: BeautifulSoup, text: str) -> str | None:
 
 
 def _main_text(page: BeautifulSoup) -> Tag:
-    for node in list(page.descendants):
-        if isinstance(node, PreformattedString) or (isinstance(node, Tag) and node.name in _NEVER_TEXT):
-            node.extract()
+    for tag in page.find_all(_NEVER_TEXT.split()):
+        tag.clear()
     mains = [tag for tag in page.find_all(True) if tag.name == "main" or tag.get("role") == "main"]
     root = mains[0] if len(mains) == 1 and _length(mains[0]) else page
     _remove_furniture(root, _length(root), inside_text=root is not page)

@@ -3,19 +3,24 @@
     python -m tests.benchmarks.importing [FOLDER]
 
 FOLDER holds documents and an `expected.json` that gives each one's `must_contain` phrases, or `no_text`.
-Times are the processor's, and the best of three.
+Reading is timed by the processor, as the best of three.
 """
 
 import csv
 import io
 import json
+import os
 import random
+import subprocess
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from reportlab.platypus import Paragraph, Table
 
+from infra.local.postgres import postgres
+from infra.migrate import migrate
 from shared.errors import Invalid
 from shared.importing import read
 from tests import documents
@@ -116,6 +121,29 @@ def real_files(folder):
         print(f"{name:36}{milliseconds:8.0f} ms  {'as expected' if right else 'WRONG'}")
 
 
+def command_seconds(files):
+    """Wall time of `helpdesk ingest` on an empty database, with embedding off."""
+    with TemporaryDirectory() as scratch, postgres(Path(scratch, "db"), "secret", durable=False) as url:
+        migrate(url)
+        Path(scratch, "files").mkdir()
+        for name, data in files.items():
+            Path(scratch, "files", name).write_bytes(data)
+        command = [Path(sys.executable).with_name("helpdesk"), "ingest", Path(scratch, "files")]
+        environment = os.environ | {"DATABASE_URL": url, "HELPDESK_EMBEDDINGS": "none"}
+        started = time.perf_counter()
+        subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - started
+
+
+def whole_command():
+    print("\nhelpdesk ingest")
+    for count in (100, 1000):
+        files = {f"{n}.md": answer.encode() for n, (_, answer) in enumerate(entries(count))}
+        print(f"{count:6,} files{command_seconds(files):8.1f} s")
+    for count in (500, 5000):
+        print(f"{count:6,} rows {command_seconds({'a.csv': MAKERS['questions.csv'](entries(count))}):8.1f} s")
+
+
 def main():
     for folder in sys.argv[1:]:
         real_files(Path(folder))
@@ -128,6 +156,7 @@ def main():
     for name, make in PAST_LIMITS.items():
         milliseconds, result = timed(name, make())
         print(f"{name:28}{milliseconds:8.0f} ms  {result if isinstance(result, Invalid) else 'ACCEPTED'}")
+    whole_command()
 
 
 if __name__ == "__main__":
