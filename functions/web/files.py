@@ -17,6 +17,7 @@ FOREVER = "public, max-age=31536000, s-maxage=31536000, immutable"
 _FOLDER = Path(__file__).parent / "static"
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _ADDRESS = re.compile(r"""(?<=["'`])/static/""")
+_PADDING = re.compile(r"^ *(?://.*|/\*(?:(?!\*/).)*\*/$)?", re.MULTILINE)
 _MODULE = re.compile(r'<script type="module" src="/static/([^"]+)"')
 _IMPORT = re.compile(r'^(?:import|export)\s(?:[^;"]*\sfrom\s)?"([^"]+)"', re.MULTILINE)
 
@@ -40,6 +41,8 @@ def read(name: str) -> str:
         modules = _with_imports(_MODULE.findall(text))
         links = "".join(f'<link rel="modulepreload" href="/static/{module}">\n' for module in modules)
         text = text.replace("</head>", f"{links}</head>")
+    else:
+        text = _without_comments(text)
     return _ADDRESS.sub(f"/static/{version()}/", text)
 
 
@@ -62,6 +65,13 @@ def _source(name: str) -> str:
     if name not in _files():
         raise NotFound
     return _files()[name].read_text(encoding="utf-8")
+
+
+def _without_comments(code: str) -> str:
+    """Drop indentation and lines that hold only a comment. Line numbers stay true."""
+    lean = _PADDING.sub("", code)
+    # Inside a template string that spans lines, both would be text.
+    return code if any(line.count("`") % 2 for line in lean.splitlines()) else lean
 
 
 def _with_imports(modules: list[str]) -> list[str]:

@@ -115,6 +115,7 @@ async def visit(site, browser):
         options = defaults | options
         context = await browser.new_context(**options)
         contexts.append(context)
+        context.set_default_timeout(20_000)
         context.on("console", on_console)
         context.on("weberror", lambda error: faults.append(error.error.stack or error.error.message))
         context.on("request", on_request)

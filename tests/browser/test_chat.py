@@ -11,6 +11,7 @@ from tests.browser.member import FEES, OFFICE, answers, ask, button, choose, fie
 from tests.stand_ins.gemini import says
 
 DESKTOP = {"width": 1280, "height": 800}
+EMERGENCY = "My friend had an accident and is bleeding badly"
 HOSTILE = (
     '<img src=x onerror="window.ran=1"><script>window.ran=1</script> ![a](https://example.org/a.png) '
     "[b](javascript:window.ran=1) [c](data:text/html,c)"
@@ -34,10 +35,10 @@ async def test_a_member_asks_reads_the_source_and_corrects_the_answer(visit, acc
     await expect(answer).to_contain_text("Quoted from our documents")
     await expect(page.get_by_text("4 of 5 messages left")).to_be_visible()
     await accessible(page)
-    small = await page.locator("button:visible, a.button:visible").evaluate_all(
-        "(all) => all.filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 48).map((each) => each.outerHTML)"
+    sides = await page.locator("button:visible, a.button:visible").evaluate_all(
+        "(all) => all.flatMap((each) => [each.offsetWidth, each.offsetHeight])"
     )
-    assert small == []
+    assert min(sides) >= 48
 
     await answer.get_by_role("button", name="The building").click()
     await expect(page.locator("mark", has_text="₹2,000")).to_be_in_viewport()
@@ -59,7 +60,11 @@ async def test_a_member_asks_reads_the_source_and_corrects_the_answer(visit, acc
 
 async def test_chips_ask_and_guidance_links_to_help(visit, articles, gemini, free):
     gemini.script = [
-        says("Annual membership costs ₹500 a year.", classification="guidance", suggestions=[OFFICE])
+        says(
+            "Annual membership costs ₹500 a year.",
+            classification="guidance",
+            suggestions=[{"question": OFFICE, "passage": 1}],
+        )
     ]
     page = await visit("/", free)
     await button(page, "How much is membership?").click()
@@ -119,7 +124,7 @@ async def test_the_switch_and_the_reply_set_the_language(visit, accessible, arti
     await expect(page.locator("html")).to_have_attribute("lang", "lus")
     await expect(button(page, "Membership man engzat nge?")).to_be_visible()
     async with page.expect_request(re.compile("chat/message")) as first:
-        await expect(await ask(page, "Member fee engzat nge?")).to_contain_text("Lâknate")
+        await expect(await ask(page, "Member fee engzat nge?")).to_contain_text("Kan lehkha aṭanga")
     await accessible(page)
     async with page.expect_request(re.compile("chat/message")) as second:
         await ask(page, "Please reply in English")
@@ -140,8 +145,14 @@ async def test_with_no_messages_left_the_text_is_kept_and_an_emergency_gets_thro
     await button(page, "Edit").click()
     await expect(field(page)).to_have_value(FEES)
 
-    answer = await ask(page, "My friend had an accident and is bleeding badly")
-    await expect(answer.locator(".contacts").get_by_role("link", name="112")).to_be_visible()
+    await send(page, EMERGENCY)
+    await expect(refusal).to_contain_text("If anyone is in danger")
+    await expect(refusal.get_by_role("link")).to_have_text(["112", "office@bma.example.org"])
+
+    limits(free_per_day=1)
+    await button(page, "Try again").click()
+    await expect(answers(page).locator(".contacts").get_by_role("link", name="112")).to_be_visible()
+    await expect(page.get_by_text(EMERGENCY).and_(page.locator(".typed"))).to_have_count(1)
     await accessible(page)
 
 

@@ -83,6 +83,21 @@ async def test_a_cut_stream_shows_as_incomplete_and_a_buffered_one_whole(
     assert (len(await saved(free)), await free.used(), len(gemini.generations)) == (2, 1, 1)
 
 
+@pytest.mark.settings(AI_DEADLINE_SEC="20")
+async def test_a_long_answer_shows_from_its_top_and_lets_the_reader_scroll(visit, articles, gemini, free):
+    finish = threading.Event()
+    gemini.script = [Act({"response": "\n\n".join([FIRST] * 25 + [SECOND])}, piece=30, hold=finish)]
+    page = await visit("/", free)
+    await send(page, FEES)
+    lines = page.locator(".assistant .prose p")
+    await expect(lines).to_have_count(25)
+    await expect(lines.first).to_be_in_viewport()
+    await page.locator(".thread").evaluate("(thread) => thread.scrollTo(0, thread.scrollHeight)")
+    finish.set()
+    await expect(answers(page)).to_have_count(1)
+    await expect(lines.nth(24)).to_be_in_viewport()
+
+
 async def test_a_reply_that_was_lost_on_the_way_is_there_once_after_a_reload(visit, articles, free):
     async def lose(route):
         await route.fetch()
@@ -123,7 +138,8 @@ async def test_offline_the_page_opens_with_the_contacts_and_sends_once_it_can(
     await page.evaluate(
         """async () => {
             await navigator.serviceWorker.ready;
-            while (!(await caches.match("/", {ignoreVary: true}))) await new Promise((go) => setTimeout(go, 50));
+            const copied = () => caches.match("/", {ignoreVary: true});
+            while (!(await copied())) await new Promise((resolve) => setTimeout(resolve, 50));
         }"""
     )
     await page.context.set_offline(True)

@@ -68,8 +68,8 @@ async def test_the_typed_calls_work_and_their_types_fit_the_replies(site, exampl
         const again = await desk.send(id, message, "key-1");
         const Escalated = await desk.escalate(id, "I paid twice.");
         const refusal = await desk.escalate(id).catch((error) => [error.status, error.body.error.code]);
-        const [Conversation, RateLimit] = [await desk.read(id), await desk.rateLimit()];
-        console.log(JSON.stringify({ Started, Reply, Escalated, Conversation, RateLimit, again, refusal }));""",
+        const read = { Conversation: await desk.read(id), RateLimit: await desk.rateLimit() };
+        console.log(JSON.stringify({ Started, Reply, Escalated, ...read, again, refusal }));""",
         site=site,
         example=example.as_uri(),
         tokens=[desk.token(paid.id, exp=1), paid.token],
@@ -97,7 +97,8 @@ async def test_a_webview_hands_over_the_token_renews_it_and_is_given_files(
     async def script_for(url, data):
         return await node(
             """const { tokenScript } = await import(example);
-            console.log(JSON.stringify(await tokenScript(site, event, async ({ expired }) => tokens[+expired])));""",
+            const getToken = async ({ expired }) => tokens[Number(expired)];
+            console.log(JSON.stringify(await tokenScript(site, event, getToken)));""",
             example=example.as_uri(),
             site=site,
             event={"url": url, "data": data},

@@ -43,3 +43,23 @@ async def test_a_free_member_is_offered_the_upgrade_and_the_contacts(visit, acce
     dialog = page.get_by_role("dialog")
     await expect(dialog.get_by_role("link")).to_have_text(["Upgrade", "112", "office@bma.example.org"])
     await accessible(page)
+
+
+async def test_whoever_asked_in_vain_sees_once_that_there_is_now_an_answer(
+    visit, accessible, articles, free, admin
+):
+    question = "What are the dues?"
+    assert not (await free.ask(question))["answered"]
+    (gap,) = (await admin.get("/admin/gaps")).json()["gaps"]
+    (asked,) = (await admin.get(f"/admin/gaps/{gap['id']}")).json()["asked"]
+    await admin.post(
+        "/admin/lessons", {"article_id": "fees", "questions": [asked["id"]], "phrasings": [question]}
+    )
+    page = await visit("/", free)
+    card = page.get_by_role("button", name="There is now an answer")
+    await expect(card).to_contain_text(question)
+    await accessible(page)
+    async with page.expect_response(lambda response: response.request.method == "DELETE"):
+        await card.click()
+    await expect(page.get_by_role("dialog")).to_contain_text("₹500")
+    assert (await free.get("/chat/answers")).json()["answers"] == []

@@ -26,7 +26,7 @@ async def host(serving, services, site):
             <script>
                 const tokens = new URLSearchParams(location.search).getAll("token");
                 window.HelpDesk = {{ getToken: async ({{ expired }}) => tokens[Number(expired)] }};
-                addEventListener("helpdesk:source", ({{ detail }}) => (document.title = JSON.stringify(detail)));
+                addEventListener("helpdesk:source", (event) => document.title = JSON.stringify(event.detail));
             </script>
             <script src="{site}/widget.js"></script><p>Host</p>"""
         await HTMLResponse(html)(scope, receive, send)
@@ -87,6 +87,27 @@ async def test_all_that_it_loads_up_to_the_first_answer_is_under_25_kb(
     print(f"{sum(sizes.values())} bytes in {len(sizes)} files")
     assert {f"{site}/widget.js", f"{site}/functions/v1/desk?language=en&brief=true"} < set(sizes)
     assert sum(sizes.values()) < 25_000
+
+
+async def test_a_staff_reply_is_not_marked_read_while_the_widget_is_closed(
+    visit, host, articles, paid, admin
+):
+    page = await visit(None)
+    await page.clock.install()
+    await page.goto(f"{host}/?token={paid.token}")
+    chat = await open_widget(page)
+    await button(chat, "Talk to a person").click()
+    await button(chat, "Send request").click()
+    await expect(chat.locator(".message.system")).to_have_count(1)
+    await page.evaluate("HelpDesk.close()")
+    (escalation,) = (await admin.get("/admin/escalations")).json()["escalations"]
+    await admin.post(f"/admin/escalations/{escalation['id']}/reply", {"message": "Here I am."})
+    await page.clock.run_for(11_000)
+    assert (await paid.get("/chat/conversations")).json()["conversations"][0]["unread"]
+
+    await page.evaluate("HelpDesk.open()")
+    await page.clock.run_for(5000)
+    await expect(chat.locator(".message.staff")).to_contain_text("Here I am.")
 
 
 @pytest.mark.settings(HELPDESK_DESK="concierge")

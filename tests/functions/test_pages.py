@@ -35,6 +35,12 @@ async def test_a_file_is_kept_for_good_only_under_today_s_version(client):
     assert again.status_code == 304
 
 
+async def test_a_script_is_served_without_comments_but_with_its_line_numbers(client):
+    served = (await client.get("http://desk/static/lib/stored.js")).text.splitlines()
+    written = (STATIC / "lib/stored.js").read_text().splitlines()
+    assert served == ["" if line.startswith(("//", "/*")) else line.strip() for line in written]
+
+
 async def test_nothing_but_the_static_files_is_served(client):
     for path in ("/static/..%2Fpages.py", "/static/chat/index.html", "/static/lib", "/static/%00", "/map"):
         assert (await client.get(f"http://desk{path}")).status_code == 404, path

@@ -18,18 +18,22 @@
   });
   root.attachShadow({ mode: "open" }).append(styles, launcher, frame);
 
-  let whenReady;
-  const ready = new Promise((resolve) => (whenReady = resolve));
+  let ready, whenReady;
   const tell = (type, detail) =>
     frame.contentWindow.postMessage({ type: `helpdesk:${type}`, detail }, origin);
   const isOpen = () => launcher.getAttribute("aria-expanded") === "true";
+
+  function load() {
+    ready = new Promise((resolve) => (whenReady = resolve));
+    frame.src = `${origin}/?language=${encodeURIComponent(language)}`;
+  }
 
   function show(open) {
     const wasOpen = isOpen();
     launcher.setAttribute("aria-expanded", open);
     launcher.setAttribute("aria-label", open ? labels.close : labels.open);
     if (open) {
-      frame.src ||= `${origin}/?language=${encodeURIComponent(language)}`;
+      if (!ready) load();
       frame.focus();
       ready.then(() => tell("shown"));
     } else if (wasOpen) launcher.focus();
@@ -57,6 +61,7 @@
     ...window.HelpDesk,
     open: () => show(true),
     close: () => show(false),
+    reset: () => ready && load(),
     ask(question) {
       show(true);
       ready.then(() => tell("ask", String(question)));

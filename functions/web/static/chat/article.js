@@ -65,7 +65,11 @@ function highlight(element, passage) {
     // Signs that touch a word, such as ₹ or a full stop, are marked with it.
     const before = node.data.slice(Math.max(0, start - 3), start).match(/\S*$/)[0];
     const whole = node.data.slice(start).match(/^\S*/)[0];
-    if (!ranges.has(node)) ranges.set(node, new Range()).get(node).setStart(node, start - before.length);
+    if (!ranges.has(node))
+      ranges
+        .set(node, new Range())
+        .get(node)
+        .setStart(node, start - before.length);
     ranges.get(node).setEnd(node, start + whole.length);
   }
   return [...ranges.values()].map((range) => {

@@ -60,7 +60,7 @@ function draw() {
   const status = statusText();
   if (status === (handover.querySelector("p")?.textContent ?? null)) return;
   const way = say(state.conversation.with_staff ? "person.back_to_assistant" : "person.withdraw");
-  following(() => void fill(handover, status && [h("p", status), button(".quiet", way, resume)]));
+  fill(handover, status && [h("p", status), button(".quiet", way, resume)]);
 }
 
 async function keepUp() {

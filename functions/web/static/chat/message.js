@@ -15,16 +15,15 @@ export function messageElement(message) {
   const { role, html, content, sources, classification, created_at } = message;
   const body = html ? prose(html) : h("p.typed", content);
   if (html) body.lang = message.language;
-  // The contacts end a reply, as a list of links.
-  const last = body.lastElementChild;
-  if (last?.matches("ul") && last.querySelector("[href^='tel:'], [href^='mailto:']") && !message.quoted) {
-    last.className = "contacts";
+  // A list of labels with numbers or addresses is how a reply gives the contacts.
+  for (const list of body.querySelectorAll("ul")) {
+    const linked = [...list.children].every((item) => item.lastChild?.href);
+    if (linked && list.querySelector("[href^='tel:'], [href^='mailto:']")) list.className = "contacts";
   }
   const { help } = desk.links;
   const notes = [
     role === "staff" && (message.author ?? say("staff")),
     created_at && formatTime(created_at),
-    message.quoted && say("quoted"),
     message.points > 0 && say("points_earned", message),
   ];
   return h(
@@ -34,7 +33,7 @@ export function messageElement(message) {
     h(
       ".bubble",
       body,
-      sources?.length > 0 && sourceList(sources),
+      sources?.length > 0 && sourceList(sources, message.quoted),
       classification === "guidance" &&
         help &&
         h("a.button.quiet", { href: help, ...NEW_TAB }, say("more_help"), icon(OUT)),
@@ -70,7 +69,7 @@ export async function openArticle(source) {
   (await load(() => import("./article.js"))).openArticle(source);
 }
 
-export function sourceList(sources) {
+export function sourceList(sources, quoted) {
   const rows = sources.map((source) => {
     const { title, details, valid_from, url } = source;
     const facts = [
@@ -98,5 +97,5 @@ export function sourceList(sources) {
       url && h("a.button.round", link, icon(OUT)),
     );
   });
-  return h(".sources", h("p.small", say("sources")), h("ul", rows));
+  return h(".sources", h("p.small", say(quoted ? "quoted" : "sources")), h("ul", rows));
 }

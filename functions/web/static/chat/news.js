@@ -43,8 +43,12 @@ function draw() {
   fill(
     news,
     answers.slice(0, SHOWN).map(answerCard),
-    conversations.length > 0 && h("h3.small", say("news.carry_on")),
-    conversations.map((conversation) => h(".card", conversationRow(conversation))),
+    conversations.length > 0 &&
+      h(
+        ".recent",
+        h("h3.small", say("news.carry_on")),
+        conversations.map((each) => h(".card", conversationRow(each))),
+      ),
   );
 }
 

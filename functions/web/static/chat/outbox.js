@@ -6,10 +6,11 @@ import { owner } from "../lib/session.js";
 import { keep, recall } from "../lib/stored.js";
 import { editInComposer, upgradeLink } from "./composer.js";
 import { ensureConversation, followLanguage, openConversation } from "./conversation.js";
+import { openHelp } from "./header.js";
 import { messageElement, typing } from "./message.js";
 import { emit, on, state, update } from "./state.js";
 import { ask } from "./stream.js";
-import { addMessage, announce, drawChips, following, unsent } from "./thread.js";
+import { addMessage, announce, drawChips, following, thread, unsent } from "./thread.js";
 
 /** By key, how this page's last attempt stands: `{ sending, html, error }`. */
 const attempts = {};
@@ -35,12 +36,14 @@ export function send(text) {
     .filter((entry) => entry.editing)
     .forEach(drop);
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  // How often the same words were said before tells, later, whether these were saved.
+  const said = state.conversation.error ? Number.MAX_SAFE_INTEGER : timesSaid(text);
   const entry = {
     key,
     text,
     conversation: state.conversation.id,
     language: state.language,
-    said: timesSaid(text),
+    said,
   };
   return attempt({ ...(earlier ?? entry), editing: false });
 }
@@ -54,6 +57,8 @@ async function attempt(entry) {
   update();
   following(draw, true);
   announce(say("typing"));
+  // The button that was pressed is gone.
+  if (document.activeElement === document.body) thread.focus({ preventScroll: true });
   try {
     entry.conversation = await ensureConversation(conversation);
     store(entry);
@@ -72,7 +77,9 @@ async function attempt(entry) {
   progress.sending = false;
   conversation.sending--;
   update();
-  if (progress.error) following(draw);
+  if (!progress.error) return;
+  following(draw);
+  announce(progress.error.message);
 }
 
 async function receive(entry, reply) {
@@ -84,6 +91,7 @@ async function receive(entry, reply) {
   if (entry.language === state.language) state.language = null;
   emit("sent");
   if (conversation.id !== entry.conversation) return;
+  if (conversation.loading || conversation.error) return openConversation(conversation.id);
 
   Object.assign(conversation, { title: reply.title ?? conversation.title, with_staff, deletes_at: null });
   document.querySelector(".expiry")?.remove();
@@ -109,7 +117,7 @@ function draw() {
         .map(entryElement),
   );
   drawChips();
-  return unsent.querySelector(".assistant");
+  return unsent.querySelector(".assistant:last-child");
 }
 
 function entryElement(entry) {
@@ -127,8 +135,9 @@ function entryElement(entry) {
     !sending &&
     h(
       ".note.failure",
-      h("p", { role: "alert" }, html && !reply ? say("incomplete") : (error?.message ?? say("not_sent"))),
-      !reply && navigator.onLine && contactList(error?.body?.contacts),
+      h("p", html && !reply ? say("incomplete") : (error?.message ?? say("not_sent"))),
+      !reply && navigator.onLine && [h("b.small", say("need_help_now")), contactList(error?.body?.contacts)],
+      error?.body?.can_escalate && button(".primary", say("talk_to_person"), openHelp),
       h(
         ".actions",
         upgradeLink(error?.code === "rate_limit_exceeded" && state.limit, ".button.primary"),
@@ -149,6 +158,7 @@ on("unsent", () => {
 // What was waiting for a conversation that has been deleted moves to a new one.
 on("gone", (id) => unsentIn(id).forEach((entry) => store({ ...entry, conversation: null, said: 0 })));
 addEventListener("online", async () => {
+  if (state.conversation.error) await openConversation(state.conversation.id);
   for (const entry of here())
     if (attempts[entry.key]?.error?.status === 0 && !entry.editing) await attempt(entry);
 });

@@ -30,8 +30,8 @@ const isNew = () => !state.conversation.messages.length && !unsent.firstChild;
 export function following(change, always) {
   const atEnd = thread.scrollHeight - thread.scrollTop - thread.clientHeight < 80;
   const element = change();
-  if (always || atEnd)
-    thread.scrollTop = Math.min(thread.scrollHeight, (element?.offsetTop ?? Infinity) - 72);
+  const top = Math.min(thread.scrollHeight, (element?.offsetTop ?? Infinity) - 72);
+  if (always || (atEnd && top > thread.scrollTop)) thread.scrollTop = top;
 }
 
 export function addMessage(message) {
@@ -42,10 +42,14 @@ export function addMessage(message) {
   return element;
 }
 
+const dayOf = (moment) => new Date(moment).toDateString();
+
 function drawMessage(message, previous) {
-  const day = formatDate(message.created_at);
-  if (day !== (previous && formatDate(previous.created_at))) {
-    messages.append(h("p.day.small", day === formatDate(Date.now()) ? say("today") : day));
+  const day = dayOf(message.created_at);
+  if (day !== dayOf(previous?.created_at)) {
+    messages.append(
+      h("p.day.small", day === dayOf(Date.now()) ? say("today") : formatDate(message.created_at)),
+    );
   }
   return messages.appendChild(messageElement(message));
 }
@@ -76,9 +80,10 @@ function draw() {
   thread.setAttribute("aria-label", say("messages"));
   fill(
     intro,
-    h("img", { src: "/static/icon.svg", alt: "", width: 56, height: 56 }),
-    h("h2", desk.welcome),
+    h("img", { src: "/static/icon.svg", alt: "", width: 48, height: 48 }),
     languageSwitch(),
+    h("h2", say("headline")),
+    h("p", desk.welcome),
     h(
       "p.small",
       `${say("disclaimer")} ${desk.notice} ${say("privacy", { months: desk.retention_months })} `,
@@ -100,6 +105,13 @@ function draw() {
   drawChips();
   thread.scrollTop = isNew() ? 0 : thread.scrollHeight;
 }
+
+// When the keyboard or a longer draft takes room, the latest lines stay in view.
+let height = 0;
+new ResizeObserver(() => {
+  if (!isNew()) thread.scrollTop += Math.max(0, height - thread.clientHeight);
+  height = thread.clientHeight;
+}).observe(thread);
 
 on("drawn", draw);
 on("language", draw);

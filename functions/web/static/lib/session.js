@@ -10,6 +10,12 @@ let renewing, hostAnswered;
 
 onHost("token", (token) => hostAnswered?.(token));
 
+// Signing in or out in one tab does so in all.
+addEventListener("storage", ({ key }) => {
+  const changed = key === "helpdesk.session" && owner(recall("session") ?? {}) !== owner();
+  if (changed && session.kind !== "host") location.reload();
+});
+
 /** Whose session this is. Drafts are kept under it, since people share phones. */
 export function owner({ kind, token } = session) {
   try {
