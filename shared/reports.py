@@ -13,7 +13,7 @@ from shared.members import Member
 from shared.models import Model, Text
 from shared.services import Services
 
-FEED_LENGTH = 5000
+FEED_LENGTH = 3000  # Even with the longest summaries, this fits in a platform's response.
 
 Status = Literal["pending", "approved", "rejected"]
 
@@ -21,6 +21,15 @@ Status = Literal["pending", "approved", "rejected"]
 _Rounded = Annotated[float, AfterValidator(lambda degrees: round(degrees, 3))]
 
 _REPORT = "id, conversation_id, summary, latitude, longitude, status, consented_at"
+
+_FEED = """
+    select json_build_object('type', 'FeatureCollection', 'features', array(
+        select json_build_object(
+            'type', 'Feature', 'id', id,
+            'geometry', json_build_object('type', 'Point', 'coordinates', array[longitude, latitude]),
+            'properties', json_build_object('summary', summary, 'date', (consented_at at time zone %s)::date))
+        from helpdesk.reports where status = 'approved' order by consented_at desc, id limit %s))::text
+"""
 
 
 class Share(Model):
@@ -120,14 +129,7 @@ async def decide(services: Services, id: UUID, status: Status) -> Report:
     return Report(**row)
 
 
-async def feed(services: Services) -> FeatureCollection:
-    return FeatureCollection(
-        features=[
-            Feature(
-                id=report.id,
-                geometry=Point(coordinates=(report.longitude, report.latitude)),
-                properties=Properties(summary=report.summary, date=services.desk.day(report.consented_at)),
-            )
-            for report in await page(services, "approved", FEED_LENGTH)
-        ]
-    )
+async def feed(services: Services) -> str:
+    """A `FeatureCollection` as JSON. Anybody may ask for it, and Postgres writes it several times faster."""
+    text: str = await services.db.value(_FEED, (services.desk.time_zone.key, FEED_LENGTH))
+    return text

@@ -28,8 +28,7 @@ async def list_reports(call: Call, query: ReportFilter) -> ReportPage:
     """List the reports for the map that have one status, the latest first."""
     _require_map(call)
     found = await reports.page(call.services, query.status, query.limit + 1, query.offset)
-    more = len(found) > query.limit
-    return ReportPage(reports=found[: query.limit], next_offset=query.offset + query.limit if more else None)
+    return ReportPage(reports=found[: query.limit], next_offset=query.next_offset(found))
 
 
 async def approve_report(call: Call, id: UUID) -> reports.Report:

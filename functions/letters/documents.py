@@ -6,7 +6,7 @@ from uuid import UUID
 from pydantic import Field
 
 from functions.letters.guards import own_conversation, require
-from shared import members
+from shared import markdown, members
 from shared.chat.answer import source_of
 from shared.chat.answering import look_up
 from shared.chat.context import scope_of
@@ -25,8 +25,12 @@ class Search(Model):
     )
 
 
+class Match(Source):
+    html: str = Field(description="`passage` rendered from Markdown.")
+
+
 class Matches(Model):
-    matches: list[Source] = Field(description="The best first.")
+    matches: list[Match] = Field(description="The best first.")
     sure: bool = Field(description="False when these are only the nearest.")
 
 
@@ -45,7 +49,8 @@ async def search_documents(call: Call, body: Search) -> Matches:
     if letter:
         await own_conversation(call, letter)
     found = await look_up(services, Query(body.query, call.language), scope_of(services, call.member))
-    matches = [source_of(result) for result in found.results] if found.answerable or found.on_topic else []
+    results = found.results if found.answerable or found.on_topic else []
+    matches = [Match(**dict(source_of(result)), html=markdown.to_html(result.text)) for result in results]
     if letter:
         await drafts.note_retrieved(services, letter, [match.id for match in matches])
     return Matches(matches=matches, sure=found.answerable)
@@ -54,7 +59,8 @@ async def search_documents(call: Call, body: Search) -> Matches:
 async def read_region(call: Call) -> OwnRegion:
     """Read the caller's region."""
     require(bool(call.services.desk.regions))
-    return OwnRegion(region=call.member.region, changeable=not await members.from_host_tables(call.services))
+    changeable = call.member.guest or not await members.from_host_tables(call.services)
+    return OwnRegion(region=call.member.region, changeable=changeable)
 
 
 async def choose_region(call: Call, body: RegionChoice) -> OwnRegion:
@@ -63,5 +69,7 @@ async def choose_region(call: Call, body: RegionChoice) -> OwnRegion:
         raise Problem(409, "region_fixed")
     if body.region is not None and body.region not in call.services.desk.regions:
         raise Problem(400, "region_unknown")
-    await members.save(call.services, members.Entry(id=call.member.id, region=body.region))
+    await call.services.db.run(
+        "update helpdesk.members set region = %s where id = %s", (body.region, call.member.id)
+    )
     return OwnRegion(region=body.region, changeable=True)

@@ -33,6 +33,7 @@ async def start_letter(call: Call, id: UUID, body: Agreement) -> drafts.Draft:
     """Start the conversation's letter, or return the one that it has."""
     await _allow(call, id)
     await drafts.start(call.services, id, drafts.blank(call.services, call.member, call.language))
+    await dossier.mark_used(call.services, id, call.say("letter_chat.started"))
     return await drafts.read(call.services, id)
 
 
@@ -42,7 +43,9 @@ async def edit_letter(call: Call, id: UUID, body: Edit) -> drafts.Draft:
     language = call.language
     call.choose_language(body.language)  # Refuses one that the desk lacks.
     call.chosen_language = language
-    return await drafts.edit(call.services, scope_of(call.services, call.member), id, body)
+    draft = await drafts.edit(call.services, scope_of(call.services, call.member), id, body)
+    await dossier.mark_used(call.services, id, call.say("letter_chat.started"))
+    return draft
 
 
 async def discard_letter(call: Call, id: UUID) -> None:

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from shared import conversations
 from shared.errors import NotFound
 from shared.http import Call
 
@@ -14,9 +15,5 @@ def require(switch: bool) -> None:
 
 async def own_conversation(call: Call, id: UUID) -> None:
     """Refuse somebody else's conversation, and answer in the language of the caller's own."""
-    language = await call.services.db.value(
-        "select language from helpdesk.conversations where id = %s and member_id = %s", (id, call.member.id)
-    )
-    if language is None:
-        raise NotFound
+    language = await conversations.language(call.services, call.member.id, id)
     call.chosen_language = call.chosen_language or language

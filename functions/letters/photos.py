@@ -8,6 +8,7 @@ from starlette.responses import Response
 from functions.letters.guards import own_conversation, require
 from shared.errors import Problem
 from shared.http import Call
+from shared.letters import dossier
 from shared.photos import store
 
 
@@ -19,7 +20,9 @@ async def add_photo(call: Call, id: UUID) -> store.Photo:
         file = form.get("file")
         if not isinstance(file, UploadFile):
             raise Problem(400, "invalid_request", cause="file: send the photo as a multipart file")
-        return await store.add(call.services, call.member.id, id, await file.read())
+        photo = await store.add(call.services, call.member.id, id, await file.read())
+    await dossier.mark_used(call.services, id, call.say("letter_chat.photo_added"))
+    return photo
 
 
 async def read_photo(call: Call, id: UUID) -> Response:

@@ -32,4 +32,4 @@ async def read_feed(call: Call) -> Annotated[Response, reports.FeatureCollection
     feed = await reports.feed(call.services)
     # Not cached, so that a withdrawal holds at once.
     headers = {"Access-Control-Allow-Origin": "*"}
-    return Response(feed.model_dump_json(), headers=headers, media_type="application/geo+json")
+    return Response(feed, headers=headers, media_type="application/geo+json")

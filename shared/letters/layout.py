@@ -40,7 +40,7 @@ def blocks(desk: Desk, letter: Letter, photos: int) -> list[Block]:
         Block(style="address", text=written_date(say, letter.date), field="date"),
         filled("address", "recipient", "to"),
         filled("subject", "subject", "subject"),
-        filled("text", "place", "place"),
+        filled("address", "place", "place"),
         fixed("text", "greeting"),
         filled("text", "facts"),
         *([fixed("heading", "rules"), *rules] if rules else []),

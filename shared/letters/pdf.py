@@ -1,5 +1,6 @@
 """A letter on A4, with its photos on the pages after it."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from functools import cache
 from io import BytesIO
@@ -26,9 +27,16 @@ _PHOTO_BOX = (160 * mm, 108 * mm)  # Two to a page.
 
 # ASCII85 is done in pure Python, and makes the photos a quarter larger.
 rl_config.useA85 = 0
+# ReportLab's fonts are shared by the whole process, and keep a reading position.
+_one_at_a_time = threading.Lock()
 
 
 def render(say: Wording, letter: Letter, layout: list[Block], photos: Sequence[bytes]) -> bytes:
+    with _one_at_a_time:
+        return _render(say, letter, layout, photos)
+
+
+def _render(say: Wording, letter: Letter, layout: list[Block], photos: Sequence[bytes]) -> bytes:
     _check_printable(layout)
     story = list(_text(layout))
     if photos:
@@ -67,10 +75,10 @@ def _printable() -> set[int]:
 
 @cache
 def _styles() -> dict[Style, ParagraphStyle]:
-    text = ParagraphStyle("text", fontName=_REGULAR, fontSize=10, leading=14.5, spaceAfter=8)
+    text = ParagraphStyle("text", fontName=_REGULAR, fontSize=10.5, leading=15, spaceAfter=9)
     return {
         "text": text,
-        "address": ParagraphStyle("address", text, spaceAfter=12),
+        "address": ParagraphStyle("address", text, spaceAfter=14),
         "subject": ParagraphStyle("subject", text, fontName=_BOLD, spaceAfter=4),
         "heading": ParagraphStyle(
             "heading", text, fontName=_BOLD, spaceBefore=8, spaceAfter=3, keepWithNext=1

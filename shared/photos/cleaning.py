@@ -7,7 +7,8 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from shared.errors import Problem
 
-MAX_MEGAPIXELS = 50
+MAX_MEGAPIXELS = 25
+MAX_JPEG_MEGAPIXELS = 65  # It is decoded at a fraction of its size, and so takes far less memory.
 MAX_STORED_BYTES = 500_000
 
 _FORMATS = ("JPEG", "PNG", "WEBP")
@@ -34,14 +35,14 @@ def clean(data: bytes) -> Cleaned:
 
 
 def _pixels(data: bytes) -> Image.Image:
-    too_many = Problem(400, "photo_pixels", megapixels=MAX_MEGAPIXELS)
     try:
         with Image.open(BytesIO(data), formats=_FORMATS) as opened:
-            if opened.width * opened.height > MAX_MEGAPIXELS * 1_000_000:
-                raise too_many
+            limit = MAX_MEGAPIXELS if opened.format in ("PNG", "WEBP") else MAX_JPEG_MEGAPIXELS
+            if opened.width * opened.height > limit * 1_000_000:
+                raise Problem(400, "photo_pixels", megapixels=limit)
             return _flattened(opened)
     except Image.DecompressionBombError:
-        raise too_many from None
+        raise Problem(400, "photo_pixels", megapixels=MAX_MEGAPIXELS) from None
     except UnidentifiedImageError:
         raise Problem(415, "photo_format") from None
     except (OSError, SyntaxError, ValueError):
@@ -52,7 +53,6 @@ def _flattened(picture: Image.Image) -> Image.Image:
     """Paint the picture on a new white one: that way no metadata of any kind can come along."""
     side = _STEPS[0][0]
     scale = min(1, side / max(picture.size))
-    # A JPEG can be decoded at a fraction of its size, which is several times faster.
     picture.draft(None, (max(1, int(picture.width * scale)), max(1, int(picture.height * scale))))
     ImageOps.exif_transpose(picture, in_place=True)
     if picture.mode.startswith("I"):  # Converting 16-bit grey would clip it to white.

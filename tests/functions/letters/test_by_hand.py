@@ -37,6 +37,17 @@ async def test_a_new_draft_holds_only_what_the_desk_knows(free, services):
     assert refusal(await free.get(at(free, "letter/pdf"))) == (409, "letter_unfinished")
 
 
+async def test_a_letter_with_no_question_can_be_found_again_and_editing_it_counts_as_use(free, clock, cron):
+    await write(free, **FIELDS)
+    clock.advance(days=350)
+    await cron("maintain")
+    assert (await free.get(f"/chat/conversations/{free.conversation}")).json()["deletes_at"]
+    await edit(free, place="Elsewhere")
+    (listed,) = (await free.get("/chat/conversations")).json()["conversations"]
+    assert (listed["preview"], listed["deletes_at"]) == ("You started a letter.", None)
+    assert len(await free.messages()) == 1
+
+
 async def test_starting_again_loses_nothing(free):
     assert await write(free, **FIELDS) == await write(free)
 

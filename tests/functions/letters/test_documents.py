@@ -1,10 +1,11 @@
 import pytest
 
+from tests.desk import Person
 from tests.letters import refusal
 
 pytestmark = pytest.mark.settings(HELPDESK_DESK="civic")
 
-RIVER = "What is the fine for dumping rubbish in a river?"
+WASTE = "How often is household waste collected?"
 
 
 async def search(person, query):
@@ -31,9 +32,9 @@ async def test_words_that_match_nothing_list_nothing(regulations, free):
 )
 async def test_the_nearest_region_that_has_a_rule_answers(regulations, free, region, rule):
     assert (await move(free, region)).json() == {"region": region, "changeable": True}
-    (source,) = (await free.ask(RIVER, language="en"))["sources"]
+    (source,) = (await free.ask(WASTE, language="en"))["sources"]
     assert (source["id"], source["other_region"]) == (rule, False)
-    found = [match["id"] for match in await search(free, RIVER)]
+    found = [match["id"] for match in await search(free, WASTE)]
     assert (found[0], "waste-city-2020" in found) == (rule, False)
 
 
@@ -49,6 +50,12 @@ async def test_a_region_must_be_one_of_the_desks_or_none(free):
     await move(free, "kota-umpama")
     await move(free, None)
     assert (await free.get("/chat/region")).json()["region"] is None
+
+
+async def test_a_guest_can_choose_a_region(client):
+    guest = Person(client, None, (await client.post("/chat/start")).json()["guest_token"])
+    await move(guest, "kota-umpama")
+    assert (await guest.get("/chat/me")).json()["region"] == "kota-umpama"
 
 
 async def test_a_host_apps_region_cannot_be_changed_here(free, services):

@@ -7,10 +7,10 @@ const CAMERA = "M3 8h4l2-3h6l2 3h4v11H3zM12 10a3 3 0 1 0 .01 0";
 
 export default function extend(chat) {
   const { evidence, letters, map, search } = desk.features;
-  let tray;
-  const withTray = async (use) => (tray ??= await chat.load(() => import("./tray.js"))) && use(tray.of(chat));
+  const load = (name) => chat.load(() => import(`./${name}.js`));
+  const withTray = async (use) => use((await load("tray")).of(chat));
   const offer = (on, label, icon, onclick) => on && chat.addMenuItem({ icon, label: () => say(label), onclick });
-  const open = (name) => async () => (await chat.load(() => import(`./${name}.js`)))?.default(chat);
+  const open = (name) => async () => (await load(name)).default(chat);
 
   offer(letters, "letter.write", "M6 3h8l4 4v14H6zM9 12h6M9 16h6", () => withTray((it) => it.openLetter()));
   offer(search, "documents.search", "M11 4a7 7 0 1 0 .01 0M16 16l5 5", open("search"));
@@ -38,5 +38,8 @@ export default function extend(chat) {
     if (found?.draft || found?.photos.length) withTray((it) => it.show(id, found));
   }
   if (evidence || letters) chat.on("opened", refresh);
-  chat.on("reply", (reply) => reply.has_letter && refresh());
+  chat.on("reply", ({ has_letter, sources }, element) => {
+    if (has_letter) refresh();
+    if (sources.some((source) => source.region)) load("region").then((it) => it.remind(chat, element));
+  });
 }

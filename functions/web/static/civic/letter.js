@@ -26,7 +26,7 @@ export function letterView(tray) {
   const whatsapp = button("", say("letter.copy"), copy);
   const addRule = button(".quiet", say("letter.add_rule"), () => findRule((id) => cite([...cited(), id])));
   const element = h(
-    ".stack",
+    ".letter-view.stack",
     h(".letter-actions", pdf, button("", say("letter.edit"), edit), whatsapp),
     status,
     paper,

@@ -1,8 +1,20 @@
 import { api } from "../lib/api.js";
 import { desk, say } from "../lib/desk.js";
 import { field, openDialog, openForm } from "../lib/dialog.js";
-import { h } from "../lib/dom.js";
+import { button, h } from "../lib/dom.js";
 import { session } from "../lib/session.js";
+
+let reminded;
+
+/** Without a region, an answer may rest on any region's rule. Say so once, under the first such answer. */
+export async function remind(chat, answer) {
+  if (reminded) return;
+  reminded = true;
+  const own = await api.get("/chat/region").catch(() => null);
+  if (!own?.changeable || own.region) return;
+  const reminder = button(".quiet.region-reminder", say("region.choose"), () => chooseRegion(chat));
+  answer.querySelector(".bubble").append(reminder);
+}
 
 export default async function chooseRegion(chat) {
   const title = say("region.title");
@@ -20,7 +32,10 @@ export default async function chooseRegion(chat) {
     );
     openForm(title, [h("p", say("region.explain")), field(say("region.choose"), choice)], {
       label: say("region.save"),
-      submit: (fields) => api.put("/chat/region", { region: fields.region || null }),
+      async submit(fields) {
+        await api.put("/chat/region", { region: fields.region || null });
+        document.querySelector(".region-reminder")?.remove();
+      },
     });
   } catch (error) {
     openDialog(title, h("p.problem", error.message));

@@ -1,7 +1,7 @@
 import { api } from "../lib/api.js";
 import { say } from "../lib/desk.js";
 import { field, form, openDialog } from "../lib/dialog.js";
-import { fill, h } from "../lib/dom.js";
+import { fill, h, prose } from "../lib/dom.js";
 import { session } from "../lib/session.js";
 import "./styles.js";
 
@@ -32,7 +32,7 @@ export default function openSearch(chat, { words = "", choose } = {}) {
     return h(
       "li",
       chat.sourceList([source]),
-      h("p.match-text", { lang: source.language }, source.passage),
+      h("p.match-text", { lang: source.language }, prose(source.html).textContent.trim().replace(/\n+/g, "\n")),
       choose && form(null, h("button", say("letter.use_rule")), pick),
     );
   }

@@ -78,6 +78,7 @@ class Tray {
   /** Beside the conversation where there is room, so that the member sees it being written. */
   openLetter(focus = true) {
     if (!this.draft) return this.#askToStart();
+    if (this.report) this.#reload(); // Staff may have decided on it since.
     this.#panel?.close();
     const view = letterView(this);
     const title = say("letter.title");

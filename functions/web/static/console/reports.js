@@ -33,7 +33,7 @@ export default async function show({ element, query }) {
       h(".row-top", badge(STATUSES[report.status], TONES[report.status]), ago(report.consented_at)),
       h("p.typed", report.summary),
       h(
-        ".toolbar.row-actions",
+        ".toolbar",
         report.status !== "approved" && action(".primary", "Approve", decide("approve", "It is on the map.")),
         report.status !== "rejected" && action("", refusal, decide("reject", "It is not shown on the map.")),
         button(".quiet", formatPosition(position), () => openDialog("Position", streetMap([position]).element)),
