@@ -38,9 +38,10 @@ class SignedOut(Problem):
 
 async def verify(services: Services, token: str) -> Caller:
     try:
-        if jwt.decode(token, options={"verify_signature": False}).get("iss") == _GUEST_ISSUER:
+        claimed = jwt.decode_complete(token, options={"verify_signature": False})
+        if claimed["payload"].get("iss") == _GUEST_ISSUER:
             return _guest(services, token)
-        return await _member(services.settings, token)
+        return await _member(services.settings, token, claimed["header"].get("alg"))
     except jwt.ExpiredSignatureError:
         raise SignedOut("token_expired") from None
     except jwt.PyJWKClientConnectionError:
@@ -85,9 +86,8 @@ def _guest(services: Services, token: str) -> Caller:
     return Caller(UUID(claims["sub"]), guest=True)
 
 
-async def _member(settings: Settings, token: str) -> Caller:
+async def _member(settings: Settings, token: str, algorithm: Any) -> Caller:
     # Each algorithm has its own source of keys, so a public key can never pass as the shared secret.
-    algorithm = jwt.get_unverified_header(token).get("alg")
     key: str | jwt.PyJWK
     if algorithm == "HS256" and settings.supabase_jwt_secret and settings.issuer:
         key = settings.supabase_jwt_secret

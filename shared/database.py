@@ -5,11 +5,13 @@ import os
 import select
 import socket
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 import psycopg
+from psycopg.pq import TransactionStatus
 from psycopg.rows import dict_row
 
 from shared.errors import DatabaseDown
@@ -22,7 +24,21 @@ MAX_CONNECTIONS = 10
 _CONNECT_SECONDS = 2
 # Past this, a router on the way may have forgotten the connection without telling either end.
 _IDLE_SECONDS = 60
-_PROMPT_SECONDS = 3
+PROMPT_SECONDS = 3
+# After a silence, whoever is queueing for a connection is told at once rather than waiting it out in turn.
+_REST_SECONDS = 1
+
+_patience: ContextVar[float | None] = ContextVar("patience", default=None)
+
+
+@contextmanager
+def patience(seconds: float | None) -> Iterator[None]:
+    """Within the block, a server that keeps a connection waiting for so long counts as down."""
+    token = _patience.set(seconds)
+    try:
+        yield
+    finally:
+        _patience.reset(token)
 
 
 class Database:
@@ -33,6 +49,7 @@ class Database:
         self.url = url
         self._idle: list[tuple[Connection, float]] = []
         self._places = asyncio.Semaphore(MAX_CONNECTIONS)
+        self._resting_until = 0.0
 
     async def all(self, sql: str, parameters: Parameters = None) -> list[Row]:
         async with self.connection() as connection:
@@ -46,17 +63,6 @@ class Database:
         """The first column of the first row, or None."""
         row = await self.one(sql, parameters)
         return next(iter(row.values())) if row else None
-
-    async def value_promptly(self, sql: str, parameters: Parameters = None) -> Any:
-        """As `value`, for a member who is waiting: a server that has gone silent counts as down."""
-        async with self.connection() as connection:
-            # Cancelling the task would have psycopg wait on that same server to confirm it.
-            timer = asyncio.get_running_loop().call_later(_PROMPT_SECONDS, _cut, connection)
-            try:
-                [row] = await (await connection.execute(sql, parameters)).fetchall()
-            finally:
-                timer.cancel()
-        return next(iter(row.values()))
 
     async def run(self, sql: str, parameters: Parameters = None) -> int:
         """Run a statement and return the number of rows it changed."""
@@ -73,13 +79,14 @@ class Database:
         async with self._places:
             connection = await self._take()
             try:
-                yield connection
+                with self._watched(connection):
+                    yield connection
             except psycopg.OperationalError as error:
                 if connection.broken:
                     raise DatabaseDown from error
                 raise
             finally:
-                if connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE:
+                if connection.pgconn.transaction_status == TransactionStatus.IDLE:
                     self._idle.append((connection, time.monotonic()))
                 else:
                     await connection.close()
@@ -88,10 +95,38 @@ class Database:
         while self._idle:
             await self._idle.pop()[0].close()
 
+    @contextmanager
+    def _watched(self, connection: Connection) -> Iterator[None]:
+        if (seconds := _patience.get()) is None:
+            yield
+            return
+        loop = asyncio.get_running_loop()
+
+        def look() -> None:
+            nonlocal timer
+            if connection.pgconn.transaction_status != TransactionStatus.ACTIVE or _has_spoken(connection):
+                timer = loop.call_later(seconds, look)  # It is this process that is slow.
+            else:
+                self._rest()
+                # Cancelling the task would have psycopg wait on that same server to confirm it.
+                _cut(connection)
+
+        timer = loop.call_later(seconds, look)
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+    def _rest(self) -> None:
+        self._resting_until = time.monotonic() + _REST_SECONDS
+
     async def _take(self) -> Connection:
+        if time.monotonic() < self._resting_until:
+            raise DatabaseDown
         while self._idle:
             connection, since = self._idle.pop()
-            if time.monotonic() - since < _IDLE_SECONDS and not _hung_up(connection):
+            # A server speaks on an idle connection only to close it, so this check needs no round trip.
+            if time.monotonic() - since < _IDLE_SECONDS and not _has_spoken(connection):
                 return connection
             await connection.close()
         if not self.url:  # libpq would fall back to whatever server is on this machine.
@@ -106,6 +141,8 @@ class Database:
                 tcp_user_timeout=5000,
             )
         except psycopg.OperationalError as error:
+            if isinstance(error, psycopg.errors.ConnectionTimeout):
+                self._rest()
             raise DatabaseDown from error
 
 
@@ -114,8 +151,7 @@ def _cut(connection: Connection) -> None:
         line.shutdown(socket.SHUT_RDWR)
 
 
-def _hung_up(connection: Connection) -> bool:
-    """A server speaks on an idle connection only to close it, so this check needs no round trip."""
+def _has_spoken(connection: Connection) -> bool:
     poll = select.poll()
     poll.register(connection.fileno(), select.POLLIN)
     return bool(poll.poll(0))

@@ -1,9 +1,10 @@
 """Everything outside the process, as one object that is passed to whatever needs it."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from shared import desk as desks
@@ -19,6 +20,19 @@ if TYPE_CHECKING:
 
 def _now() -> datetime:
     return datetime.now(UTC)
+
+
+@cache
+def _import_gemini() -> type["Gemini"]:
+    """The SDK defines a thousand classes that live as long as the process, so the garbage collector is kept
+    from searching them, now and afterwards."""
+    gc.disable()
+    try:
+        from shared.ai.gemini import Gemini
+    finally:
+        gc.enable()
+    gc.freeze()
+    return Gemini
 
 
 @dataclass
@@ -48,11 +62,7 @@ class Services:
 
     @cached_property
     def gemini(self) -> "Gemini | None":
-        if not self.settings.gemini_api_key:
-            return None
-        from shared.ai.gemini import Gemini
-
-        return Gemini(self.settings)
+        return _import_gemini()(self.settings) if self.settings.gemini_api_key else None
 
     @cached_property
     def embedder(self) -> Embedder | None:
@@ -65,6 +75,10 @@ class Services:
     @property
     def today(self) -> date:
         return self.desk.day(self.now())
+
+    def load_clients(self) -> None:
+        """Before any deadline runs: on a slow new instance, loading would pass for everybody's outage."""
+        _ = self.gemini, self.redis
 
     async def close(self) -> None:
         for name in ("db", "redis", "gemini"):

@@ -47,7 +47,7 @@ class AIStatus(Health):
 
 
 async def tokens_today(services: Services) -> int:
-    used: int = await services.db.value_promptly(
+    used: int = await services.db.value(
         "select coalesce(max(tokens), 0) from helpdesk.token_use where day = %s", (services.today,)
     )
     return used

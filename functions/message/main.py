@@ -19,6 +19,7 @@ async def send_message(call: Call, body: Question) -> Reply | Response:
         raise Problem(
             400, "invalid_request", cause=f"Idempotency-Key: at most {_KEY_CHARACTERS} plain characters"
         )
+    call.services.load_clients()
     take = partial(
         turn.take, call.services, call.caller, body, key, call.address if call.caller.guest else None
     )

@@ -15,33 +15,39 @@ from shared.ai.prompt import Prompt, Tokens
 from shared.settings import Settings
 
 _MAX_OUTPUT_TOKENS = 1500
+# By default, 100 connections would queue conversations behind one another, and each would be closed
+# after five idle seconds, which is sooner than a member can read an answer and ask again.
+_CONNECTIONS = httpx2.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=60)
 
 
 class Gemini:
     def __init__(self, settings: Settings) -> None:
         self.model = settings.gemini_embedding_model
         self._thinking_level = types.ThinkingLevel(settings.gemini_thinking_level.upper())
+        # Left alone, the SDK reads the trusted certificates once more for each kind of client that it has.
+        trust = httpx2.create_ssl_context()
         options = types.HttpOptions(
             base_url=settings.google_gemini_base_url or None,
-            # The default of 100 connections would queue conversations behind one another.
-            async_client_args={"limits": httpx2.Limits(max_connections=None, max_keepalive_connections=20)},
+            client_args={"verify": trust},
+            async_client_args={"verify": trust, "ssl": trust, "limits": _CONNECTIONS},
         )
         self._client = genai.Client(api_key=settings.gemini_api_key, vertexai=False, http_options=options).aio
 
     async def write(self, model: str, prompt: Prompt, tokens: Tokens) -> AsyncGenerator[str]:
         """Stream the reply's JSON text, adding what it cost to `tokens`. It is whole, or this raises."""
-        contents = [types.Content(role=role, parts=[types.Part(text=text)]) for role, text in prompt.turns]
+        # As dictionaries, since the SDK would copy its own classes and check them twice.
+        contents: Any = [{"role": role, "parts": [{"text": text}]} for role, text in prompt.turns]
         for image in prompt.images:
-            (contents[-1].parts or []).append(types.Part.from_bytes(data=image, mime_type="image/jpeg"))
-        config = types.GenerateContentConfig(
-            system_instruction=prompt.instruction,
-            response_mime_type="application/json",
-            response_json_schema=prompt.schema,
-            max_output_tokens=_MAX_OUTPUT_TOKENS,
-            thinking_config=types.ThinkingConfig(thinking_level=self._thinking_level),
-            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
-            automatic_continuation=False,
-        )
+            contents[-1]["parts"].append({"inline_data": {"data": image, "mime_type": "image/jpeg"}})
+        config: types.GenerateContentConfigDict = {
+            "system_instruction": prompt.instruction,
+            "response_mime_type": "application/json",
+            "response_json_schema": prompt.schema,
+            "max_output_tokens": _MAX_OUTPUT_TOKENS,
+            "thinking_config": {"thinking_level": self._thinking_level},
+            "automatic_function_calling": {"disable": True},
+            "automatic_continuation": False,
+        }
         spent_in, spent_out = tokens.get(model, (0, 0))
         finish = None
         with _our_failures(model):

@@ -117,6 +117,8 @@ async def read(services: Services, half: Half) -> Health:
 
 async def succeeded(services: Services, half: Half, model: str) -> None:
     health = known(services, half)
+    if not health.failures and model not in health.not_found_at:  # As nearly always: spare Redis the trip.
+        return
     still = {other: at for other, at in health.not_found_at.items() if other != model}
     services.ai_health[half] = Health(failed_at=health.failed_at, not_found_at=still)
     with suppress(RedisDown):

@@ -48,7 +48,7 @@ async def finish(turn: Turn, reply: dict[str, Any], title: str | None, points: i
     """Save the reply, unless staff took over or another attempt finished first."""
     services = turn.services
     with log.stage("save"):
-        result = await services.db.value_promptly(
+        result = await services.db.value(
             _FINISH,
             {
                 "turn": turn.entry.turn_id,
@@ -106,7 +106,7 @@ async def _begin(turn: Turn, *, take_over: bool) -> None:
         "urgent": limits.urgent_over_quota_per_day,
     }
     with log.stage("ledger"):
-        result = await services.db.value_promptly(
+        result = await services.db.value(
             _BEGIN,
             {
                 **members.admit_parameters(services, turn.caller),

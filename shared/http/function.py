@@ -1,6 +1,7 @@
 """One deployed function: an ASGI app for Vercel, and a target for functions-framework."""
 
 import sys
+from contextlib import nullcontext
 from functools import cache
 from types import ModuleType
 from typing import Any
@@ -11,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from shared import log
+from shared import database, log
 from shared.errors import NotFound, Problem
 from shared.http import access, arguments, responses, routing
 from shared.http.arguments import Handler
@@ -19,6 +20,9 @@ from shared.http.call import Call
 from shared.routes import ROUTES, Route
 from shared.services import Services
 from shared.settings import Settings
+
+# Their statements may rightly take long, and nobody in trouble is waiting on them.
+_LONG_WORK = ("staff", "admin", "cron")
 
 
 class Function:
@@ -52,7 +56,7 @@ class Function:
             await self.serve(_services(), scope, receive, send)
 
     async def serve(self, services: Services, scope: Scope, receive: Receive, send: Send) -> None:
-        with log.request(self.name):
+        with log.request(self.name), database.patience(database.PROMPT_SECONDS):
             call = Call(services, Request(scope))
             try:
                 response = await self._respond(call, scope, receive)
@@ -78,7 +82,9 @@ class Function:
                     call.chosen_language = call.request.query_params["language"]
                 await access.check(call, route.role)
                 handler = self.handler(route)
-                return responses.of_result(await handler(call, **await arguments.read(call, handler, path)))
+                given = await arguments.read(call, handler, path)
+                with database.patience(None) if route.role in _LONG_WORK else nullcontext():
+                    return responses.of_result(await handler(call, **given))
         problem = Problem(405, "method_not_allowed", methods=methods)
         problem.headers["Allow"] = methods
         raise problem
