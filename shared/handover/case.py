@@ -11,6 +11,7 @@ from shared import conversations
 from shared.alerts import record
 from shared.errors import NotFound
 from shared.handover import inbox
+from shared.members import Member
 from shared.messages import Message
 from shared.models import Model
 from shared.services import Services
@@ -39,7 +40,7 @@ class Event(Model):
 
 class Case(Model):
     id: UUID
-    member: inbox.Person
+    member: Member
     title: str | None
     summary: str | None
     language: str

@@ -11,6 +11,7 @@ from shared.conversations import Paging
 from shared.errors import NotFound
 from shared.handover.change import Status
 from shared.handover.escalations import Priority
+from shared.members import Member
 from shared.models import Model, Text
 from shared.services import Services
 
@@ -18,6 +19,7 @@ from shared.services import Services
 MEMBER = """(
     select jsonb_build_object(
         'id', m.id, 'guest', m.guest, 'name', d.name, 'email', coalesce(d.email, m.email), 'region', d.region,
+        'points', m.points, 'role', (select role from helpdesk.staff where member_id = m.id),
         'paid', coalesce(d.plan = 'paid' and coalesce(d.paid_until >= %(today)s, true), false))
     from helpdesk.members m left join helpdesk.member_directory d on d.id = c.member_id and not m.guest
     where m.id = c.member_id
@@ -29,19 +31,10 @@ _NOT_ESCALATED = """not exists (
 _ORDER = "closed_at desc nulls first, priority, created_at, id"
 
 
-class Person(Model):
-    id: UUID
-    name: str | None
-    email: str | None
-    region: str | None
-    paid: bool
-    guest: bool
-
-
 class Escalation(Model):
     id: UUID
     conversation_id: UUID
-    member: Person
+    member: Member
     title: str | None
     status: Status
     priority: Priority = Field(description="1 is high and 3 is low.")
@@ -74,7 +67,7 @@ class EscalationPage(Model):
 
 class Listed(Model):
     id: UUID
-    member: Person
+    member: Member
     title: str | None
     preview: str | None
     language: str
