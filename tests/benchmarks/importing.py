@@ -123,7 +123,7 @@ def real_files(folder):
 
 def command_seconds(files):
     """Wall time of `helpdesk ingest` on an empty database, with embedding off."""
-    with TemporaryDirectory() as scratch, postgres(Path(scratch, "db"), "secret", durable=False) as url:
+    with TemporaryDirectory() as scratch, postgres(Path(scratch), "secret", durable=False) as url:
         migrate(url)
         Path(scratch, "files").mkdir()
         for name, data in files.items():
