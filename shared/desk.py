@@ -116,7 +116,8 @@ class Desk(Section):
 
 def load(name_or_path: str) -> Desk:
     """Read one of the desks in `seeds/`, or the desk at a path."""
-    path = SEEDS / name_or_path if name_or_path.isidentifier() and (SEEDS / name_or_path).is_dir() else Path(name_or_path)
+    shipped = {seed.name: seed for seed in SEEDS.iterdir()}
+    path = shipped.get(name_or_path, Path(name_or_path))
     file = path / "desk.toml" if path.is_dir() else path
     try:
         data = file.read_bytes()

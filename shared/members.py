@@ -24,6 +24,12 @@ WhatsApp = Annotated[
 
 _DIRECTORY_FIELDS = {"name", "email", "plan", "paid_until", "region"}
 
+_BY_ID = """select id from helpdesk.members where id = %(value)s
+            union select id from helpdesk.member_directory where id = %(value)s"""
+# Not in the directory: a member may be able to type anybody's address into a host table.
+_BY_EMAIL = """select id from helpdesk.members where lower(email) = lower(%(value)s)
+               order by awaited desc, created_at desc limit 1"""
+
 
 class Member(Model):
     """The caller, as the database knows them today."""
@@ -116,15 +122,10 @@ async def save(services: Services, *entries: Entry) -> list[UUID]:
 
 async def _find(connection: Connection, id_or_email: str) -> UUID | None:
     try:
-        whose, value = "id = %(value)s", str(UUID(id_or_email))
+        statement, value = _BY_ID, str(UUID(id_or_email))
     except ValueError:
-        whose, value = "lower(email) = lower(%(value)s)", id_or_email
-    cursor = await connection.execute(
-        f"""(select id from helpdesk.members where {whose} order by awaited desc, created_at desc)
-            union all select id from helpdesk.member_directory where {whose} limit 1""",
-        {"value": value},
-    )
-    row = await cursor.fetchone()
+        statement, value = _BY_EMAIL, id_or_email
+    row = await (await connection.execute(statement, {"value": value})).fetchone()
     return row["id"] if row else None
 
 

@@ -6,17 +6,6 @@ from tests.stand_ins import gupshup as gupshup_stand_in
 from tests.stand_ins import resend as resend_stand_in
 from tests.stand_ins.server import serving
 
-__all__ = [
-    "escalate",
-    "gupshup",
-    "gupshup_server",
-    "on_call",
-    "patience",
-    "report",
-    "resend",
-    "resend_server",
-]
-
 CALLBACK_SECRET = "callback-secret"
 OPERATOR = "operator@example.org"
 

@@ -24,7 +24,7 @@ from tests import desk
 from tests.stand_ins import gemini as gemini_stand_in
 from tests.stand_ins.server import serving
 
-pytest_plugins = ["tests.servers"]
+pytest_plugins = ["tests.servers", "tests.channels"]
 
 ARTICLES = [
     Article(

@@ -75,7 +75,8 @@ begin
     return (
         select jsonb_build_object(
             'id', m.id, 'guest', m.guest, 'points', m.points, 'role', s.role,
-            'name', coalesce(d.name, s.name), 'email', coalesce(d.email, m.email), 'region', d.region,
+            'name', coalesce(d.name, s.name), 'email', coalesce(d.email, m.email),
+            'region', case when m.guest then m.region else d.region end,
             'paid', coalesce(d.plan = 'paid' and coalesce(d.paid_until >= _today, true), false)
         ) as member
         from helpdesk.members m

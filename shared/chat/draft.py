@@ -70,7 +70,10 @@ class Draft:
 
     @property
     def small_talk(self) -> bool:
-        return self.fields.get("topic") == "small_talk" and not self.text
+        """The message was no question: chatter, or details for a letter."""
+        return not self.text and (
+            self.fields.get("topic") == "small_talk" or self.fields.get("for_letter") is True
+        )
 
     def line(self, name: str) -> str | None:
         """An optional field of one line. A faulty one is not worth failing the answer for."""

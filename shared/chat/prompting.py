@@ -110,10 +110,11 @@ def for_answer(turn: Turn, passages: Sequence[Result], attached: Attachments, *,
         attached.data,
         f"<message>\n{turn.text}\n</message>",
     ]
+    fields = _FIELDS | attached.fields
     return Prompt(
         "\n".join(filter(None, [instruction, attached.instruction])) + _CORRECTION * again,
         [*_history(turn), ("user", "\n\n".join(filter(None, data)))],
-        {"type": "object", "properties": _FIELDS | attached.fields, "required": list(_FIELDS)},
+        {"type": "object", "properties": fields, "required": list(fields)},
         attached.images,
     )
 

@@ -42,7 +42,7 @@ async def everybody(services: Services) -> list[Colleague]:
 async def appoint(services: Services, appointment: Appointment) -> Colleague:
     if appointment.id:
         await identify(services, appointment.id, appointment.email)
-    id = appointment.id or await _holder(services, appointment.email)
+    id = appointment.id or (await members.save(services, members.Entry(email=appointment.email)))[0]
     if appointment.role != "admin":
         await _step_down(services, id)
     [saved] = await members.save(services, members.Entry(id=id, **appointment.model_dump(exclude={"id"})))
@@ -76,20 +76,6 @@ async def identify(services: Services, id: UUID | None, email: str | None) -> UU
     if id and holder not in (None, id):
         raise Problem(409, "address_taken", f"Another member already has the address {email}.")
     return id or holder
-
-
-async def _holder(services: Services, email: str) -> UUID:
-    """Whoever has or will have this address here. A host's table is not asked: members may edit theirs."""
-    id: UUID = await services.db.value(
-        """with known as (select id from helpdesk.members where lower(email) = lower(%(email)s)
-                          order by awaited desc, created_at desc limit 1),
-                added as (insert into helpdesk.members (email, awaited)
-                          select %(email)s, true where not exists (select from known)
-                          on conflict (lower(email)) where awaited do update set awaited = true returning id)
-           select id from known union all select id from added""",
-        {"email": email},
-    )
-    return id
 
 
 async def _step_down(services: Services, id: UUID) -> None:

@@ -29,7 +29,7 @@ ROUTES = [
     Route("GET", "/chat/region", "letters", "member", "read_region"),
     Route("PUT", "/chat/region", "letters", "member", "choose_region"),
     Route("GET", "/admin/conversations/{id}/attachments", "admin", "staff", "inspect_attachments"),
-    Route("GET", "/admin/reports", "admin", "staff", "list_reports"),
-    Route("POST", "/admin/reports/{id}/approve", "admin", "staff", "approve_report"),
-    Route("POST", "/admin/reports/{id}/reject", "admin", "staff", "reject_report"),
+    Route("GET", "/admin/reports", "admin", "admin", "list_reports"),
+    Route("POST", "/admin/reports/{id}/approve", "admin", "admin", "approve_report"),
+    Route("POST", "/admin/reports/{id}/reject", "admin", "admin", "reject_report"),
 ]

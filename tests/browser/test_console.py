@@ -7,7 +7,6 @@ from playwright.async_api import expect
 from infra.local import demo
 from infra.site import Site
 from tests.browser.member import FEES, OFFICE, ask, button, send
-from tests.channels import *  # noqa: F403
 
 DESKTOP = {"width": 1280, "height": 800}
 MARKUP = '<img src="http://outside.example/x"><script>alert(1)</script> ![x](http://outside.example/y)'

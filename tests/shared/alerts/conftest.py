@@ -1,1 +1,0 @@
-from tests.channels import *  # noqa: F403
