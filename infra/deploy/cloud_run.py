@@ -17,7 +17,7 @@ from shared.routes import ROUTES
 from shared.settings import Settings
 
 _ROOT = Path(__file__).parents[2]
-_UNWANTED = shutil.ignore_patterns(".*", "__pycache__", "*.dump", "articles", "site")
+_UNWANTED = (".*", "__pycache__", "*.dump")
 _APIS = ("run", "cloudbuild", "artifactregistry", "cloudscheduler")
 
 
@@ -108,9 +108,11 @@ def environment(settings: Settings) -> dict[str, str]:
 def stage_function(function: str, desk: desks.Desk, folder: Path) -> None:
     """The source of one function, holding nothing that it does not need."""
     for package in (f"functions/{function}", "shared"):
-        shutil.copytree(_ROOT / package, folder / package, ignore=_UNWANTED)
+        shutil.copytree(_ROOT / package, folder / package, ignore=shutil.ignore_patterns(*_UNWANTED))
     (folder / "functions" / "__init__.py").touch()
-    shutil.copytree(desk.folder, folder / "desk", ignore=_UNWANTED)
+    shutil.copytree(
+        desk.folder, folder / "desk", ignore=shutil.ignore_patterns(*_UNWANTED, "articles", "site")
+    )
     desks.load(str(folder / "desk"))  # Better to fail here than at the first request.
     (folder / "main.py").write_text(f"from functions.{function}.main import {function}\n")
     # Given a pyproject.toml, Google's builder would install the development dependencies too.

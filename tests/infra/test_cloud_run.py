@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 import sys
 import time
 from contextlib import ExitStack
@@ -29,6 +30,12 @@ if "--source" in flags:
 with open(here / "calls", "a") as calls:
     print(json.dumps([words, flags]), file=calls)
 print("123" if words[0] == "projects" else "helpdesk-backfill" if "list" in words else "")
+"""
+
+IMPORT_ALL = """
+import pkgutil, shared
+for module in pkgutil.walk_packages(shared.__path__, "shared."):
+    __import__(module.name)
 """
 
 NGINX = """daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
@@ -110,3 +117,7 @@ async def test_every_function_works_alone_with_only_the_production_dependencies(
     imported = {name: (tmp_path / f"{name}.log").read_text() for name in plan.FUNCTIONS}
     assert "google.genai" in imported["message"]
     assert "google.genai" not in imported["start"] + imported["rate_limit"]
+    # What the walk did not reach may be imported on a later request.
+    subprocess.run(
+        [tmp_path / "venv/bin/python", "-c", IMPORT_ALL], cwd=tmp_path / "helpdesk-start", check=True
+    )
