@@ -1,8 +1,6 @@
 """Takes articles as JSON, or files in a form."""
 
 from pydantic import Field, ValidationError
-from starlette.datastructures import UploadFile
-from starlette.formparsers import MultiPartException
 
 from shared.errors import Invalid
 from shared.http import Call, Function
@@ -38,20 +36,9 @@ async def ingest_articles(call: Call) -> IngestReply:
 
 
 async def _from_files(call: Call) -> IngestReply:
-    try:
-        form = await call.request.form()
-    except MultiPartException as error:
-        raise Invalid(f"The form cannot be read: {error.message}", "invalid_request") from None
-    try:
-        parts = form.getlist("file")
-        files = [
-            uploaded(part.filename or "", part.file.read) for part in parts if isinstance(part, UploadFile)
-        ]
-        if not files or len(files) < len(parts):
-            raise Invalid('Send each file as a part named "file", with its file name.', "invalid_request")
+    async with call.files() as parts:
+        files = [uploaded(part.filename or "", part.file.read) for part in parts]
         results = (await import_files(call.services, files, author=call.member.id)).files
-    finally:
-        await form.close()
     if all(result.error for result in results):
         problem = Invalid(
             " ".join(f"{result.name}: {result.error}" for result in results[:5]), "file_refused"

@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
 from functions.letters.guards import own_conversation, require
@@ -16,11 +15,10 @@ async def add_photo(call: Call, id: UUID) -> store.Photo:
     """Add a JPEG, PNG or WebP photo, sent as the multipart field `file`. A repeat is stored once."""
     require(call.services.desk.features.evidence)
     await own_conversation(call, id)
-    async with call.request.form(max_files=1) as form:
-        file = form.get("file")
-        if not isinstance(file, UploadFile):
-            raise Problem(400, "invalid_request", cause="file: send the photo as a multipart file")
-        photo = await store.add(call.services, call.member.id, id, await file.read())
+    async with call.files() as files:
+        if len(files) > 1:
+            raise Problem(400, "invalid_request", cause="Send one photo at a time.")
+        photo = await store.add(call.services, call.member.id, id, await files[0].read())
     await dossier.mark_used(call.services, id, call.say("letter_chat.photo_added"))
     return photo
 

@@ -1,7 +1,12 @@
 """One request, as a handler sees it."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartException
 from starlette.requests import Request
 
 from shared import auth, wording
@@ -40,6 +45,23 @@ class Call:
     @property
     def address(self) -> str:
         return auth.address_hash(self.services, self.request.headers)
+
+    @asynccontextmanager
+    async def files(self) -> AsyncIterator[list[UploadFile]]:
+        """The parts named `file` of a multipart body: at least one."""
+        try:
+            form = await self.request.form()
+        except (MultiPartException, HTTPException, ValueError):
+            raise Problem(400, "invalid_request", cause="The multipart form is malformed.") from None
+        try:
+            parts = form.getlist("file")
+            files = [part for part in parts if isinstance(part, UploadFile)]
+            if not files or len(files) < len(parts):
+                cause = 'Send each file as a multipart part named "file", with its file name.'
+                raise Problem(400, "invalid_request", cause=cause)
+            yield files
+        finally:
+            await form.close()
 
     def choose_language(self, language: str | None) -> None:
         if language and language not in self.services.desk.languages:

@@ -7,7 +7,6 @@ from types import ModuleType
 from typing import Any
 
 from starlette.datastructures import Headers
-from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
@@ -93,8 +92,8 @@ class Function:
 def as_problem(error: Exception) -> Problem:
     if isinstance(error, Problem):
         return error
-    if isinstance(error, HTTPException | ClientDisconnect):  # A broken form, or half a body.
-        return Problem(400, "invalid_request", cause=getattr(error, "detail", "the body was cut off"))
+    if isinstance(error, ClientDisconnect):
+        return Problem(400, "invalid_request", cause="The body was cut off.")
     log.failure("request_failed", error)
     return Problem(500, "internal_error")
 
