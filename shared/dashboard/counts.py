@@ -72,9 +72,9 @@ async def by_day(services: Services, days: list[date]) -> dict[date, Counts]:
 async def keep_recent(services: Services) -> int:
     """Count the last month's finished days, before any more of their conversations are deleted."""
     last = _last_finished(services)
-    kept = await services.db.value("SELECT max(day) FROM helpdesk.day_counts WHERE day <= %s", [last])
-    days = [last - timedelta(days=back) for back in range(31)]
-    rows = await _count(services, [day for day in days if kept is None or day > kept])
+    days = {last - timedelta(days=back) for back in range(31)}
+    kept = await services.db.all("SELECT day FROM helpdesk.day_counts WHERE day >= %s", [min(days)])
+    rows = await _count(services, sorted(days - {row["day"] for row in kept}))
     return sum(bool(row["counts"]) for row in rows)
 
 

@@ -21,7 +21,8 @@ COMPARED = 3000  # A question is compared with this many open phrasings, the mos
 _CHARACTERS = 1000
 
 # Writers of gap_questions take turns, or two like questions could each start a gap.
-LOCK = "SELECT pg_advisory_xact_lock(hashtext('helpdesk.gap_questions'))"
+# Compiling these statements would take longer than running them.
+LOCK = "SELECT pg_advisory_xact_lock(hashtext('helpdesk.gap_questions')), set_config('jit', 'off', true)"
 
 _WITHDRAW = """
 DELETE FROM helpdesk.gap_questions g WHERE reason = 'thumbs_down' AND state = 'open' AND NOT EXISTS (
@@ -75,13 +76,17 @@ ON CONFLICT (question_id) DO UPDATE SET model = excluded.model, embedding = excl
 """
 
 _OPEN = f"""
-SELECT * FROM (
-    SELECT DISTINCT ON (digest) digest, terms, gap_id, question_id, v.embedding IS NOT NULL AS embedded,
-        max(asked_at) OVER (PARTITION BY digest) AS last_asked_at
-    FROM helpdesk.gap_questions g
-    LEFT JOIN (SELECT * FROM helpdesk.gap_vectors WHERE model = %s) v USING (question_id)
-    WHERE state = 'open' AND gap_id IS NOT NULL ORDER BY digest, embedded DESC
-) phrasings ORDER BY last_asked_at DESC LIMIT {COMPARED}
+WITH recent AS (
+    SELECT digest, (array_agg(question_id))[1] AS question_id FROM helpdesk.gap_questions
+    WHERE state = 'open' AND gap_id IS NOT NULL GROUP BY digest ORDER BY max(asked_at) DESC LIMIT {COMPARED}
+), embedded AS (
+    SELECT DISTINCT ON (digest) digest, question_id
+    FROM helpdesk.gap_vectors JOIN helpdesk.gap_questions USING (question_id)
+    WHERE model = %s AND embedding IS NOT NULL
+)
+SELECT g.digest, g.terms, g.gap_id, embedded.question_id, embedded.question_id IS NOT NULL AS embedded
+FROM recent JOIN helpdesk.gap_questions g USING (question_id)
+LEFT JOIN embedded ON embedded.digest = recent.digest
 """
 
 _COSINES = """

@@ -6,22 +6,15 @@ Each figure is the median of five requests, in process, with Postgres on the sam
 Embeddings are random and take no time, so the figures are the desk's own share.
 """
 
-import asyncio
-import contextlib
-import io
 import math
 import random
 import statistics
-import tempfile
 import time
 from datetime import timedelta
-from pathlib import Path
 from uuid import uuid4
 
 import httpx
 
-from infra.local.postgres import postgres
-from infra.migrate import migrate
 from infra.site import Site
 from shared import members
 from shared.ai.embedder import DIMENSIONS
@@ -32,8 +25,7 @@ from shared.routes import PREFIX
 from shared.services import Services
 from shared.settings import Settings
 from tests import desk
-
-SIZES = (1000, 100_000)
+from tests.benchmarks.sizes import compare
 
 # A year of conversations with three questions each. One question in ten is missed, and each missed
 # phrasing is asked about six times. One answer in ten is rated, and one conversation in twenty escalated.
@@ -51,11 +43,13 @@ from generate_series({size} - 1, 0, -1) n, generate_series(1, 3) turn order by a
 insert into helpdesk.conversations (id, member_id, language, created_at, updated_at)
 select conversation, member, language, at, at from asked where turn = 1;
 insert into helpdesk.messages (id, conversation_id, role, content, language, created_at, kind, digest)
-select id, conversation, 'user', concat_ws(' ', 'Is there', phrasing / 3, phrasing / 3 + 10000, phrasing + 20000),
+select id, conversation, 'user',
+    concat_ws(' ', 'Is there', phrasing / 3, phrasing / 3 + 10000, phrasing + 20000),
     'en', at, 'question', md5(phrasing::text) from asked;
 insert into helpdesk.messages
     (id, conversation_id, role, content, language, created_at, question_id, answered, tier, sources)
-select reply, conversation, 'assistant', repeat('word ', 60), language, at, id, answered, 1 + (random() < 0.1)::int,
+select reply, conversation, 'assistant', repeat('word ', 60), language, at, id, answered,
+    1 + (random() < 0.1)::int,
     case when answered then jsonb_build_array(jsonb_build_object(
         'id', 'article-' || article, 'category', 'category-' || article % 8, 'passage', repeat('word ', 100)
     )) else '[]' end
@@ -63,12 +57,14 @@ from asked;
 insert into helpdesk.turns
     (member_id, idempotency_key, day, allowance, started_at, lease_until, finished, milliseconds, tokens)
 select member, id, at::date, 'quota', at, at, true, 700 + random() ^ 4 * 3000,
-    jsonb_build_object(case when random() < 0.9 then 'gemini-3.5-flash-lite' else 'gemini-helium' end, '{{3000, 200}}'::int[])
+    jsonb_build_object(case when random() < 0.9 then 'gemini-3.5-flash-lite' else 'gemini-helium' end,
+        '{{3000, 200}}'::int[])
 from asked;
 insert into helpdesk.feedback (conversation_id, message_id, helpful, created_at)
 select conversation, reply, random() > 0.15, at from asked where answered and random() < 0.1;
 insert into helpdesk.escalations (conversation_id, status, created_at, first_reply_at, closed_at)
-select conversation, 'resolved', at, at + random() * interval '3 hours', at from asked where turn = 1 and n % 20 = 0;
+select conversation, 'resolved', at, at + random() * interval '3 hours', at
+from asked where turn = 1 and n % 20 = 0;
 reset session_replication_role;
 analyze
 """
@@ -130,23 +126,8 @@ async def measure(url, size):
         await timed("Gaps, with a new phrasing to group", "/admin/gaps", forget)
         await timed("Articles, searching 200", "/admin/articles?words=title")
     await services.close()
-    return figures
-
-
-def main():
-    columns = []
-    for size in SIZES:
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            postgres(Path(folder), "benchmark", durable=False) as url,
-            contextlib.redirect_stderr(io.StringIO()),
-        ):
-            migrate(url)
-            columns.append(asyncio.run(measure(url, size)))
-    print(f"| Request | {' | '.join(f'{size:,} conversations' for size in SIZES)} |\n|---|---|---|")
-    for name in columns[0]:
-        print(f"| {name} | {' | '.join(f'{column[name] * 1000:,.0f} ms' for column in columns)} |")
+    return {name: seconds * 1000 for name, seconds in figures.items()}
 
 
 if __name__ == "__main__":
-    main()
+    compare(measure)

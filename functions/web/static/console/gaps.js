@@ -55,7 +55,7 @@ export default async function show(screen) {
   await list.reload();
 }
 
-const summary = ({ questions: [first, ...others], people, times, thumbs_down, on_topic, last_asked_at }) => [
+const summary = ({ questions: [first, ...others], people, times, thumbs_down, last_asked_at }) => [
   h(".people", h("strong", people.toLocaleString("en", { notation: "compact" })), people === 1 ? " person" : " people"),
   h(
     ".stack",
@@ -65,7 +65,6 @@ const summary = ({ questions: [first, ...others], people, times, thumbs_down, on
       ".row-meta",
       h("span", times > 1 ? `Asked ${count(times, "time")}, last ` : "Asked ", ago(last_asked_at)),
       thumbs_down > 0 && badge(`${thumbs_down} thumbs-down`, "bad"),
-      !on_topic && badge("May be off topic"),
     ),
   ),
 ];

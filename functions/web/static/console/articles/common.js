@@ -32,6 +32,10 @@ const drafts = () => recall(`drafts.${owner()}`) ?? {};
 export const recallDraft = (name) => drafts()[name];
 export const keepDraft = (name, draft) => keep(`drafts.${owner()}`, { ...drafts(), [name]: draft || undefined });
 
+/** A passage on one line, without the marks of its headings and emphasis. */
+export const passage = (text, lang) =>
+  h("span.passage", { lang }, text.replace(/^#+ (.*)/gm, "$1:").replaceAll("**", ""));
+
 export const check = (label, properties) => h("label.check", h("input", { type: "checkbox", ...properties }), label);
 
 export const card = (title, note, ...content) =>

@@ -47,6 +47,7 @@ export class Draft {
           const before = this.base[language][field];
           mine[field] = this.texts[language][field];
           if (same(theirs[field], before) || same(theirs[field], mine[field])) continue;
+          if (theirs === blank) continue;
           base[field] = before;
           this.clashes.push({ language, field, theirs: theirs[field] });
         }
@@ -57,9 +58,11 @@ export class Draft {
   }
 
   settle(clash, takeTheirs) {
-    this.clashes = this.clashes.filter((other) => other !== clash);
-    this.base[clash.language][clash.field] = clash.theirs;
-    if (takeTheirs) this.texts[clash.language][clash.field] = clash.theirs;
+    const { field, theirs } = clash;
+    const settled = this.clashes.filter((one) => one === clash || (one.field === field && field in SHARED));
+    this.clashes = this.clashes.filter((one) => !settled.includes(one));
+    for (const one of settled) this.base[one.language][field] = one.theirs;
+    if (takeTheirs) this.set(field in SHARED ? null : clash.language, field, theirs);
     this.keep();
   }
 

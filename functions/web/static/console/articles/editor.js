@@ -60,7 +60,7 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
               .sort()
               .at(-1),
           ),
-          main.origin && ` · from ${main.origin}`,
+          main.origin && ` · from ${main.origin.split("/").at(-1)}`,
           " ",
           unusedBadge(article.texts),
         ],
@@ -73,6 +73,12 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
         !exists &&
         h(".callout", h("p", "Somebody deleted this article while you were editing. Saving brings it back.")),
       draft.clashes.map(clash),
+      article.wordings?.some((wording) => wording.suspended) &&
+        h(
+          ".callout",
+          h("p", "An approved wording is suspended, because the text has changed."),
+          button("", "Show it", () => element.lastChild.lastChild.scrollIntoView()),
+        ),
       exists && article.texts.length > 1 && article.outdated.map(outdated),
       names.length > 1 && h(".narrow-only", chips("Language", Object.fromEntries(names), visible, reveal)),
       h(".panes", names.map(pane)),

@@ -4,7 +4,7 @@ import { desk } from "../../lib/desk.js";
 import { field, form } from "../../lib/dialog.js";
 import { fill, h } from "../../lib/dom.js";
 import { badge, heading, select } from "../ui.js";
-import { articleLink, languageName } from "./common.js";
+import { articleLink, languageName, passage } from "./common.js";
 
 export function showTrial({ element }) {
   const findings = h(".stack", { "aria-live": "polite" });
@@ -69,6 +69,6 @@ const hit = ({ id, title, language, text }, place) =>
       "a.row",
       { href: articleLink(id) },
       h(".row-top", h("strong", `${place + 1}. ${title}`), h("span.small", languageName(language))),
-      h("p.passage", { lang: language }, text),
+      passage(text, language),
     ),
   );

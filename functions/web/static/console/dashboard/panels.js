@@ -15,7 +15,9 @@ export function panels({ first, last, time_zone, total, days, languages, tiers, 
   const overTime = (title, note, series, options) => card(title, note, chart(title, days, series, options));
   const shares = (counts, name) =>
     bars(
-      Object.entries(counts).map(([key, value]) => [name(key), value]),
+      Object.entries(counts)
+        .sort(([, one], [, other]) => other - one)
+        .map(([key, value]) => [name(key), value]),
       total.questions,
     );
 

@@ -1,6 +1,6 @@
 import { api } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
-import { articleLink, articlePath, check, mainText, unusedBadge } from "../articles/common.js";
+import { articleLink, articlePath, check, mainText, passage, unusedBadge } from "../articles/common.js";
 import { failure, searchBox } from "../ui.js";
 
 const SUGGESTED = 3;
@@ -43,10 +43,10 @@ export function articlePicker(question, chosen, gap, onchange) {
     }
   }
 
-  const choice = ({ id, title, text, unused }) =>
+  const choice = ({ id, title, text, language, unused }) =>
     h(
       "li.choice",
-      check(h("span", h("strong", title), " ", unused, text && h("span.passage", text)), {
+      check(h("span", h("strong", title), " ", unused, text && passage(text, language)), {
         type: "radio",
         name: "article",
         checked: id === chosen,
