@@ -99,3 +99,89 @@ CREATE TRIGGER changes BEFORE INSERT OR DELETE OR UPDATE
     ON helpdesk.passages EXECUTE FUNCTION helpdesk.knowledge_changes();
 CREATE TRIGGER changes BEFORE UPDATE OF model, embedding
     ON helpdesk.vectors EXECUTE FUNCTION helpdesk.knowledge_changes();
+
+-- From a knowledge base too large to keep in a process: the passages nearest to a question's vector and
+-- those richest in its terms, with their articles' titles and, to make sections of, their neighbours.
+-- A term with spaces needs all its words. `now` and `earlier` give each term's worth to the message and
+-- to the turns before it.
+CREATE FUNCTION helpdesk.likely_passages(
+    question halfvec, model_name text, wanted text[], now float8[], earlier float8[],
+    audience text, today date, regions text[], count integer
+) RETURNS TABLE (
+    id bigint, article_id text, language text, kind text, "position" integer, heading text, table_header text,
+    text text, matchable boolean, cosine float8
+)
+-- The planner cannot see that each of these scans stops early, and would read whole tables instead.
+LANGUAGE plpgsql SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+#variable_conflict use_column
+DECLARE
+    seeds bigint[];
+BEGIN
+    WITH hits AS (
+        SELECT found.id, sum(term.now) AS now, sum(term.now + term.earlier / 2) AS together
+        FROM unnest(wanted, now, earlier) term (words, now, earlier), LATERAL (
+            SELECT p.id FROM helpdesk.passages p WHERE p.terms @> string_to_array(term.words, ' ') LIMIT 3000
+        ) found
+        GROUP BY found.id
+    )
+    SELECT array_agg(best.id) INTO seeds FROM (
+        (
+            SELECT id FROM (SELECT id FROM hits ORDER BY hits.now DESC, id OFFSET 0) ranked
+            WHERE EXISTS (SELECT FROM helpdesk.readable_passage(id, audience, today, regions) OFFSET 0)
+            LIMIT count * 2
+        ) UNION (
+            SELECT id FROM (SELECT id FROM hits ORDER BY together DESC, id OFFSET 0) ranked
+            WHERE EXISTS (SELECT FROM helpdesk.readable_passage(id, audience, today, regions) OFFSET 0)
+            LIMIT count
+        )
+    ) best;
+
+    IF question IS NOT NULL THEN
+        -- Without this the index gives up after ef_search rows, however few of them pass the filter.
+        PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', '100', true);
+        seeds := seeds || ARRAY(
+            SELECT passage_id FROM (
+                SELECT passage_id, model FROM helpdesk.vectors WHERE embedding IS NOT NULL
+                ORDER BY embedding <#> question OFFSET 0
+            ) nearest
+            WHERE model = model_name
+                AND EXISTS (SELECT FROM helpdesk.readable_passage(passage_id, audience, today, regions) OFFSET 0)
+            LIMIT count * 2
+        );
+    END IF;
+
+    -- An unsure search still shows something.
+    IF coalesce(cardinality(seeds), 0) < count THEN
+        seeds := seeds || ARRAY(
+            SELECT id FROM helpdesk.passages
+            WHERE EXISTS (SELECT FROM helpdesk.readable_passage(id, audience, today, regions) OFFSET 0)
+            ORDER BY id LIMIT count
+        );
+    END IF;
+
+    RETURN QUERY
+    SELECT p.id, p.article_id, p.language, p.kind, p.position, p.heading, p.table_header, p.text, near.matchable,
+        (
+            SELECT -(v.embedding <#> question) FROM helpdesk.vectors v
+            WHERE near.matchable AND v.passage_id = p.id AND v.model = model_name
+        )
+    FROM (
+        SELECT other.id, bool_or(other.id = seed.id OR other.kind = 'title' OR seed.position = 0) AS matchable
+        FROM helpdesk.passages seed, LATERAL (
+            SELECT id, kind FROM helpdesk.passages
+            WHERE (article_id, language) = (seed.article_id, seed.language)
+                AND position = ANY (ARRAY[0, seed.position - 1, seed.position, seed.position + 1])
+                AND (kind <> 'phrasing' OR id = seed.id)
+            OFFSET 0
+        ) other
+        WHERE seed.id = ANY (seeds) GROUP BY other.id
+    ) near JOIN helpdesk.passages p USING (id);
+END $$;
+
+-- A row if the reader may see the passage and, when any regions are given, it is for one of them or for all.
+CREATE FUNCTION helpdesk.readable_passage(passage bigint, audience text, today date, regions text[])
+RETURNS SETOF bigint LANGUAGE sql STABLE AS $$
+    SELECT p.id FROM helpdesk.passages p JOIN helpdesk.articles a ON (a.id, a.language) = (p.article_id, p.language)
+    WHERE p.id = passage AND helpdesk.in_scope(a, audience, today)
+        AND (regions = '{}' OR a.region IS NULL OR a.region = ANY (regions))
+$$;

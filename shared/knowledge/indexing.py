@@ -15,7 +15,8 @@ WITH added AS (
     INSERT INTO helpdesk.passages
     SELECT * FROM json_populate_recordset(NULL::helpdesk.passages, %s)
     ON CONFLICT (id) DO UPDATE
-    SET (position, table_header, text, terms) = (excluded.position, excluded.table_header, excluded.text, excluded.terms)
+    SET (position, table_header, text, terms)
+        = (excluded.position, excluded.table_header, excluded.text, excluded.terms)
     RETURNING id
 )
 INSERT INTO helpdesk.vectors (passage_id) SELECT id FROM added ON CONFLICT DO NOTHING

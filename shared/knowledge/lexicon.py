@@ -15,8 +15,6 @@ from shared.knowledge.words import Spellings, fold, grammar, words_in
 LONGEST_PHRASE = 3
 _BUILT_IN = Path(__file__).parent / "lexicons"
 RELATED_WORDS = _BUILT_IN / "related.txt"
-LEXFUZZ = 0.6
-LEXT = 0.8
 
 
 class Lexicon:
@@ -29,34 +27,34 @@ class Lexicon:
             lines = fold(file.read_text(encoding="utf-8")).splitlines()
             self._pairs += [(english, other) for english, other, *_ in (line.split("\t") for line in lines)]
 
-    def to_english(self, words: list[str]) -> list[str]:
-        return self._by_other.get("".join(words), [])
+    def to_english(self, joined: str) -> list[str]:
+        return self._by_other.get(joined, [])
 
     def meanings(self, words: tuple[str, ...]) -> list[tuple[str, float]]:
+        """What these words may mean together, and how far to trust each meaning."""
         joined = "".join(words)
-        found = [(english, 1.0) for english in self.to_english([joined])]
+        found = [(english, 1.0) for english in self.to_english(joined)]
         for root in self._other.roots(joined):
             if len(root) > len(joined) - len(words[-1]) and root not in self._other.stop_words:
-                found += [(english, 0.9) for english in self.to_english([root])]
+                found += [(english, 0.9) for english in self.to_english(root)]
         if len(words) == 1 and len(joined) > 3:
             for other, likeness in self._spellings.like(joined):
-                if likeness >= LEXFUZZ:
-                    found += [(english, LEXT * likeness) for english in self._by_other[other]]
+                found += [(english, 0.8 * round(likeness, 1)) for english in self._by_other[other]]
         return found
 
     @cached_property
     def _spellings(self) -> Spellings:
         return Spellings(self._by_other)
 
-    def from_english(self, words: list[str]) -> list[str]:
-        return self._by_english.get(" ".join(self._english.stems(words)), [])
+    def from_english(self, stems: str) -> list[str]:
+        return self._by_english.get(stems, [])
 
     def gloss(self, text: str) -> str:
         """The text in broken English, for an embedding model that knows nothing else."""
         words, glossed, start = words_in(text), list[str](), 0
         while start < len(words):
             length, meanings = self._longest_match(words[start : start + LONGEST_PHRASE])
-            glossed += meanings[:2]
+            glossed += list(dict.fromkeys(meanings))[:2]
             start += length
         return " ".join(glossed)
 
@@ -66,7 +64,7 @@ class Lexicon:
                 continue
             joined = "".join(words[:length])
             for form in (joined, *self._other.roots(joined)):
-                if len(form) > len(joined) - len(words[length - 1]) and (found := self.to_english([form])):
+                if len(form) > len(joined) - len(words[length - 1]) and (found := self.to_english(form)):
                     return length, found
         return 1, [] if words[0] in self._other.stop_words else words[:1]
 
@@ -90,7 +88,7 @@ _lexicons: dict[tuple[Path | None, str], Lexicon] = {}
 
 def lexicon(desk: Desk | None, language: str) -> Lexicon:
     """With no desk, the built-in words alone."""
-    key = (desk and desk.folder, language)
+    key = (desk.folder if desk else None, language)
     if key not in _lexicons:
         _lexicons[key] = Lexicon(desk, language)
     return _lexicons[key]

@@ -20,7 +20,8 @@ WITH matching AS (
 )
 SELECT (SELECT count(*) FROM matching) AS total, ARRAY(
     SELECT to_jsonb(page) || jsonb_build_object('texts', (
-        SELECT jsonb_agg(to_jsonb(a) - 'content' ORDER BY language) FROM helpdesk.articles a WHERE a.id = page.id
+        SELECT jsonb_agg(to_jsonb(a) - 'content' ORDER BY language)
+        FROM helpdesk.articles a WHERE a.id = page.id
     ))
     FROM (SELECT * FROM matching ORDER BY updated_at DESC, id LIMIT %(limit)s OFFSET %(offset)s) page
     ORDER BY updated_at DESC, id

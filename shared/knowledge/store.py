@@ -189,7 +189,8 @@ async def _write(
         passage_ids = await indexing.index(connection, services.desk, changed)
     if origin and len(changed) < len(batch):
         await connection.execute(
-            f"UPDATE helpdesk.articles a SET origin = %(origin)s WHERE {_THESE} AND origin IS DISTINCT FROM %(origin)s",
+            f"UPDATE helpdesk.articles a SET origin = %(origin)s WHERE {_THESE}"
+            " AND origin IS DISTINCT FROM %(origin)s",
             _keys(batch) | {"origin": origin},
         )
     return saved, passage_ids

@@ -1,7 +1,6 @@
 """Gives each passage a vector from the current model, whether it was saved just now or long ago."""
 
 import asyncio
-import logging
 import math
 import time
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from pgvector import HalfVector
 from psycopg import AsyncCursor, pq
 from psycopg.adapt import Dumper
 
+from shared import log
 from shared.ai.embedder import DIMENSIONS, MAX_BATCH, Embedder, Embedding
 from shared.ai.failures import AIFailure, Outage, Rejected
 from shared.database import Connection, Row
@@ -18,8 +18,6 @@ from shared.knowledge.calibration import calibrate
 from shared.knowledge.lexicon import lexicon
 from shared.knowledge.passage import Passage
 from shared.services import Services
-
-log = logging.getLogger(__name__)
 
 _CLAIM = timedelta(minutes=4)  # Over before the next scheduled run.
 _LONGEST_TEXT = 4000
@@ -90,7 +88,7 @@ async def backfill(services: Services, seconds: float, *, passage_ids: Sequence[
                 while await run.next_batch(list(passage_ids[start : start + 10 * MAX_BATCH])):
                     pass
     except (AIFailure, TimeoutError) as failure:
-        log.warning("Embedding stopped early: %s", str(failure) or "out of time")
+        log.event("embedding_stopped", "WARNING", cause=str(failure) or "out of time")
     return run.embedded
 
 
@@ -142,7 +140,7 @@ class _Run:
             vectors = await self.embedder.embed_passages([self._input(row) for row in rows])
         except Rejected:
             if len(rows) == 1:
-                log.warning("The model refused to embed passage %s", rows[0]["id"])
+                log.event("embedding_refused", "WARNING", passage=rows[0]["id"])
                 return {}
             half = len(rows) // 2
             return await self._embed(rows[:half]) | await self._embed(rows[half:])

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 from shared import wording
 from shared.desk import Desk
@@ -19,25 +19,27 @@ from shared.errors import Invalid
 _IGNORED = re.compile(r"[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]|,(?<=\d,)(?=\d{2,3}\b)")
 # Letters and digits part company, so MV82 is MV-82. Indic vowel signs are no letters to `re`.
 _WORD = re.compile(r"[a-z]{1,40}|\d{1,40}|(?:[^\W\d_a-z]|[\u0900-\u0963\u0971-\u0dff]){1,40}")
+# Old Mizo fonts drew a backslash as ṭ, and text typed in them is still about.
+_OLD_T = re.compile(r"\\(?=[aehiu])")
 _SHORTEST_ROOT = 3
 _NUMBER_DIGITS = 7
 
 
 def fold(text: str) -> str:
-    return _IGNORED.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    return _OLD_T.sub("t", _IGNORED.sub("", unicodedata.normalize("NFKD", text)).casefold())
 
 
 def words_in(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
-def number_terms(words: list[str]) -> list[str]:
-    """The last digits of each long number, which neither spacing nor a country code changes."""
-    found, digits = [], ""
-    for word in words:
+def number_terms(words: list[str]) -> dict[int, str]:
+    """Each long number's last digits, which no spacing or country code changes, by where it ends."""
+    found, digits = {}, ""
+    for place, word in enumerate(words):
         digits = digits[-_NUMBER_DIGITS:] + word if word.isdigit() else ""
         if len(digits) >= _NUMBER_DIGITS:
-            found.append(f"#{digits[-_NUMBER_DIGITS:]}")
+            found[place] = f"#{digits[-_NUMBER_DIGITS:]}"
     return found
 
 
@@ -72,18 +74,20 @@ class Grammar:
         self.stop_words = frozenset(words_in(rules.get("stop_words", "")))
         self.referring_words = frozenset(words_in(rules.get("referring_words", "")))
         self.suffixes = tuple(words_in(rules.get("suffixes", "")))
+        self.implied = {fold(word): words_in(meant) for word, meant in rules.get("implied", {}).items()}
         try:
             self._stemmer = Stemmer.Stemmer(rules["stemmer"], 50_000) if "stemmer" in rules else None
         except KeyError:
             known = ", ".join(Stemmer.algorithms())
             raise Invalid(f"The stemmer in the {language} wording must be one of: {known}.") from None
+        self.stop_terms = frozenset(self.stems(list(self.stop_words)))
 
     def stems(self, words: list[str]) -> list[str]:
         return self._stemmer.stemWords(words) if self._stemmer else words
 
     def terms(self, text: str) -> list[str]:
         words = words_in(text)
-        return self.stems(words) + number_terms(words)
+        return self.stems(words) + list(number_terms(words).values())
 
     def roots(self, word: str) -> list[str]:
         """What the word might be without its endings, longest first. Only a look-up can tell which it is."""
@@ -100,7 +104,7 @@ _grammars: dict[tuple[Path | None, str], Grammar] = {}
 
 def grammar(desk: Desk | None, language: str) -> Grammar:
     """With no desk, the built-in rules."""
-    key = (desk and desk.folder, language)
+    key = (desk.folder if desk else None, language)
     if key not in _grammars:
         _grammars[key] = Grammar(language, rules(desk, language))
     return _grammars[key]
@@ -112,4 +116,4 @@ def rules(desk: Desk | None, language: str) -> dict[str, Any]:
 
 @cache
 def _plain_desk() -> Desk:
-    return Desk.model_construct(folder=Path(__file__).parent)  # type: ignore[call-arg]
+    return Desk.model_construct(folder=Path(__file__).parent)

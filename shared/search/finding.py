@@ -1,21 +1,22 @@
 """One search, from question to results."""
 
-from collections import defaultdict
 from dataclasses import replace
 
 from shared.ai.embedder import Embedding
 from shared.knowledge.article import Scope
-from shared.search import library
+from shared.search import judging
+from shared.search.gathering import gather
+from shared.search.index import Index, Text
+from shared.search.library import library
+from shared.search.matching import Matching
 from shared.search.query import Query
 from shared.search.results import Found, Result
-from shared.search.signals import gather
 from shared.services import Services
 
-_WEIGHTS = {
-    "message words in passage": 4, "message words in article": 4, "message words in title": 1.5,
-    "message pairs in passage": 2, "message meaning in passage": 3, "message meaning in title": 1, "number": 5,
-    "asked words in article": 1.5, "replied words in passage": 2,
-}  # fmt: skip
+SHORTLIST = 15
+_SURE = 0.75
+_NEAREST_REGION = 1.5  # Added to a score: enough to settle a near tie, not to lift a poor match.
+_CHARACTERS_A_TOKEN = 3.5
 
 
 async def search(
@@ -27,45 +28,93 @@ async def search(
     version: int | None = None,
     limit: int = 5,
 ) -> Found:
-    kept = await library.library(services, scope, version)
-    index, closeness = kept.index, {}
-    if vectors and services.embedder and (scale := kept.calibrations.get(services.embedder.model)):
-        for cosines in await library.cosines(services, scale.model, vectors[:1]):
-            closeness["message"] = {
-                number: (cosines[id] - scale.unrelated) / (scale.related - scale.unrelated)
-                for number, id in enumerate(index.passage_ids)
-                if id in cosines
-            }
-    signals = gather(index, query, closeness)
-    scores = dict.fromkeys(range(len(index.articles)), 0.0)
-    by_passage: dict[int, float] = defaultdict(float)
-    for name, weight in _WEIGHTS.items():
-        for article, value in signals.articles[name].items():
-            scores[article] += weight * value
-        for passage, value in signals.passages[name.removesuffix(" in passage")].items():
-            by_passage[passage] += weight * value
-    results = []
-    for article in sorted(scores, key=lambda article: -scores[article])[:limit]:
-        texts = index.articles[article]
-        text = texts.get(query.language) or next(iter(texts.values()))
-        best = sorted(text.passages, key=lambda passage: -by_passage[passage])
-        results.append(index.result(text, best, other_region=_elsewhere(text.row["region"], scope)))
-    top = max(scores.values(), default=0)
-    confidence = top / (top + (4.5 if closeness else 2.5))
-    return Found(confidence >= 0.5, confidence, results, on_topic=confidence >= 0.3)
+    """`vectors` are those of `texts_to_embed`. Knowing the knowledge base's `version` saves a round trip."""
+    kept = await library(services, scope, version)
+    question = kept.readers.read(query)
+    size = max(limit, SHORTLIST)
+    matching = await gather(services, kept, question, vectors, scope, regions=scope.regions, count=size)
+    local = _rank(matching, query.language, scope, limit, elsewhere=False)
+    if local.confidence >= _SURE or not scope.regions:
+        return local
+    if not kept.whole:
+        matching = await gather(services, kept, question, vectors, scope, regions=(), count=size)
+    anywhere = _rank(matching, query.language, scope, limit, elsewhere=True)
+    if local.answerable and anywhere.confidence < local.confidence + 0.15:
+        return local
+    if anywhere.answerable:
+        return anywhere
+    others = [result for result in anywhere.results if result.other_region]
+    return replace(local if local.results else anywhere, results=(local.results + others)[:limit])
 
 
 async def whole_base(
     services: Services, scope: Scope, language: str, max_tokens: int, *, version: int | None = None
 ) -> list[Result] | None:
-    index = (await library.library(services, scope, version)).index
-    results = []
+    """Every article in scope with its whole text, the reader's regions first. None if they do not fit."""
+    kept = await library(services, scope, version)
+    if not kept.whole:
+        return None
+    index, room, results = kept.index, max_tokens * _CHARACTERS_A_TOKEN, []
     for texts in index.articles:
-        text = texts.get(language) or next(iter(texts.values()))
-        result = index.result(text, text.passages, other_region=_elsewhere(text.row["region"], scope))
-        results.append(replace(result, sections=(index.joined(text.passages),)))
-    return results if sum(len(result.sections[0]) for result in results) <= 4 * max_tokens else None
+        text = texts.get(language) or _in_desk_order(index, texts)[0]
+        whole = index.joined(text.body)
+        room -= len(text.row["title"]) + len(whole)
+        if room < 0:
+            return None
+        result = index.result(text, text.body[:1], other_region=_is_elsewhere(text, scope))
+        results.append(replace(result, sections=(whole,)))
+    return sorted(results, key=lambda result: result.other_region)
 
 
-def _elsewhere(region: str | None, scope: Scope) -> bool:
-    return bool(region and scope.regions and region not in scope.regions)
+def _rank(matching: Matching, language: str, scope: Scope, limit: int, *, elsewhere: bool) -> Found:
+    index = matching.index
+    allowed = [
+        article
+        for article, texts in enumerate(index.articles)
+        if elsewhere or not scope.regions or not all(_is_elsewhere(text, scope) for text in texts.values())
+    ]
+    articles = matching.shortlist(allowed, max(limit, SHORTLIST))
+    if not articles:
+        return Found(False, 0, [], on_topic=False)
+    shortlist = judging.examine(matching, articles)
+    verdict = judging.judge(shortlist, judging.shipped()[shortlist.case])
+    scores = {
+        article: score + max(_nearness(text, scope) for text in index.articles[article].values())
+        for article, score in zip(articles, verdict.scores, strict=True)
+    }
+    ranked = sorted(articles, key=scores.__getitem__, reverse=True)[:limit]
+    texts = [_text_to_show(matching, article, language) for article in ranked]
+    results = [
+        index.result(text, matching.worth_reading(text), other_region=_is_elsewhere(text, scope))
+        for text in texts
+    ]
+    return Found(
+        verdict.confidence >= 0.5, verdict.confidence, results, verdict.on_topic, (matching, texts[0])
+    )
+
+
+def _text_to_show(matching: Matching, article: int, language: str) -> Text:
+    """The reader's language, unless the other text is the one that says it."""
+    texts = matching.index.articles[article]
+    words = {
+        text.row["language"]: max(matching.words.get(passage, 0) for passage in text.body)
+        for text in _in_desk_order(matching.index, texts)
+    }
+    if language in words:
+        words[language] = 2 * words[language] + 0.25
+    return texts[max(words, key=words.__getitem__)]
+
+
+def _in_desk_order(index: Index, texts: dict[str, Text]) -> list[Text]:
+    return [
+        texts[language] for language in dict.fromkeys([*index.desk.languages, *texts]) if language in texts
+    ]
+
+
+def _is_elsewhere(text: Text, scope: Scope) -> bool:
+    return bool(scope.regions and text.row["region"] and text.row["region"] not in scope.regions)
+
+
+def _nearness(text: Text, scope: Scope) -> float:
+    region, regions = text.row["region"], scope.regions
+    return _NEAREST_REGION * (1 - regions.index(region) / len(regions)) if region in regions else 0

@@ -1,140 +1,157 @@
 """The forms under which a question's words may appear on a shelf: inflected, misspelt, joined, translated."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import takewhile
 from string import ascii_lowercase
 
 from shared.desk import Desk
-from shared.knowledge.lexicon import LONGEST_PHRASE, Lexicon, lexicon, related
-from shared.knowledge.words import Grammar, words_in
+from shared.knowledge.lexicon import LONGEST_PHRASE, lexicon, related
+from shared.knowledge.words import Grammar, grammar, number_terms
 from shared.search.shelf import Forms, Shelf
 
-INFLECTED = 0.9
-JOINED = 0.95
-TYPO = 0.7
-RESEMBLING = 0.8
-RPOW = 1.0
-TRANSLATED = 0.8
-PART = 0.5
-FALSE_FRIEND = 0.3
-SYN = 0.7
-SYN0 = 0.2
-TSYN = 1.0
-PIV = 0.0
-TFUZZ = 0.8
-LEXFUZZ = 0.7
+# How far each kind of form is trusted, where the word as typed is 1.
+_RESPACED = 0.95
+_INFLECTED = 0.9
+_TRANSLATED = 0.85
+_MISTYPED = 0.8
+_IMPLIED = 0.8
+_RESEMBLING = 0.7
+_RELATED = 0.65
+_PART_OF_TRANSLATION = 0.45
+_FALSE_FRIEND = 0.3
+
+Candidates = Iterable[tuple[str, float]]
 
 
 class Reader:
     """Reads questions in one language against one shelf."""
 
-    def __init__(self, desk: Desk, grammar: Grammar, shelf: Shelf) -> None:
+    def __init__(self, desk: Desk, language: str, shelf: Shelf, *, whole: bool) -> None:
+        """A shelf that is not `whole` is a sample: a form that it lacks may still occur elsewhere."""
+        self.whole = whole
         self.desk = desk
-        self.grammar = grammar
+        self.grammar = grammar(desk, language)
         self.shelf = shelf
-        self.foreign = grammar.language != shelf.grammar.language
+        self.foreign = language != shelf.grammar.language
         self._forms = lru_cache(8192)(self._look_up)
 
-    def read(self, text: str) -> list[tuple[str, Forms]]:
-        """Each word that carries meaning, in order, with its forms, the most trusted first."""
-        words = words_in(text)
-        stop_words = self.grammar.stop_words
-        if stop_words.issuperset(words):
-            stop_words = frozenset()
-        found: list[dict[str, float]] = [{} for _ in words]
+    def read(self, words: list[str], stop_words: frozenset[str]) -> list[Forms]:
+        """The forms of each word that carries meaning, in order. A word's repeats are left out."""
+        found: dict[str, dict[str, float]] = {word: {} for word in words if word not in stop_words}
         for start in range(len(words)):
             for end in range(start + 1, min(start + LONGEST_PHRASE, len(words)) + 1):
-                if not stop_words.issuperset(words[start:end]):
+                if meant := [found[word] for word in words[start:end] if word in found]:
                     for form, trust in self._forms(*words[start:end]).items():
-                        for forms in found[start:end]:
+                        for forms in meant:
                             forms[form] = max(trust, forms.get(form, 0))
+        for end, number in number_terms(words).items():
+            if self._may_occur(number, 1):
+                for word in takewhile(str.isdigit, words[end::-1]):
+                    found[word] = {number: 1}
         return [
-            (word, tuple(sorted(forms.items(), key=lambda item: (-item[1], item[0]))))
-            for word, forms in zip(words, found, strict=True)
-            if word not in stop_words
+            tuple(sorted(forms.items(), key=lambda item: (-item[1], item[0]))) for forms in found.values()
         ]
+
+    def skim(self, words: list[str]) -> list[Forms]:
+        """Like `read`, but quick: earlier turns are long, and need only give the subject."""
+        if self.foreign:
+            return self.read(words, self.grammar.stop_words)
+        stems = self.shelf.grammar.stems([word for word in words if word not in self.grammar.stop_words])
+        return [((stem, 1.0),) if self._may_occur(stem, 1) else () for stem in dict.fromkeys(stems)]
 
     def _look_up(self, *words: str) -> dict[str, float]:
         forms: dict[str, float] = {}
+        small = self.shelf.grammar.stop_terms
         for form, trust in self._candidates(words):
-            if trust > forms.get(form, 0) and self.shelf.occurrences(form):
-                forms[form] = trust
-        if len(words) == 1 and max(forms.values(), default=0) < TYPO and not self._known(words[0]):
-            for form in self.shelf.postings.keys() & self.shelf.grammar.stems(_slips(words[0])):
-                forms[form] = TYPO
+            meaningful = (trust == 1 and not self.foreign) or not small.issuperset(form.split())
+            if trust > forms.get(form, 0) and meaningful and self._may_occur(form, trust):
+                forms[form] = round(trust, 2)
+        seen = any(trust >= _MISTYPED and self.shelf.occurrences(form) for form, trust in forms.items())
+        if len(words) == 1 and not seen and not self._known(words[0]):
+            meant = self.shelf.postings.keys() & self.shelf.grammar.stems(_slips(words[0]))
+            forms |= dict.fromkeys(meant - small, _MISTYPED)
         return forms
 
-    def _candidates(self, words: tuple[str, ...]) -> Iterator[tuple[str, float]]:
-        joined = "".join(words)
-        translations = list(self._translations(words)) if self.foreign else []
-        # "man" is Mizo for a fee. A word that the lexicon knows is seldom meant as the other language's.
-        same = FALSE_FRIEND if self.foreign and self.grammar.language != "en" and self._known(joined) else 1
-        if len(words) > 1:
-            yield self.shelf.grammar.stems([joined])[0], JOINED * same
-        else:
-            for form, trust in self._spellings(joined, self.grammar.roots(joined)):
-                yield form, trust * same
-            if self.shelf.grammar.language == self.grammar.language == "en":
-                for form, closeness in self._related(joined):
-                    yield form, closeness
-        if not self.foreign and self.grammar.language != "en" and PIV:
-            translations = [(t, trust * PIV) for t, trust in self._translations(words)]
-        for translation, trust in translations:
-            if self.shelf.grammar.language == "en":
-                for form, closeness in self._related(translation):
-                    yield form, closeness * trust * TSYN
-            parts = translation.split()
-            if len(parts) > 1:
-                yield " ".join(self.shelf.grammar.stems(parts)), trust
-                for part in parts:
-                    if part not in self.shelf.grammar.stop_words:
-                        yield self.shelf.grammar.stems([part])[0], trust * PART
-            whole = "".join(parts)
-            if whole not in self.shelf.grammar.stop_words:
-                for form, closeness in self._spellings(whole, self.shelf.grammar.roots(whole)):
-                    yield form, trust * closeness * (1 if closeness >= INFLECTED else TFUZZ)
+    def _may_occur(self, form: str, trust: float) -> bool:
+        return bool(self.shelf.occurrences(form)) or (not self.whole and trust >= _MISTYPED)
 
-    def _spellings(self, word: str, roots: list[str]) -> Iterator[tuple[str, float]]:
-        grammar = self.shelf.grammar
-        (stem,) = grammar.stems([word])
+    def _candidates(self, words: tuple[str, ...]) -> Candidates:
+        joined, english_shelf = "".join(words), self.shelf.grammar.language == "en"
+        # "man" is Mizo for a fee. A word that the lexicon knows is seldom meant as English.
+        same = _FALSE_FRIEND if self.foreign and english_shelf and self._known(joined) else 1
+        if len(words) > 1:
+            yield self._stem(joined), _RESPACED * same
+        else:
+            yield from _scaled(self._spellings(joined, self.grammar, 0.5), same)
+            if english_shelf and same == 1:
+                yield from self._related(joined)
+        if self.foreign:
+            for translation, trust in self._translations(words):
+                yield from _scaled(self._as_translated(translation.split()), trust * _TRANSLATED)
+        for implied in self.grammar.implied.get(joined, ()):
+            yield from _scaled(self._forms(implied).items(), _IMPLIED)
+
+    def _as_translated(self, parts: list[str]) -> Candidates:
+        if len(parts) > 1:
+            yield self._stem(*parts), 1
+            yield from ((self._stem(part), _PART_OF_TRANSLATION) for part in parts)
+        if self.shelf.grammar.language != "en":
+            yield from self._spellings("".join(parts), self.shelf.grammar, 0.7)
+        elif len(parts) == 1:
+            yield self._stem(*parts), 1
+            yield from self._related(*parts)
+
+    def _spellings(self, word: str, own: Grammar, least_likeness: float) -> Candidates:
+        stem, terms = self._stem(word), self.shelf.postings
         yield stem, 1
         if len(word) < 3:
             return
-        roots = [root for root in roots if root not in grammar.stop_words]
-        inflected = [root + suffix for root in (word, *roots) for suffix in ("", *grammar.suffixes)]
-        for form in grammar.stems(inflected):
-            yield form, INFLECTED
-        if len(word) >= 5:
-            for cut in range(2, len(word) - 1):
-                if word[:cut] in self.shelf.postings or word[cut:] in self.shelf.postings:
-                    yield " ".join(grammar.stems([word[:cut], word[cut:]])), JOINED
-        if len(word) >= 4 and word.isalpha():
-            for form, likeness in self.shelf.resembling(stem):
-                yield form, RESEMBLING * likeness**RPOW
+        roots = [word, *(root for root in own.roots(word) if root not in own.stop_words)]
+        inflected = [root + suffix for root in roots for suffix in ("", *self.shelf.grammar.suffixes)]
+        yield from ((form, _INFLECTED) for form in self._among_terms(inflected))
+        for cut in range(2, len(word) - 1):
+            if word[:cut] in terms or word[cut:] in terms:
+                yield self._stem(word[:cut], word[cut:]), _RESPACED
+        if len(word) > 3 and word.isalpha():
+            for form, likeness in self.shelf.spellings.like(stem):
+                if likeness >= least_likeness:
+                    yield form, _RESEMBLING * round(likeness, 1)
 
-    def _translations(self, words: tuple[str, ...]) -> Iterator[tuple[str, float]]:
+    def _among_terms(self, words: list[str]) -> Iterable[str]:
+        stems = self.shelf.grammar.stems(words)
+        return self.shelf.postings.keys() & stems if self.whole else stems
+
+    def _related(self, word: str) -> Candidates:
+        for form, cosine in (related(grammar(self.desk, "en").stems([word])[0]) or {}).items():
+            yield form, _RELATED * round(1.25 * cosine - 0.25, 1)
+
+    def _translations(self, words: tuple[str, ...]) -> Candidates:
         """English is the go-between, since every lexicon pairs it with one other language."""
-        english = [(" ".join(words), 1.0)]
-        if self.grammar.language != "en":
-            english = self._lexicon(self.grammar).meanings(words)
-        for phrase, trust in english:
-            if self.shelf.grammar.language == "en":
-                yield phrase, TRANSLATED * trust
-            else:
-                for translation in self._lexicon(self.shelf.grammar).from_english(phrase.split()):
-                    yield translation, TRANSLATED * trust
-
-    def _related(self, word: str) -> list[tuple[str, float]]:
-        stem = self.shelf.grammar.stems([word])[0]
-        return [(form, SYN * (cosine - SYN0) / (1 - SYN0)) for form, cosine in (related(stem) or {}).items()]
+        source, target = self.grammar.language, self.shelf.grammar.language
+        english = [(" ".join(words), 1.0)] if source == "en" else lexicon(self.desk, source).meanings(words)
+        if target == "en":
+            yield from english
+            return
+        stems = [
+            (" ".join(grammar(self.desk, "en").stems(phrase.split())), trust) for phrase, trust in english
+        ]
+        if len(words) == 1 and source == "en":
+            stems += self._related(words[0])
+        for stem, trust in stems:
+            yield from ((other, trust) for other in lexicon(self.desk, target).from_english(stem))
 
     def _known(self, word: str) -> bool:
         if self.grammar.language == "en":
             return related(self.grammar.stems([word])[0]) is not None
-        return any(meaning != word for meaning in self._lexicon(self.grammar).to_english([word]))
+        return any(meaning != word for meaning in lexicon(self.desk, self.grammar.language).to_english(word))
 
-    def _lexicon(self, grammar: Grammar) -> Lexicon:
-        return lexicon(self.desk, grammar.language)
+    def _stem(self, *words: str) -> str:
+        return " ".join(self.shelf.grammar.stems(list(words)))
+
+
+def _scaled(candidates: Candidates, factor: float) -> Candidates:
+    return ((form, trust * factor) for form, trust in candidates)
 
 
 def _slips(word: str) -> list[str]:

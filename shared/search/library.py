@@ -1,61 +1,118 @@
-"""Reads the articles that a search needs, and keeps them until the knowledge base changes."""
+"""What a process keeps until the knowledge base changes: all of a small one, a sample of a large one."""
 
-from dataclasses import dataclass
+import asyncio
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from pgvector import HalfVector
-
 from shared.ai.embedder import Embedding
-from shared.database import Database
-from shared.knowledge import vectors
+from shared.database import Database, Row
 from shared.knowledge.article import Scope
 from shared.knowledge.calibration import Calibration
 from shared.search.index import Index
+from shared.search.reading import Readers
 from shared.services import Services
 
-_LOAD = """
-SELECT k.version, (SELECT json_agg(c) FROM helpdesk.calibrations c) AS calibrations, a.*
-FROM helpdesk.knowledge k LEFT JOIN (
-    SELECT id, language, title, category, tags, url, region, details, valid_from, sample, (
-        SELECT json_agg(json_build_array(id, kind, position, heading, table_header, text) ORDER BY position, id)
-        FROM helpdesk.passages p WHERE (p.article_id, p.language) = (a.id, a.language)
-    ) AS passages
-    FROM helpdesk.articles a WHERE helpdesk.in_scope(a, %(audience)s, %(today)s)
-) a ON true ORDER BY id, language
+KEPT_PASSAGES = 3000
+
+
+def texts_sql(passages: str) -> str:
+    """The rows that make an `Index`, from a table of passages with a `matchable` column."""
+    return f"""
+    SELECT a.id, a.language, a.title, a.category, a.tags, a.url, a.region, a.details, a.valid_from, a.sample,
+        grouped.passages, (
+            SELECT max(position) FROM helpdesk.passages WHERE (article_id, language) = (a.id, a.language)
+        ) AS size
+    FROM (
+        SELECT article_id, language, json_agg(
+            json_build_array(id, kind, position, heading, table_header, text, matchable) ORDER BY position, id
+        ) AS passages
+        FROM {passages} GROUP BY article_id, language
+    ) grouped JOIN helpdesk.articles a ON (a.id, a.language) = (grouped.article_id, grouped.language)
+    """
+
+
+# Passage ids are hashes, so the lowest are a fair sample. Being one statement, it sees one version.
+_LOAD = f"""
+WITH kept AS (
+    SELECT p.id, article_id, p.language, kind, position, heading, table_header, text, true AS matchable
+    FROM helpdesk.passages p JOIN helpdesk.articles a ON (a.id, a.language) = (p.article_id, p.language)
+    WHERE helpdesk.in_scope(a, %(audience)s, %(today)s) ORDER BY p.id LIMIT %(limit)s
+)
+SELECT version,
+    (SELECT to_json(c) FROM helpdesk.calibrations c WHERE model = %(model)s) AS calibration,
+    (
+        SELECT avg(embedding::vector)::text FROM helpdesk.vectors
+        WHERE model = %(model)s AND passage_id IN (SELECT id FROM kept)
+    ) AS centre,
+    (SELECT json_agg(texts ORDER BY id, language) FROM ({texts_sql("kept")}) texts) AS texts
+FROM helpdesk.knowledge
 """
 
 
-@dataclass(frozen=True)
+@dataclass
 class Library:
-    version: int
+    key: tuple[int, date, str | None]  # The knowledge base's version, the day, and the embedding model.
     index: Index
-    calibrations: dict[str, Calibration]
+    calibration: Calibration | None
+    centre: Embedding | None  # The mean of the passages' vectors.
+
+    @property
+    def whole(self) -> bool:
+        return len(self.index.passages) < KEPT_PASSAGES
+
+    @cached_property
+    def share(self) -> float:
+        """How much of the knowledge base is here."""
+        return 1 if self.whole else max(self.index.place_of) / 2**64 + 0.5
+
+    @cached_property
+    def readers(self) -> Readers:
+        return Readers(self.index, whole=self.whole)
 
 
-_kept: WeakKeyDictionary[Database, dict[str, tuple[object, Library]]] = WeakKeyDictionary()
+@dataclass
+class _Kept:
+    library: Library | None = None
+    loading: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+_kept: WeakKeyDictionary[Database, dict[str, _Kept]] = WeakKeyDictionary()
 
 
 async def library(services: Services, scope: Scope, version: int | None) -> Library:
     if version is None:
         version = await services.db.value("SELECT version FROM helpdesk.knowledge")
-    kept = _kept.setdefault(services.db, {})
-    day, found = kept.get(scope.audience, (None, None))
-    if found is None or day != scope.today or found.version != version:
-        rows = await services.db.all(_LOAD, {"audience": scope.audience, "today": scope.today})
-        calibrations = {row["model"]: Calibration(**row) for row in rows[0]["calibrations"] or []}
-        found = Library(
-            rows[0]["version"], Index(services.desk, [r for r in rows if r["passages"]]), calibrations
-        )
-        kept[scope.audience] = scope.today, found
-    return found
+    model = services.embedder.model if services.embedder else None
+    kept = _kept.setdefault(services.db, defaultdict(_Kept))[scope.audience]
+    seen = kept.library
+    if seen and seen.key == (version, scope.today, model):
+        return seen
+    async with kept.loading:
+        # Questions that arrive together share one load, which may be of a later version than they saw.
+        new = kept.library
+        if new is None or new is seen or new.key[0] < version or new.key[1:] != (scope.today, model):
+            new = kept.library = await _load(services, scope, model)
+        return new
 
 
-async def cosines(services: Services, model: str, questions: list[Embedding]) -> list[dict[int, float]]:
-    if not all(map(vectors.usable, questions)):
-        return []
-    columns = ", ".join(f'array_agg(-(embedding <#> %b)) AS "{n}"' for n in range(len(questions)))
-    sql = f"SELECT array_agg(passage_id) AS ids, {columns} FROM helpdesk.vectors WHERE model = %s"
-    async with services.db.connection() as connection:
-        cursor = await vectors.cursor(connection).execute(sql, [*map(HalfVector, questions), model])
-        (row,) = await cursor.fetchall()
-    return [dict(zip(row["ids"] or [], row[str(n)] or [], strict=True)) for n in range(len(questions))]
+def index_rows(texts: list[Row] | None) -> list[Row]:
+    """Dates come as text in JSON."""
+    return [
+        row | {"valid_from": row["valid_from"] and date.fromisoformat(row["valid_from"])}
+        for row in texts or []
+    ]
+
+
+async def _load(services: Services, scope: Scope, model: str | None) -> Library:
+    parameters = {"audience": scope.audience, "today": scope.today, "model": model, "limit": KEPT_PASSAGES}
+    (row,) = await services.db.all(_LOAD, parameters)
+    return Library(
+        (row["version"], scope.today, model),
+        Index(services.desk, index_rows(row["texts"])),
+        row["calibration"] and Calibration(**row["calibration"]),
+        row["centre"] and json.loads(row["centre"]),
+    )

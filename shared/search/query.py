@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from shared.knowledge.lexicon import lexicon
 
@@ -16,30 +15,24 @@ class Query:
     language: str
     history: Sequence[tuple[str, str]] = ()  # Role ("user" or "assistant") and text, oldest first.
 
-    @cached_property
-    def parts(self) -> dict[str, str]:
-        """The texts that are matched, each on its own so that old turns cannot drown the new one."""
+    @property
+    def message(self) -> str:
+        return self.text[:_CHARACTERS]
+
+    @property
+    def earlier(self) -> list[str]:
+        """The last question, the last reply, and the turns before those together."""
         asked = [text[:_EARLIER_CHARACTERS] for role, text in self.history if role == "user"]
         replied = [text[:_EARLIER_CHARACTERS] for role, text in self.history if role != "user"]
-        parts = {
-            "message": self.text[:_CHARACTERS],
-            "asked": "".join(asked[-1:]),
-            "replied": "".join(replied[-1:]),
-            "before": "\n".join(asked[-3:-1] + replied[-2:-1]),
-        }
-        return {name: text for name, text in parts.items() if name == "message" or text.strip()}
-
-    @cached_property
-    def to_embed(self) -> dict[str, str]:
-        texts = {"message": self.parts["message"]}
-        if earlier := [self.parts[name] for name in ("asked", "replied") if name in self.parts]:
-            texts["context"] = "\n".join([*earlier, texts["message"]])
-        if self.language != "en":
-            gloss = lexicon(None, self.language).gloss
-            texts |= {f"glossed {name}": gloss(text) or text for name, text in texts.items()}
-        return texts
+        texts = [*asked[-1:], *replied[-1:], "\n".join(asked[-3:-1] + replied[-2:-1])]
+        return [text for text in texts if text.strip()]
 
 
 def texts_to_embed(query: Query) -> list[str]:
-    """Embed these in one call, and give `search` their vectors in the same order."""
-    return list(query.to_embed.values())
+    """Embed these in one call, and give `search` their vectors in the same order.
+
+    The second is for a model that does not understand the question's language.
+    """
+    if query.language == "en":
+        return [query.message]
+    return [query.message, lexicon(None, query.language).gloss(query.message) or query.message]

@@ -3,6 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from shared.search.index import Text
+    from shared.search.matching import Matching
 
 _SUGGESTIONS = 3
 _SUGGESTION_CHARACTERS = 90
@@ -30,24 +35,19 @@ class Found:
     confidence: float
     results: list[Result]
     on_topic: bool = True  # False when the question has nothing to do with this desk.
-    # For quoting: how well each of the first result's passages matched, and the worth of each term.
-    evidence: "Evidence | None" = field(default=None, repr=False, compare=False)
-
-
-@dataclass(frozen=True)
-class Evidence:
-    pass
+    # How the first result matched, for quoting from it.
+    evidence: "tuple[Matching, Text] | None" = field(default=None, repr=False, compare=False)
 
 
 def suggestions(found: Found, language: str, cited_ids: Collection[str]) -> list[str]:
-    """Titles of the nearest other articles, which search is sure to find again."""
+    """Titles of the nearest other articles. Search always answers a question that is a title."""
+    cited = {result.title for result in found.results if result.id in cited_ids}
     titles = (
         result.title
         for result in found.results
         if result.language == language
-        and result.id not in cited_ids
+        and result.title not in cited
         and not result.other_region
         and len(result.title) <= _SUGGESTION_CHARACTERS
     )
-    cited = {result.title for result in found.results if result.id in cited_ids}
-    return [title for title in dict.fromkeys(titles) if title not in cited][:_SUGGESTIONS]
+    return list(dict.fromkeys(titles))[:_SUGGESTIONS]

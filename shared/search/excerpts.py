@@ -1,0 +1,86 @@
+"""Cuts a text into the sentences, list items and table rows that can be quoted, and joins them up again."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Literal
+
+from shared.knowledge.passage import Passage
+from shared.language import sentences
+
+_PROSE_CHARACTERS = 450
+_LIST_CHARACTERS = 800  # Half a list of steps or documents misleads.
+_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s")
+_RULE = re.compile(r"[\s|:-]*-[\s|:-]*")
+_PARAGRAPH_END = re.compile(r"\n\s*\n\s*\Z")
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    text: str  # With the white space that follows it.
+    kind: Literal["sentence", "item", "row", "heading"]
+    passage: int  # Its place among the passages given.
+    table_header: str = ""
+
+    @property
+    def ends_paragraph(self) -> bool:
+        return bool(_PARAGRAPH_END.search(self.text))
+
+
+def units(passages: Sequence[Passage]) -> list[Unit]:
+    """Of neighbouring passages, joined first since a passage may end within a sentence."""
+    ends = list(accumulate(len(passage.text) for passage in passages))
+    found: list[Unit] = []
+    header, offset = passages[0].table_header, 0
+    for piece in sentences.split("".join(passage.text for passage in passages)):
+        place = bisect_right(ends, offset + len(piece) - len(piece.lstrip()), hi=len(ends) - 1)
+        offset += len(piece)
+        line, last = piece.lstrip(), found[-1] if found else None
+        if last and last.kind == "row" and _RULE.fullmatch(piece):
+            header = found.pop().text + piece
+        elif last and last.kind == "item" and not last.text.endswith("\n"):
+            found[-1] = Unit(last.text + piece, "item", last.passage)
+        elif line.startswith("|"):
+            found.append(Unit(piece, "row", place, header))
+        elif re.match(r"#{1,6}\s", line):
+            found.append(Unit(piece, "heading", place))
+        elif line:
+            found.append(Unit(piece, "item" if _ITEM.match(piece) else "sentence", place))
+    return found
+
+
+def excerpt(all_units: Sequence[Unit], start: int, adds: Callable[[int, list[int]], float]) -> list[int]:
+    """The places of the units to quote from `start` on. `adds` says what a unit would add to those taken."""
+    taken, size = [start], len(all_units[start].text)
+    for place in range(start + 1, len(all_units)):
+        unit, last = all_units[place], all_units[place - 1]
+        size += len(unit.text)
+        if unit.kind == "heading" or size > (
+            _PROSE_CHARACTERS if unit.kind == "sentence" else _LIST_CHARACTERS
+        ):
+            break
+        introduced = last.kind == "sentence" and (
+            unit.kind != "sentence" or not last.text.rstrip().endswith(".")
+        )
+        continues = unit.kind == last.kind == "item"
+        if last.ends_paragraph and not (introduced or continues or adds(place, taken)):
+            break
+        taken.append(place)
+    return taken
+
+
+def as_markdown(chosen: Sequence[Unit]) -> str:
+    return "".join(_lines(chosen)).strip()
+
+
+def _lines(chosen: Sequence[Unit]) -> Iterator[str]:
+    last = None
+    for unit in chosen:
+        if last and (last.kind == "row") != (unit.kind == "row") and not last.ends_paragraph:
+            yield "\n"
+        if unit.kind == "row" and not (last and last.kind == "row" and not last.ends_paragraph):
+            yield unit.table_header
+        yield unit.text
+        last = unit

@@ -1,0 +1,69 @@
+"""A question read against each shelf: the first step of a search, before any passage is looked at."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from shared.knowledge.words import Grammar, grammar, words_in
+from shared.search.forms import Reader
+from shared.search.index import Index
+from shared.search.query import Query
+from shared.search.shelf import Forms
+
+_MOST_WORDS = 100  # Of a message. More would slow a search without sharpening it.
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    shelf: str  # Its language.
+    words: list[str]
+    forms: list[Forms]  # For each word that carries meaning.
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    grammar: Grammar
+    words: list[str]
+    message: list[Reading]
+    earlier: list[list[Reading]]
+
+    @property
+    def refers(self) -> bool:
+        return not self.grammar.referring_words.isdisjoint(self.words)
+
+
+class Readers:
+    def __init__(self, index: Index, *, whole: bool) -> None:
+        self._index = index
+        self._reader = cache(
+            lambda source, shelf: Reader(index.desk, source, index.shelves[shelf], whole=whole)
+        )
+
+    def read(self, query: Query) -> Question:
+        words = words_in(query.message)[:_MOST_WORDS]
+        own = self._grammar_of(words, query.language)
+        earlier = [self._skim(words_in(text), query.language) for text in query.earlier]
+        # Small words are all that such a message has, unless it leans on an earlier turn.
+        stop_words = frozenset() if own.stop_words.issuperset(words) and not earlier else own.stop_words
+        message = [
+            Reading(shelf, words, self._reader(own.language, shelf).read(words, stop_words))
+            for shelf in self._index.shelves
+        ]
+        return Question(own, words, message, earlier)
+
+    def _skim(self, words: list[str], stated: str) -> list[Reading]:
+        language, shelves = self._grammar_of(words, stated).language, self._index.shelves
+        translated = language in shelves and len(shelves[language].article_lengths) == len(
+            self._index.articles
+        )
+        return [
+            Reading(shelf, words, self._reader(language, shelf).skim(words))
+            for shelf in ([language] if translated else shelves)
+        ]
+
+    def _grammar_of(self, words: list[str], stated: str) -> Grammar:
+        """People write English in a Mizo conversation, and the reverse. The small words tell which."""
+        desk = self._index.desk
+        return max(
+            (grammar(desk, language) for language in dict.fromkeys((stated, *desk.languages))),
+            key=lambda one: len(one.stop_words.intersection(words)) + 1.5 * (one.language == stated),
+        )

@@ -1,0 +1,80 @@
+"""The evaluation sets, and harder ones derived from them."""
+
+import json
+import random
+import re
+from dataclasses import replace
+
+from infra.evaluation import sets
+from shared.knowledge.words import words_in
+
+ENGLISH = ["gov-dmv", "gov-veterans", "covid-faq", "cloud-docs", "govt-pages"]
+MIZO = ["mizo-passages", "mizo-to-english", "english-to-mizo"]
+
+
+def everything(folder):
+    """Each knowledge base, as (set's name, articles, {kind: questions}). "plain" is the set as it comes."""
+    off_topic = sets.read_folder(folder / "off-topic").questions
+    found = {name: sets.read_folder(folder / name) for name in ENGLISH + MIZO}
+    for name in ENGLISH:
+        one = found[name]
+        kinds = {
+            "plain": one.questions,
+            "spliced": sets.spliced(one).questions,
+            "off-topic": off_topic,
+            "off-topic spliced": sets.after_other_subjects(off_topic[::2], one),
+        }
+        yield name, one.articles, kinds
+        for size in (3, 15):
+            small = small_desk(one, size)
+            strays = sets.after_other_subjects(off_topic[::8], small)
+            yield name, small.articles, {f"desk of {size}": small.questions + off_topic[::6] + strays}
+    for name in MIZO:
+        kinds = {"plain": found[name].questions}
+        if name == "mizo-to-english":
+            kinds["short"] = short_and_nameless(folder / name)
+        yield name, found[name].articles, kinds
+    yield "mizo-passages", half_in_english(found), {"half in English": found["mizo-passages"].questions}
+
+
+def small_desk(one, size):
+    """A few of the most asked-about articles, their questions, and as many that they do not cover."""
+    dice = random.Random(size)
+    asked = [question.articles[0] for question in one.questions if question.articles]
+    kept = set(list(dict.fromkeys(dice.sample(asked, len(asked))))[:size])
+    covered = [question for question in one.questions if kept & set(question.articles)]
+    others = [
+        question.model_copy(update={"articles": []}) for question in one.questions if question not in covered
+    ]
+    articles = [article for article in one.articles if article.id in kept]
+    return replace(
+        one, articles=articles, questions=covered + dice.sample(others, min(len(covered), len(others)))
+    )
+
+
+def short_and_nameless(folder):
+    """Nine words in a row from each Mizo question, less its names, numbers and borrowed words."""
+    dice, questions = random.Random(0), []
+    for line in (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines():
+        row = json.loads(line)
+        english = {word[:5] for word in words_in(row["english"]) if len(word) > 2}
+        words = [
+            word
+            for place, word in enumerate(row["question"].split())
+            if not (place and word[0].isupper())
+            and not re.search(r"\d", word)
+            and english.isdisjoint(part[:5] for part in words_in(word))
+        ]
+        if len(words) >= 6:
+            start = dice.randrange(max(1, len(words) - 8))
+            text = " ".join(words[start : start + 9])
+            questions.append(sets.Question(question=text, language="lus", articles=row["articles"]))
+    return questions
+
+
+def half_in_english(found):
+    """Mizo passages, half of them swapped for the English text, so that language could outrank relevance."""
+    dice, english = random.Random(0), {article.id: article for article in found["mizo-to-english"].articles}
+    return [
+        english.get(one.id, one) if dice.random() < 0.5 else one for one in found["mizo-passages"].articles
+    ]
