@@ -10,7 +10,7 @@ import httpx
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.member import FEES, answers, button, field, saved, send
+from tests.browser.member import FEES, answers, ask, button, field, saved, send
 from tests.stand_ins.gemini import Act
 
 MESSAGE = re.compile("/v1/chat/message")
@@ -86,7 +86,7 @@ async def test_a_cut_stream_shows_as_incomplete_and_a_buffered_one_whole(
 @pytest.mark.settings(AI_DEADLINE_SEC="20")
 async def test_a_long_answer_shows_from_its_top_and_lets_the_reader_scroll(visit, articles, gemini, free):
     finish = threading.Event()
-    gemini.script = [Act({"response": "\n\n".join([FIRST] * 25 + [SECOND])}, piece=30, hold=finish)]
+    gemini.usually = Act({"response": "\n\n".join([FIRST] * 25 + [SECOND])}, piece=30, hold=finish)
     page = await visit("/", free)
     await send(page, FEES)
     lines = page.locator(".assistant .prose p")
@@ -96,6 +96,9 @@ async def test_a_long_answer_shows_from_its_top_and_lets_the_reader_scroll(visit
     finish.set()
     await expect(answers(page)).to_have_count(1)
     await expect(lines.nth(24)).to_be_in_viewport()
+
+    untouched = await ask(page, "And how much is life membership?")
+    await expect(untouched.locator("p").first).to_be_in_viewport()
 
 
 async def test_a_reply_that_was_lost_on_the_way_is_there_once_after_a_reload(visit, articles, free):
@@ -128,6 +131,17 @@ async def test_try_again_after_a_reload_uses_the_same_key_and_keeps_the_draft(vi
     await expect(answers(page)).to_contain_text("₹500")
     assert (await first.value).headers["idempotency-key"] == (await second.value).headers["idempotency-key"]
     assert [role for role, _ in await saved(free)] == ["user", "assistant"]
+
+
+async def test_a_message_for_a_conversation_deleted_elsewhere_moves_to_a_new_one(visit, articles, free):
+    await free.ask("When is the office open?")
+    page = await visit(f"/?conversation={free.conversation}", free)
+    await expect(answers(page)).to_have_count(1)
+    await free.request("DELETE", f"/chat/conversations/{free.conversation}")
+    await send(page, FEES)
+    await expect(answers(page)).to_have_count(0)
+    await button(page, "Try again").click()
+    await expect(answers(page)).to_contain_text("₹500")
 
 
 async def test_offline_the_page_opens_with_the_contacts_and_sends_once_it_can(

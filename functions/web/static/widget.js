@@ -10,7 +10,7 @@
 
   const root = make("help-desk", { hidden: true });
   const launcher = make("button", { onclick: () => show(!isOpen()) });
-  const frame = make("iframe", { title: labels.open, allow: "geolocation" });
+  const frame = make("iframe", { title: labels.open, allow: "geolocation; clipboard-write" });
   const styles = make("link", {
     rel: "stylesheet",
     href: origin + "/static/widget.css",

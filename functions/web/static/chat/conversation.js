@@ -4,6 +4,7 @@ import { desk, loadDesk } from "../lib/desk.js";
 import { framed } from "../lib/host.js";
 import { owner, session, setSession } from "../lib/session.js";
 import { keep, recall } from "../lib/stored.js";
+import * as outbox from "./outbox.js";
 import { emit, refreshMember, state, toast, update } from "./state.js";
 
 const inAddress = () => new URLSearchParams(location.search).get("conversation");
@@ -11,7 +12,7 @@ const inAddress = () => new URLSearchParams(location.search).get("conversation")
 export function begin() {
   addEventListener("popstate", () => openConversation(inAddress()));
   // The widget carries on from page to page, and a message that did not go through is not left behind.
-  const carriedOn = framed ? recall(`last.${owner()}`) : recall(`outbox.${owner()}`)?.at(-1)?.conversation;
+  const carriedOn = framed ? recall(`last.${owner()}`) : outbox.all().at(-1)?.conversation;
   return openConversation(inAddress() ?? carriedOn, "replaceState");
 }
 

@@ -7,7 +7,10 @@ import "./more.js";
 import { emit, on, state, toast, update } from "./state.js";
 import { addMessage, following } from "./thread.js";
 
-const POLL_INTERVAL = 5000;
+const SHORTEST_WAIT = 5000;
+const LONGEST_WAIT = 60_000;
+let lastActive = Date.now();
+let lastPolled = 0;
 
 /** Null when the conversation is the assistant's alone. */
 export function statusText() {
@@ -63,13 +66,19 @@ function draw() {
   fill(handover, status && [h("p", status), button(".quiet", way, resume)]);
 }
 
+/** The longer nothing happens, the less often it asks: a page may be left open all day. */
 async function keepUp() {
-  if (statusText()) await catchUp();
-  setTimeout(keepUp, POLL_INTERVAL);
+  const wait = Math.min(LONGEST_WAIT, (Date.now() - lastActive) / 20);
+  if (statusText() && Date.now() - lastPolled >= wait) {
+    lastPolled = Date.now();
+    await catchUp();
+  }
+  setTimeout(keepUp, SHORTEST_WAIT);
 }
 
 on("changed", draw);
 on("language", draw);
+for (const activity of ["sent", "opened"]) on(activity, () => (lastActive = Date.now()));
 // Staff can take over unasked.
 document.addEventListener("visibilitychange", catchUp);
 draw();

@@ -3,17 +3,21 @@ import { desk, loadDesk } from "../lib/desk.js";
 import { button, fill, h } from "../lib/dom.js";
 import { framed, onHost, tellHost } from "../lib/host.js";
 import { session, signIn } from "../lib/session.js";
-import { recall } from "../lib/stored.js";
+import { keep, recall } from "../lib/stored.js";
 import { composer, focusComposer, tools, tray } from "./composer.js";
 import { begin, ensureConversation } from "./conversation.js";
 import { banner, header, menuItems } from "./header.js";
 import { openArticle, sourceList } from "./message.js";
-import { send } from "./outbox.js";
+import { send } from "./sending.js";
 import { emit, load, on, refreshMember, state, toasts } from "./state.js";
 import { thread } from "./thread.js";
 
+const linkedLanguage = new URLSearchParams(location.search).get("language");
+
 async function start() {
   document.title = desk.name;
+  // The address will soon name a conversation instead.
+  if (linkedLanguage && !framed) keep("language", desk.language);
   const { evidence, letters, map, search } = desk.features;
   const civic =
     (evidence || letters || map || search || Object.keys(desk.regions)[0]) && import("../civic/chat.js");
@@ -23,6 +27,8 @@ async function start() {
   emit("language");
   addEventListener("helpdesk:language", () => emit("language"));
   refreshMember();
+  // They may be back from upgrading, or it may be a new day.
+  document.addEventListener("visibilitychange", () => document.hidden || refreshMember());
   const opening = begin();
   if (civic) extend(civic).catch(console.warn);
   await opening;
@@ -76,12 +82,9 @@ const extension = {
   tray,
 };
 
-loadDesk(recall("language") ?? new URLSearchParams(location.search).get("language"), framed).then(
-  start,
-  () => {
-    // With no wording to be had, English will have to do.
-    const again = button(".primary", "Try again", () => location.reload());
-    fill(document.body, h("main.splash.stack", h("p", "The help desk could not be reached."), again));
-    if (framed) again.after(button("", "Close", () => tellHost("close")));
-  },
-);
+loadDesk(recall("language") ?? linkedLanguage, framed).then(start, () => {
+  // With no wording to be had, English will have to do.
+  const again = button(".primary", "Try again", () => location.reload());
+  fill(document.body, h("main.splash.stack", h("p", "The help desk could not be reached."), again));
+  if (framed) again.after(button("", "Close", () => tellHost("close")));
+});

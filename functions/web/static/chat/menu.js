@@ -9,7 +9,7 @@ import { openConversation } from "./conversation.js";
 import { menuItems } from "./header.js";
 import { PLUS } from "./list.js";
 import { openDialog, openForm } from "./more.js";
-import { drop, unsentIn } from "./outbox.js";
+import * as outbox from "./outbox.js";
 import { titleOf } from "./row.js";
 import { load, state, toast } from "./state.js";
 import { languageSwitch } from "./thread.js";
@@ -77,7 +77,7 @@ function askToDelete() {
         if (error.status !== 404) throw error;
       });
       keepDraft(conversation.id, "");
-      unsentIn(conversation.id).forEach(drop);
+      outbox.of(conversation.id).forEach(outbox.drop);
       await openConversation(null, "replaceState");
       toast(say("menu.deleted"));
     },
