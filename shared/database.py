@@ -26,7 +26,7 @@ _CONNECT_SECONDS = 2
 _IDLE_SECONDS = 60
 PROMPT_SECONDS = 3
 # After a silence, whoever is queueing for a connection is told at once rather than waiting it out in turn.
-_REST_SECONDS = 1
+_REST_SECONDS = 2
 
 _patience: ContextVar[float | None] = ContextVar("patience", default=None)
 

@@ -8,6 +8,7 @@ The exit status is 1 if a check fails.
 
 import asyncio
 import os
+import re
 import signal
 import sys
 import time
@@ -76,18 +77,20 @@ class Stage:
             await self._relays[server].open(await asyncio.to_thread(self.rig.start, server))
 
     @asynccontextmanager
-    async def frozen(self, server):
-        if server == "valkey":
-            pid = int((await self.rig.services.redis.command("INFO", "server"))["process_id"])
-        else:
-            pid = int((self.rig.folder / "postgres" / "postmaster.pid").read_text().split()[0])
-        os.kill(pid, signal.SIGSTOP)  # First, so that it starts no more children.
-        pids = usage.tree(pid)
+    async def frozen(self, *servers):
+        pids = [await self._pid(server) for server in servers]
         try:
+            _signal(pids, signal.SIGSTOP)  # First, so that they start no more children.
+            pids = [each for pid in pids for each in usage.tree(pid)]
             _signal(pids, signal.SIGSTOP)
             yield
         finally:
             _signal(pids, signal.SIGCONT)
+
+    async def _pid(self, server):
+        if server == "valkey":
+            return int(re.search(r"process_id:(\d+)", await self.rig.services.redis.command("INFO"))[1])
+        return int((self.rig.folder / "postgres" / "postmaster.pid").read_text().split()[0])
 
     @asynccontextmanager
     async def flushed(self):
@@ -150,6 +153,7 @@ def faults(stage):
         Fault("Postgres stops", partial(stage.stopped, "postgres"), "not saved", slowest=8),
         Fault("Postgres hangs", partial(stage.frozen, "postgres"), "not saved", seconds=12, slowest=8),
         Fault("Both stop", partial(stage.stopped, "postgres", "valkey"), "not saved", slowest=8),
+        Fault("Both hang", partial(stage.frozen, "postgres", "valkey"), "not saved", seconds=8, slowest=8),
         Fault("A process is killed mid-turn", stage.killed, "dropped", slowest=8),
     ]
 

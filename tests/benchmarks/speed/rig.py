@@ -140,7 +140,8 @@ class Rig:
             try:
                 yield Instance(process, port, log)
             except Exception as error:
-                error.add_note(f"The end of {name}'s log:\n{log.read_text()[-3000:]}")
+                unusual = [line for line in log.read_text().splitlines() if '"INFO"' not in line]
+                error.add_note("\n".join(unusual[-10:]))
                 raise
 
 
