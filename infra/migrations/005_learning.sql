@@ -36,6 +36,22 @@ end $$;
 create trigger clear_new_texts after insert on helpdesk.articles referencing new table as new_texts
 for each statement execute function helpdesk.clear_new_texts();
 
+-- What led to an article when it was last deleted, for when it is restored.
+create table helpdesk.deleted_phrasings (
+    article_id text primary key,
+    phrasings text[] not null
+);
+
+create function helpdesk.keep_phrasings() returns trigger language plpgsql as $$
+begin
+    insert into helpdesk.deleted_phrasings
+    values (old.id, array(select distinct text from helpdesk.passages where article_id = old.id and kind = 'phrasing'))
+    on conflict (article_id) do update set phrasings = excluded.phrasings;
+    return old;
+end $$;
+create trigger keep_phrasings before delete on helpdesk.articles
+for each row execute function helpdesk.keep_phrasings();
+
 -- Changes whenever the article's text does, in any language and by any route.
 create function helpdesk.fingerprint(_article_id text) returns text language sql stable as $$
     select md5(string_agg(language || md5(title) || md5(content), '' order by language collate "C"))

@@ -35,6 +35,11 @@ WHERE id = %s AND NOT EXISTS (SELECT FROM helpdesk.articles a WHERE (a.id, a.lan
 GROUP BY language
 """
 
+_DELETED_PHRASINGS = """
+SELECT phrasings FROM helpdesk.deleted_phrasings
+WHERE article_id = %s AND NOT EXISTS (SELECT FROM helpdesk.articles WHERE id = article_id)
+"""
+
 
 class Filter(Paging):
     words: Text = Field("", max_length=200)
@@ -130,8 +135,11 @@ async def save(services: Services, id: str, edit: Edit, author: UUID) -> None:
 
 
 async def undelete(services: Services, id: str, author: UUID) -> None:
+    phrasings = await services.db.value(_DELETED_PHRASINGS, [id])
     for row in await services.db.all(_LAST_VERSIONS, [id]):
         await store.restore(services, id, row["version"], author=author)
+    if phrasings:
+        await store.link(services, id, phrasings)
 
 
 async def confirm_current(services: Services, id: str, language: str) -> None:

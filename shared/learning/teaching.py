@@ -34,7 +34,13 @@ WITH closed AS (
 ), forgotten AS (
     DELETE FROM helpdesk.gap_vectors WHERE question_id IN (SELECT question_id FROM closed)
 )
-SELECT count(DISTINCT member_id) FROM closed
+SELECT count(*) FILTER (WHERE may_read) AS people, count(*) FILTER (WHERE NOT may_read) AS left_out FROM (
+    SELECT EXISTS (
+        SELECT FROM helpdesk.articles a WHERE id = %(article_id)s
+            AND helpdesk.in_scope(a, CASE WHEN guest THEN 'guests' ELSE 'members' END, %(today)s)
+    ) AS may_read
+    FROM helpdesk.members WHERE id IN (SELECT member_id FROM closed)
+) askers
 """
 
 
@@ -53,6 +59,7 @@ class Lesson(Model):
 
 class Taught(Model):
     people: int = Field(description="How many will see that there is now an answer.")
+    left_out: int = Field(description="How many asked but may not read the article at present.")
 
 
 async def teach(services: Services, lesson: Lesson, admin: UUID) -> Taught:
@@ -69,14 +76,14 @@ async def teach(services: Services, lesson: Lesson, admin: UUID) -> Taught:
         for language, content in lesson.wordings.items()
     ]
     await store.link(services, lesson.article_id, lesson.phrasings)
-    parameters = vars(lesson) | {"now": services.now(), "gap_id": uuid4()}
+    parameters = vars(lesson) | {"now": services.now(), "today": services.today, "gap_id": uuid4()}
     async with services.db.transaction() as connection:
         await collecting.enrol(connection)
         for wording in approved:
             await wordings.keep(connection, wording)
         await connection.execute(_ENROL, parameters)
         [closed] = await (await connection.execute(_CLOSE, parameters)).fetchall()
-    return Taught(people=closed["count"])
+    return Taught(**closed)
 
 
 async def approve(services: Services, article_id: str, approval: Approval, admin: UUID) -> None:

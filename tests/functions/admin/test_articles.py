@@ -76,13 +76,14 @@ async def test_a_switched_off_article_is_not_found(admin):
     assert "office" not in [hit["id"] for hit in (await found(admin, "office hours"))["results"]]
 
 
-async def test_a_deleted_article_can_be_restored(admin):
+async def test_a_deleted_article_can_be_restored_with_its_phrasings(admin):
+    await admin.post("/admin/lessons", {"article_id": "office", "phrasings": ["When can I drop in?"]})
     assert (await admin.request("DELETE", "/admin/articles/office")).status_code == 204
     assert (await admin.get("/admin/articles/office")).status_code == 404
     assert (await admin.get("/admin/deleted-articles")).json()["articles"] == [
         {"id": "office", "title": "Office hours"}
     ]
-    await admin.post("/admin/articles/office/restore")
+    assert (await admin.post("/admin/articles/office/restore")).json()["phrasings"] == ["When can I drop in?"]
     assert (await found(admin, "office hours"))["results"][0]["id"] == "office"
     assert (await admin.get("/admin/deleted-articles")).json()["articles"] == []
 

@@ -99,7 +99,7 @@ async def test_two_admins_looking_at_once_make_one_gap(admin, ask):
 async def test_a_linked_phrasing_finds_the_article_and_the_asker_is_told(admin, ask, free):
     member = await ask(DUES)
     assert not member.reply["answered"] and await news(member) == []
-    assert (await teach(admin, "fees")).json() == {"people": 1}
+    assert (await teach(admin, "fees")).json() == {"people": 1, "left_out": 0}
     assert await listed(admin) == []
     assert [gap["article_id"] for gap in await listed(admin, "answered")] == ["fees"]
     assert [source["id"] for source in (await ask(DUES)).reply["sources"]] == ["fees"]
@@ -114,9 +114,11 @@ async def test_a_linked_phrasing_finds_the_article_and_the_asker_is_told(admin, 
 
 async def test_nobody_is_told_of_an_article_they_cannot_read(admin, ask, services):
     member = await ask(DUES)
-    await teach(admin, "fees")
     await services.db.run("UPDATE helpdesk.articles SET active = false")
+    assert (await teach(admin, "fees")).json() == {"people": 0, "left_out": 1}
     assert await news(member) == []
+    await services.db.run("UPDATE helpdesk.articles SET active = true")
+    assert len(await news(member)) == 1
 
 
 async def test_questions_left_out_of_an_answer_stay_open(admin, ask):

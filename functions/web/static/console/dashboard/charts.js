@@ -49,7 +49,11 @@ export function chart(title, days, series, { lines = false, format = number, axi
     );
     const marks = names.map((_, which) => {
       const d = lines ? line(points, which, x, y) : columns(points, which, x, y, Math.min(step * 0.75, 36));
-      return svg("path", { class: `${lines ? "stroke" : "area"} series-${which}`, d });
+      return svg("path", {
+        class: `${lines ? "stroke" : "area"} series-${which}`,
+        "stroke-width": step < 4 ? 1.25 : 2.5,
+        d,
+      });
     });
     fill(picture, cursor, grid, dates, marks);
   }
@@ -61,7 +65,7 @@ export function chart(title, days, series, { lines = false, format = number, axi
     const keys = names.map((name, which) =>
       h(`span.key.series-${which}`, name, point && h("strong", format(point.values[which]))),
     );
-    fill(legend, keys, h("span.when", point?.label));
+    fill(legend, keys, h("span.when", point?.label ?? (points.length < days.length && "By week")));
   }
   for (const name of ["pointermove", "pointerdown"]) {
     picture.addEventListener(name, ({ clientX }) =>

@@ -105,13 +105,16 @@ export async function showLesson({ element, parts, query }) {
     try {
       if (!draft.article) throw new Error("Choose the article that answers it, or write one.");
       if (!chosen.length && asked.length) throw new Error("Tick at least one question.");
-      const { people } = await api.post("/admin/lessons", {
+      const { people, left_out } = await api.post("/admin/lessons", {
         article_id: draft.article,
         questions: chosen.map((one) => one.id),
         phrasings: chosen.map(phrasing).filter((text) => text.trim()),
         wordings: Object.fromEntries(Object.entries(draft.wordings).filter(([, text]) => text.trim())),
       });
-      leave(people ? `Done. ${count(people, "person", "people")} will see that there is now an answer.` : "Done.");
+      const told = people > 0 && `${count(people, "person", "people")} will see that there is now an answer.`;
+      const barred =
+        left_out > 0 && `${count(left_out, "person", "people")} cannot read that article: check its settings.`;
+      leave(["Done.", told, barred].filter(Boolean).join(" "));
     } catch (error) {
       problem.textContent = error.message;
     }
