@@ -8,8 +8,10 @@ import pytest
 
 from shared import database
 from shared import services as services_module
+from shared.ai import tiers
 from shared.database import Database
 from shared.errors import DatabaseDown
+from tests.stand_ins.gemini import HANG
 
 pytestmark = pytest.mark.usefixtures("articles")
 
@@ -19,10 +21,10 @@ def silent(database_url, monkeypatch):
     """Within the block, no statement that touches the table gets a reply."""
 
     @asynccontextmanager
-    async def on(table):
+    async def on(table, patience=0.3):
         other = Database(database_url)
         with monkeypatch.context() as patch:
-            patch.setattr(database, "PROMPT_SECONDS", 0.3)
+            patch.setattr(database, "PROMPT_SECONDS", patience)
             async with other.transaction() as connection:
                 await connection.execute(f"lock helpdesk.{table}")
                 yield
@@ -77,3 +79,14 @@ async def test_a_new_instance_that_loads_slowly_does_not_blame_gemini(gemini, se
     load = services_module._import_gemini
     monkeypatch.setattr(services_module, "_import_gemini", lambda: time.sleep(1.5) or load())
     assert (await paid.ask("How much is membership?"))["tier"] == 1
+
+
+@pytest.mark.settings(AI_DEADLINE_SEC="1")
+async def test_time_lost_before_the_model_is_called_is_no_outage(gemini, services, paid, silent):
+    await paid.start()
+    gemini.usually = HANG
+    async with silent("turns", patience=10):
+        asking = asyncio.create_task(paid.ask("How much is membership?"))
+        await asyncio.sleep(0.7)
+    assert (await asking)["quoted"]
+    assert (await tiers.read(services, "generation")).failures == 0

@@ -41,9 +41,10 @@ class Client:
             + data
         )
         head = await reader.readuntil(b"\r\n\r\n")
-        reply = await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1]))
+        length = re.search(rb"(?i)content-length: (\d+)", head)
+        reply = await reader.readexactly(int(length[1])) if length else b"null"
         self._used = time.monotonic()
-        assert head.split()[1] == b"200", reply
+        assert head.split()[1] in (b"200", b"204"), (path, reply)
         return json.loads(reply)
 
     async def _connect(self):

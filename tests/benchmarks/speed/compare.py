@@ -13,7 +13,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import ExitStack
@@ -25,23 +24,18 @@ from shared.learning import wordings
 from tests.benchmarks.speed import usage
 from tests.benchmarks.speed.client import Client, percentile
 from tests.benchmarks.speed.relay import Relay
-from tests.benchmarks.speed.rig import questions, rig
-from tests.infra.running import uv
+from tests.benchmarks.speed.rig import TURNS_A_CONVERSATION, install, rig
 
 STARTS = 9
 WARM_UP = 60
 TURNS = 600
-TURNS_A_CONVERSATION = 3
 CROWD = 200
 MODEL_SECONDS = 2
 DELAY = 0.02
 
-_QUESTIONS = questions()
-
 
 @dataclass(frozen=True)
 class Side:
-    name: str
     source: Path
     programs: Path
 
@@ -52,12 +46,8 @@ class Side:
 async def prepare(rig, environments):
     theirs = shutil.copytree(Path(__file__).with_name("langchain_flow"), rig.folder / "langchain")
     compileall.compile_dir(theirs, quiet=1)
-    sides = []
-    for name, source in (("desk", rig.source("message")), ("LangChain", theirs)):
-        folder = environments / name
-        uv("venv", "--allow-existing", "--python", sys.executable, folder)
-        uv("pip", "install", "--exact", "--compile-bytecode", "-p", folder, "-r", source / "requirements.txt")
-        sides.append(Side(name, source, folder / "bin"))
+    sources = {"desk": rig.source("message"), "LangChain": theirs}
+    sides = [Side(source, install(source, environments / name)) for name, source in sources.items()]
     passages = await rig.services.db.all(
         """select a.id as article, a.title, p.text from helpdesk.passages p
            join helpdesk.articles a on (a.id, a.language) = (p.article_id, p.language)
@@ -71,20 +61,9 @@ async def prepare(rig, environments):
     return sides
 
 
-async def script(rig, turns):
-    """Who asks what: conversations of a few turns, each in one language."""
-    planned = []
-    while len(planned) < turns:
-        text, language = next(_QUESTIONS)
-        asker = await rig.asker(language)
-        same_language = (text for text, other in _QUESTIONS if other == language)
-        planned += [(asker, text), *((asker, next(same_language)) for _ in range(TURNS_A_CONVERSATION - 1))]
-    return planned[:turns]
-
-
 async def warmed(rig, instance):
     client = Client(instance.port)
-    for asker, text in await script(rig, WARM_UP):
+    for asker, text in await rig.script(WARM_UP):
         await client.ask(asker, text)
     return client
 
@@ -97,7 +76,7 @@ def row(name, unit, ours, theirs, target=None):
 async def start(rig, sides):
     times = {side: [] for side in sides}
     for _ in range(STARTS + 1):
-        [(asker, text)] = await script(rig, 1)
+        [(asker, text)] = await rig.script(1)
         for side in sides:
             began = time.perf_counter()
             with side.run(rig) as instance:
@@ -111,7 +90,7 @@ async def warm(rig, sides):
     with ExitStack() as running:
         instances = [running.enter_context(side.run(rig)) for side in sides]
         clients = [await warmed(rig, instance) for instance in instances]
-        planned = await script(rig, TURNS)
+        planned = await rig.script(TURNS)
         times = {client: [] for client in clients}
         before = [usage.processor_seconds(instance.process.pid) for instance in instances]
         for asker, text in planned:
@@ -135,7 +114,7 @@ async def trips(rig, sides):
     for side in sides:
         with side.run(rig, **far) as instance:
             client, waits = await warmed(rig, instance), {0: [], DELAY: []}
-            for number, (asker, text) in enumerate(await script(rig, 120)):
+            for number, (asker, text) in enumerate(await rig.script(120)):
                 delay = DELAY * (number % 2)
                 for relay in relays.values():
                     relay.delay = delay
@@ -156,7 +135,7 @@ async def calls(rig, sides):
     async with rig.services.db.transaction() as connection:
         await wordings.keep(connection, wording)
     with sides[0].run(rig) as instance:
-        client, (repeated, _) = Client(instance.port), next(q for q in _QUESTIONS if q[1] == "en")
+        client, repeated = Client(instance.port), "When is the office open?"
         await client.ask(await rig.asker(), repeated)
         for kind, text in (("Repeated", repeated), ("Approved", approved), ("Small-talk", "Thank you!")):
             rig.calls()
@@ -173,7 +152,7 @@ async def crowd(rig, sides):
     connections = "select count(*) from pg_stat_activity where application_name = 'crowd'"
 
     async def turns(instance, count, spread):
-        planned = (await script(rig, count * TURNS_A_CONVERSATION))[::TURNS_A_CONVERSATION]
+        planned = (await rig.script(count * TURNS_A_CONVERSATION))[::TURNS_A_CONVERSATION]
 
         async def one(number, asker, text):
             await asyncio.sleep(spread * number / count)

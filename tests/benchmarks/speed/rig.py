@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -31,10 +32,11 @@ from shared.importing.batch import import_folder
 from shared.services import Services
 from shared.settings import Settings
 from tests import desk as drivers
-from tests.infra.running import ROOT
+from tests.infra.running import ROOT, uv
 from tests.stand_ins import gemini
 
 BMA = desks.SEEDS / "bma"
+TURNS_A_CONVERSATION = 3
 
 # The day's ceiling on tokens would turn a long run into one of quotes.
 _LIMITS = "paid_per_day = 1000\ntokens_per_day = 1_000_000_000"
@@ -52,6 +54,13 @@ def questions():
     random.Random(0).shuffle(everything)
     for opener, (question, language), closer, name in everything:
         yield " ".join(filter(None, [opener, question, closer, name])), language
+
+
+def install(source, folder):
+    """An environment with only what a function's source requires, compiled. Returns its programs' folder."""
+    uv("venv", "--allow-existing", "--python", sys.executable, folder)
+    uv("pip", "install", "--exact", "--compile-bytecode", "-p", folder, "-r", source / "requirements.txt")
+    return folder / "bin"
 
 
 @dataclass(frozen=True)
@@ -84,6 +93,7 @@ class Rig:
     secret: str = field(default_factory=lambda: secrets.token_hex(16))
     settings: dict = field(default_factory=dict)
     servers: dict = field(default_factory=lambda: {"postgres": ExitStack(), "valkey": ExitStack()})
+    questions: Iterator = field(default_factory=questions)
     services: Services = field(init=False)
 
     def start(self, server):
@@ -114,6 +124,18 @@ class Rig:
         await members.save(self.services, members.Entry(id=id, email=f"{id.hex}@example.org", plan=plan))
         return Asker(id, drivers.token(id), str(await conversations.start(self.services, id, language)))
 
+    async def script(self, turns):
+        """Who asks what: conversations of a few turns, each in one language."""
+        planned = []
+        while len(planned) < turns:
+            text, language = next(self.questions)
+            asker = await self.asker(language)
+            follow_ups = (text for text, other in self.questions if other == language)
+            planned += [
+                (asker, each) for each in (text, *itertools.islice(follow_ups, TURNS_A_CONVERSATION - 1))
+            ]
+        return planned[:turns]
+
     def source(self, function):
         """What Cloud Run is given for a function, with the bytecode that its builder adds."""
         source = self.folder / function
@@ -124,7 +146,7 @@ class Rig:
 
     @contextmanager
     def function(self, name, *, source=None, programs=None, port=None, **settings):
-        port = port or processes.free_port()
+        source, port = source or self.source(name), port or processes.free_port()
         program = (programs or Path(sys.executable).parent) / "functions-framework"
         log = self.folder / f"{name}-{port}.log"
         with (
@@ -133,8 +155,8 @@ class Rig:
                 [program, f"--target={name}", f"--host={LOOPBACK}", f"--port={port}"],
                 output,
                 ready=lambda: True,
-                cwd=source or self.source(name),
-                env={"PATH": os.defpath, **self.settings, **settings},
+                cwd=source,
+                env={"PATH": os.defpath, "PYTHONPATH": source, **self.settings, **settings},
             ) as process,
         ):
             try:
