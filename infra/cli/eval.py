@@ -15,7 +15,7 @@ from infra.evaluation.figures import Figures, average, figures, is_miss
 from infra.evaluation.sets import Question, QuestionSet
 from shared import desk as desks
 from shared.errors import Invalid
-from shared.importing import read
+from shared.knowledge import glossary
 from shared.services import Services
 from shared.settings import Settings
 
@@ -55,14 +55,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(arguments: argparse.Namespace) -> None:
     settings = _settings(arguments.embeddings)
+    desk = desks.load(settings.helpdesk_desk)
+    glossary.read(desk)  # Search would only log its faults.
     given = [sets.read_folder(path) if path.is_dir() else sets.read_sheet(path) for path in arguments.paths]
-    given = given or [_sample(settings)]
+    given = given or [sets.read_desk(desk)]
     # Questions that no article should answer are asked of every set that brings articles.
     alone = [one for one in given if one.articles or any(question.articles for question in one.questions)]
     off_topic = [question for one in given if alone and one not in alone for question in one.questions]
     results: list[tuple[str, Figures, list[Outcome]]] = []
     async with AsyncExitStack() as stack:
-        scratch = own = None
+        scratch: Services | None = None
+        own: Services | None = None
         for one in alone or given:
             print(f"Asking {one.name}…", file=sys.stderr)
             if one.articles:
@@ -96,13 +99,6 @@ def _settings(embeddings: str | None) -> Settings:
     if chosen == "gemini" and not settings.gemini_api_key:
         raise Invalid("Gemini's embeddings need GEMINI_API_KEY. Or use --embeddings local.")
     return settings
-
-
-def _sample(settings: Settings) -> QuestionSet:
-    folder = desks.load(settings.helpdesk_desk).folder
-    files = sorted((folder / "articles").glob("*.md"))
-    articles = [article for file in files for article in read(file.name, file.read_bytes()).articles]
-    return QuestionSet(folder.name, articles, sets.read_sheet(folder / "questions.csv").questions)
 
 
 async def _own_desk(arguments: argparse.Namespace, stack: AsyncExitStack) -> Services:

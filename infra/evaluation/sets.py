@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, ValidationError
 
+from shared.desk import Desk
 from shared.errors import Invalid
 from shared.importing import formats, read, sheets
 from shared.importing.text import decode
@@ -74,6 +75,13 @@ def read_sheet(file: Path) -> QuestionSet:
     if not questions:
         raise Invalid(f'{file} needs a header with the columns "question" and "article", and rows under it.')
     return QuestionSet(file.stem, [], questions)
+
+
+def read_desk(desk: Desk) -> QuestionSet:
+    """The sample articles in a desk's folder, and its `questions.csv`."""
+    files = sorted((desk.folder / "articles").glob("*.md"))
+    articles = [article for file in files for article in read(file.name, file.read_bytes()).articles]
+    return QuestionSet(desk.folder.name, articles, read_sheet(desk.folder / "questions.csv").questions)
 
 
 def after_other_subjects(questions: Sequence[Question], source: QuestionSet) -> list[Question]:

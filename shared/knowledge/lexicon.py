@@ -1,15 +1,15 @@
 """Word-for-word translation between English and a desk's other languages."""
 
-import csv
-import io
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
 
+from shared import log
 from shared.desk import Desk
 from shared.errors import Invalid
+from shared.knowledge import glossary
 from shared.knowledge.words import Spellings, fold, grammar, words_in
 
 LONGEST_PHRASE = 3
@@ -22,7 +22,7 @@ class Lexicon:
 
     def __init__(self, desk: Desk | None, language: str) -> None:
         self._english, self._other = grammar(desk, "en"), grammar(desk, language)
-        self._pairs = list(_glossary(desk.folder / "glossary.csv", language)) if desk else []
+        self._pairs = list(_glossary(desk, language)) if desk else []
         for file in sorted(_BUILT_IN.glob(f"{language}.*.tsv"), reverse=True):
             lines = fold(file.read_text(encoding="utf-8")).splitlines()
             self._pairs += [(english, other) for english, other, *_ in (line.split("\t") for line in lines)]
@@ -108,11 +108,13 @@ def _related_words() -> list[str]:
     return RELATED_WORDS.read_text(encoding="utf-8").splitlines()
 
 
-def _glossary(file: Path, language: str) -> Iterator[tuple[str, str]]:
-    if not file.exists():
+def _glossary(desk: Desk, language: str) -> Iterator[tuple[str, str]]:
+    try:
+        rows = glossary.read(desk)
+    except Invalid as error:  # Members are better served without it than not at all.
+        log.event("glossary_unread", "ERROR", cause=str(error))
         return
-    for row in csv.DictReader(io.StringIO(file.read_text(encoding="utf-8-sig"))):
-        if "en" not in row:
-            raise Invalid(f"{file} needs a column for each language, headed by its code, such as en.")
-        if row["en"] and row.get(language):
-            yield " ".join(words_in(row["en"])), " ".join(words_in(row[language]))
+    for row in rows:
+        english, other = (" ".join(words_in(row.get(column, ""))) for column in ("en", language))
+        if english and other:
+            yield english, other

@@ -14,7 +14,7 @@ from shared.search.shelf import Forms, Shelf
 _RESPACED = 0.95
 _INFLECTED = 0.9
 _TRANSLATED = 0.85
-_MISTYPED = 0.8
+_MISTYPED = 0.9
 _IMPLIED = 0.8
 _RESEMBLING = 0.7
 _RELATED = 0.65
@@ -34,6 +34,7 @@ class Reader:
         self.grammar = grammar(desk, language)
         self.shelf = shelf
         self.foreign = language != shelf.grammar.language
+        self.corrections = lru_cache(8192)(self._corrections)
         self._forms = lru_cache(8192)(self._look_up)
 
     def read(self, words: list[str], stop_words: frozenset[str]) -> list[Forms]:
@@ -67,14 +68,24 @@ class Reader:
             meaningful = (trust == 1 and not self.foreign) or not small.issuperset(form.split())
             if trust > forms.get(form, 0) and meaningful and self._may_occur(form, trust):
                 forms[form] = round(trust, 2)
-        seen = any(trust >= _MISTYPED and self.shelf.occurrences(form) for form, trust in forms.items())
-        if len(words) == 1 and not seen and not self._known(words[0]):
-            meant = self.shelf.postings.keys() & self.shelf.grammar.stems(_slips(words[0]))
-            forms |= dict.fromkeys(meant - small, _MISTYPED)
+        if len(words) == 1:
+            forms |= dict.fromkeys(self.corrections(words[0]), _MISTYPED if not self.foreign else _RESEMBLING)
         return forms
 
+    def _corrections(self, word: str) -> set[str]:
+        terms = self.shelf.postings
+        if not terms.keys().isdisjoint(self.shelf.grammar.stems([word, *self.grammar.roots(word)])):
+            return set()
+        if (
+            word in self.grammar.stop_words
+            or self._known(word)
+            or related(self._english_stem(word)) is not None
+        ):
+            return set()
+        return (terms.keys() & self.shelf.grammar.stems(_slips(word))) - self.shelf.grammar.stop_terms
+
     def _may_occur(self, form: str, trust: float) -> bool:
-        return bool(self.shelf.occurrences(form)) or (not self.whole and trust >= _MISTYPED)
+        return bool(self.shelf.occurrences(form)) or (not self.whole and trust >= _IMPLIED)
 
     def _candidates(self, words: tuple[str, ...]) -> Candidates:
         joined, english_shelf = "".join(words), self.shelf.grammar.language == "en"
@@ -123,7 +134,7 @@ class Reader:
         return self.shelf.postings.keys() & stems if self.whole else stems
 
     def _related(self, word: str) -> Candidates:
-        for form, cosine in (related(grammar(self.desk, "en").stems([word])[0]) or {}).items():
+        for form, cosine in (related(self._english_stem(word)) or {}).items():
             yield form, _RELATED * round(1.25 * cosine - 0.25, 1)
 
     def _translations(self, words: tuple[str, ...]) -> Candidates:
@@ -133,18 +144,20 @@ class Reader:
         if target == "en":
             yield from english
             return
-        stems = [
-            (" ".join(grammar(self.desk, "en").stems(phrase.split())), trust) for phrase, trust in english
-        ]
+        stems = [(self._english_stem(*phrase.split()), trust) for phrase, trust in english]
         if len(words) == 1 and source == "en":
             stems += self._related(words[0])
         for stem, trust in stems:
             yield from ((other, trust) for other in lexicon(self.desk, target).from_english(stem))
 
     def _known(self, word: str) -> bool:
-        if self.grammar.language == "en":
-            return related(self.grammar.stems([word])[0]) is not None
-        return any(meaning != word for meaning in lexicon(self.desk, self.grammar.language).to_english(word))
+        """Whether it is a word of the question's language, and that is not English."""
+        return self.grammar.language != "en" and any(
+            meaning != word for meaning in lexicon(self.desk, self.grammar.language).to_english(word)
+        )
+
+    def _english_stem(self, *words: str) -> str:
+        return " ".join(grammar(self.desk, "en").stems(list(words)))
 
     def _stem(self, *words: str) -> str:
         return " ".join(self.shelf.grammar.stems(list(words)))

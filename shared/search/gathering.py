@@ -101,7 +101,8 @@ def _probe(library: Library, question: Question, embeddings: list[Embedding] | N
         return None
     readable = sum(not texts.keys().isdisjoint(calibration.languages) for texts in index.articles)
     usual = sum(map(mul, vector, library.centre))
-    return _Probe(vector, calibration, usual, as_typed and 2 * readable >= len(index.articles))
+    understood = as_typed and not question.mistyped and 2 * readable >= len(index.articles)
+    return _Probe(vector, calibration, usual, understood)
 
 
 def _terms(library: Library, question: Question) -> Row:

@@ -33,7 +33,7 @@ class Index:
         self.positions: list[int] = []
         self.article_of: list[int] = []
         self.place_of: dict[int, int] = {}  # By a passage's id in the database.
-        self.shelves = {
+        self.shelves: dict[str, Shelf] = {
             language: Shelf(shelf.grammar, shelf)
             for language, shelf in (sample.shelves if sample else {}).items()
         }

@@ -81,13 +81,14 @@ def summarise(shortlist: Shortlist, scores: list[float], rank: Weights) -> Signa
     }
     also_rans = sorted((weigh(row, by_message) for row in shortlist.rows), reverse=True)[5:]
     lead = weigh(likely, by_message) - sum(also_rans) / max(len(also_rans), 5)
-    discussed = math.sqrt(likely["discussed"])
+    discussed = math.sqrt(min(likely["discussed"], 4))
     return likely | {
         "lead": math.sqrt(max(lead, 0)),
         "closest": max(row["best meaning"] for row in shortlist.rows),
         # Earlier turns never vouch for an article alone, or a new subject would inherit the old answer.
-        "continues": likely["quoted"] * likely["nothing_missed"],
-        "referred to": discussed * likely["refers"],
+        "continues": min(likely["quoted"], 0.4) * likely["complete"],
+        "referred to": discussed * likely["refers"] * math.sqrt(likely["complete"]),
+        "translated passage": likely["translated"] * likely["passage by length"],
         "discussed and close": discussed * likely["best meaning"],
         "subject lost": likely["follows"] * max(1 - likely["discussed"] / 3, 0),
     }

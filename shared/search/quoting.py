@@ -91,17 +91,19 @@ class _Reader:
         return [unit for unit in chosen if unit not in rows or rows[unit] >= 0.75 * max(rows.values())]
 
     def signals(self, chosen: list[excerpts.Unit], before: excerpts.Unit | None, heading: str) -> Signals:
+        # A heading counts as the start of what it heads.
+        first = [before, chosen[0]] if before and before.kind == "heading" else chosen[:1]
+        chosen = first + chosen[1:]
         held = self._together(chosen)
-        around = self._words(self._grammar.terms(f"{heading} {chosen[0].table_header}"))
+        around = self._words(self._grammar.terms(f"{heading} {first[-1].table_header}"))
         return {
             "words": sum(held) / self._total,
             "words with heading and title": sum(map(max, held, around, self._in_title)) / self._total,
-            "words in first": self._share(chosen[:1]),
-            "words before": self._share([before] if before else []),
+            "words in first": self._share(first),
             "pairs": max(map(self._pairs.__getitem__, chosen)),
             "letters": max(map(self._letters.__getitem__, chosen)),
-            "letters in first": self._letters[chosen[0]],
-            "said already": self._said[chosen[0]],
+            "letters in first": max(map(self._letters.__getitem__, first)),
+            "said already": self._said[first[-1]],
             "follows what was said": self._said[before] if before else 0,
             "starts a paragraph": before is None or before.ends_paragraph or before.kind == "heading",
         }

@@ -25,6 +25,7 @@ class Question:
     words: list[str]
     message: list[Reading]
     earlier: list[list[Reading]]
+    mistyped: bool  # Badly enough to mislead an embedding model.
 
     @property
     def refers(self) -> bool:
@@ -48,7 +49,11 @@ class Readers:
             Reading(shelf, words, self._reader(own.language, shelf).read(words, stop_words))
             for shelf in self._index.shelves
         ]
-        return Question(own, words, message, earlier)
+        meant = set(words) - stop_words
+        slips = 0
+        if own.language in self._index.shelves:
+            slips = sum(map(bool, map(self._reader(own.language, own.language).corrections, meant)))
+        return Question(own, words, message, earlier, mistyped=3 * slips >= max(len(meant), 1))
 
     def _skim(self, words: list[str], stated: str) -> list[Reading]:
         language, shelves = self._grammar_of(words, stated).language, self._index.shelves

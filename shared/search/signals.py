@@ -16,7 +16,7 @@ Signals = dict[str, float]
 def of_articles(matching: Matching, articles: list[int]) -> list[Signals]:
     table: dict[int, Signals] = {article: defaultdict(float) for article in articles}
     for overlap in matching.message:
-        texts = _texts(matching, overlap, articles)
+        texts = _texts(matching, overlap, (one for one in articles if _adds_anything(matching, overlap, one)))
         _in_passages(matching, overlap, texts, table)
         _in_labels(matching, overlap, texts, table)
     for article, signals in table.items():
@@ -89,7 +89,7 @@ def _in_passages(
             passage=_most(overlap.passages, text.body),
             title=_most(overlap.passages, text.labels),
             article=overlap.articles.get(article, 0),
-            nothing_missed=math.exp(-missed / 4),
+            complete=math.exp(-missed / 4),
         )
 
 
@@ -172,6 +172,15 @@ def _earlier_turn(overlap: Overlap, texts: dict[int, Text], found: dict[int, Sig
     ):
         words = overlap.passages.get(passage, 0) + 0.2 * _most(overlap.passages, texts[article].labels)
         _raise(found[article], words=words + 0.7 * (overlap.articles.get(article, 0) + paired), pairs=paired)
+
+
+def _adds_anything(matching: Matching, overlap: Overlap, article: int) -> bool:
+    """A translation needs a closer look only where it matches better than the question's own language."""
+    language = matching.question.grammar.language
+    own = next((one for one in matching.message if one.shelf.grammar.language == language), overlap)
+    if own is overlap or language not in matching.index.articles[article]:
+        return True
+    return overlap.articles.get(article, 0) > own.articles.get(article, 0)
 
 
 def _texts(matching: Matching, overlap: Overlap, articles: Iterable[int]) -> dict[int, Text]:

@@ -31,11 +31,12 @@ RANK = {
     "words": WORDS,
 }
 SURE = ["bias", "lead", "passage", "article", "window by length", "brevity"]
-SURE += ["translated", "follows", "continues", "referred to", "subject lost"]
+SURE += ["translated passage", "follows", "continues", "referred to", "subject lost"]
 SURE_BY_MEANING = ["closest", "usual meaning", "discussed and close"]
-TOPICAL = ["bias", "translated", "known", "article", "brevity", "lead"]
+TOPICAL = ["bias", "translated passage", "known", "article", "brevity", "lead"]
 REFUSED = 0.09  # The share of covered questions that the threshold gives up.
-STRAYED = 0.03  # The share of questions on the subject that are taken for off-topic.
+SAY = {"plain": 1, "off-topic": 1}  # How much each kind of question counts in fitting a threshold.
+STRAYED = 0.05  # The share of questions on the subject that are taken for off-topic.
 
 
 def lessons(examples, case):
@@ -55,25 +56,17 @@ def fit_rank(examples, case):
 
 def summary(example, rank):
     scores = [judging.weigh(row, rank) for row in example.shortlist.rows]
-    return judging.summarise(example.shortlist, scores, rank) | {"embedded": example.embedded}
+    return judging.summarise(example.shortlist, scores, rank)
 
 
 def fit_gate(examples, summaries, names, truth, given_up):
     """Weights that tell where `truth` holds, with the threshold at a half."""
     sizes = Counter((one.set, one.kind, truth(one)) for one in examples)
-    shares = [
-        (1 if one.kind == "plain" else 0.3) / max(sizes[one.set, one.kind, truth(one)], 15)
-        for one in examples
-    ]
-    weights = regression.logistic(
-        summaries, list(map(truth, examples)), shares, [*names, "embedded"], penalty=3e-4
-    )
+    shares = [SAY.get(one.kind, 0.3) / max(sizes[one.set, one.kind, truth(one)], 15) for one in examples]
+    weights = regression.logistic(summaries, list(map(truth, examples)), shares, names, penalty=3e-4)
     plain = [n for n, one in enumerate(examples) if one.kind == "plain" and truth(one)]
     scores = [judging.weigh(summaries[n], weights) for n in plain]
-    weights["bias"] -= np.quantile(
-        scores, given_up, weights=[shares[n] for n in plain], method="inverted_cdf"
-    )
-    weights["bias"] += weights.pop("embedded") * any(one.embedded for one in examples)
+    weights["bias"] -= np.quantile(scores, given_up, weights=[shares[n] for n in plain], method="inverted_cdf")
     return weights
 
 
@@ -82,10 +75,10 @@ def fit(examples):
     for case in RANK:
         taught = lessons(examples, case)
         rank = fit_rank(taught, case)
-        # Its questions are neighbours of their passages, not answered by them: no guide to a threshold.
-        taught = [one for one in taught if one.set != "mizo-passages"]
+        # Neighbouring sentences and fragments are no guide to a threshold: the passage does not answer them.
+        taught = [one for one in taught if one.set != "mizo-passages" and one.kind != "short"]
         summaries = [summary(one, rank) for one in taught]
-        more = SURE_BY_MEANING if "meaning" in case else []
+        more = SURE_BY_MEANING if case == "meaning" else []
         fitted[case] = {
             "rank": rank,
             "answerable": fit_gate(taught, summaries, SURE + more, lambda one: one.covered, REFUSED),

@@ -1,0 +1,105 @@
+"""Search at 500 and at 50,000 passages: its time, and its top five beside those of an exact scan.
+
+python -m tests.benchmarks.search.scale EVAL_FOLDER [PASSAGES]
+
+Embedding 50,000 texts takes long, so the English sets' passages are multiplied: a made-up passage has half the
+words of each of two real ones, and their vectors' sum with some noise. Real questions are asked of them.
+"""
+
+import asyncio
+import random
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from infra.evaluation import asking, sets
+from infra.evaluation.figures import figures, mean
+from shared.knowledge import store
+from shared.knowledge.article import Article
+from shared.knowledge.splitting import split
+from shared.settings import Settings
+from tests.benchmarks.search.embedders import Remembering
+from tests.benchmarks.search.variants import ENGLISH
+
+INDEX = "SELECT indexdef FROM pg_indexes WHERE indexname = 'vectors_nearest'"
+
+
+class Blending(Remembering):
+    def __init__(self):
+        super().__init__()
+        self.parents, self.noise = {}, np.random.default_rng(0)
+
+    async def embed_passages(self, titles_and_texts):
+        vectors = []
+        for title, text in titles_and_texts:
+            real = await super().embed_passages(self.parents.get(text, [(title, text)]))
+            vector = np.sum(real, axis=0)
+            if text in self.parents:
+                vector[:384] += self.noise.normal(0, 0.04, 384)
+            vectors.append((vector / np.linalg.norm(vector)).tolist())
+        return vectors
+
+
+def made_up(articles, count, embedder):
+    """Articles of a title and nine passages."""
+    dice = random.Random(0)
+    real = [[piece.to_embed(one.title) for piece in split(one.content)] for one in articles]
+    everything = [passage for passages in real for passage in passages]
+
+    def blend(own, words):
+        parents = [dice.choice(own), dice.choice(everything)]
+        halves = [" ".join(filter(str.isalnum, text.split()[:words]))[: 6 * words] for _, text in parents]
+        text = " ".join(f"{halves[0]} {halves[1]} item {dice.randrange(10**6)}".split())
+        embedder.parents[text] = parents
+        return text
+
+    for number in range(count // 10):
+        own = dice.choice(real)
+        content = "\n\n".join(f"## Part {part}\n\n{blend(own, 45)}" for part in range(9))
+        for piece in split(content):
+            embedder.parents[piece.to_embed("")[1]] = embedder.parents[piece.text.strip().rpartition("\n")[2]]
+        yield Article(id=f"made-up-{number}", language="en", title=blend(own, 3), content=content)
+
+
+async def timed(services, label, questions):
+    first, *_ = await asking.ask(services, questions[:1])
+    outcomes = await asking.ask(services, questions[1:])
+    found, count = figures(outcomes), await services.db.value("SELECT count(*) FROM helpdesk.passages")
+    print(
+        f"{label}, {count} passages: first search {first.milliseconds:.0f} ms, then p50 {found['p50_ms']:.1f} ms,"
+        f" p95 {found['p95_ms']:.1f} ms; right article first {found['first']:.2f}",
+        flush=True,
+    )
+    return outcomes
+
+
+async def main(folder, passages):
+    found = [sets.read_folder(folder / name) for name in ENGLISH]
+    articles, questions = found[0].articles, found[0].questions
+    async with asking.scratch_desk(Settings()) as services:
+        embedder = services.embedder = Blending()
+        real = [article for one in found for article in one.articles]
+        await asking.load(services, articles + list(made_up(real, 40, embedder)))
+        await timed(services, "With vectors", questions)
+        # Building the index once is quicker than growing it, and gives the same kind of graph.
+        index = await services.db.value(INDEX)
+        await services.db.run("DROP INDEX helpdesk.vectors_nearest")
+        start = time.perf_counter()
+        others = [article for one in found[1:] for article in one.articles]
+        await store.save(services, list(made_up(others, passages - 460, embedder)), seconds=0)
+        print(f"Saved in {time.perf_counter() - start:.0f} s", flush=True)
+        await asking.embed_all(services)
+        exact = await timed(services, "Exact scan", questions)
+        await services.db.run(f"SET maintenance_work_mem = '512MB'; {index}")
+        await services.db.run("VACUUM ANALYZE")
+        indexed = await timed(services, "With vectors", questions)
+        shared = mean(len(set(a.found) & set(b.found)) / 5 for a, b in zip(exact, indexed, strict=True))
+        print(f"Top five shared with the exact scan: {shared:.3f}")
+        services.embedder = None
+        await timed(services, "No vectors", questions)
+
+
+if __name__ == "__main__":
+    asyncio.run(main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 50_000))
