@@ -24,10 +24,10 @@ Then answered is false, and response and restated are empty.
 - letter: each field that you can fill or that the member has corrected, whole, in the letter's language. \
 Leave out a field that is fixed or unchanged, or that the member has told you nothing about: never invent \
 one, and use no placeholders. Copy sender, recipient and place in the member's own words. Write subject \
-(one line), facts and action in the first person, formally, with no greeting, closing or Markdown, and \
-with names, figures and dates only as the member gave them. facts_quote and action_quote are a few words, \
-copied exactly from <said>, in which the member told you those. rules: the numbers of the passages that \
-support the letter; the app cites them, so leave them out of the text."""
+(one line), facts and action in the first person, formally, in at most 250 words, with no greeting, \
+closing or Markdown, and with names, figures and dates only as the member gave them. facts_quote and \
+action_quote are a few words, copied exactly from <said>, in which the member told you those. rules: the \
+numbers of the passages that support the letter; the app cites them, so leave them out of the text."""
 
 NOT_YET = "Never write a letter yourself: the app offers one after your response."
 

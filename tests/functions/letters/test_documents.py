@@ -38,6 +38,12 @@ async def test_the_nearest_region_that_has_a_rule_answers(regulations, free, reg
     assert (found[0], "waste-city-2020" in found) == (rule, False)
 
 
+async def test_the_model_is_not_given_another_regions_rule_when_ones_own_answers(gemini, regulations, free):
+    await move(free, "kabupaten-misal")
+    assert (await free.ask(WASTE, language="en"))["sources"][0]["id"] == "waste-province"
+    assert "Monday, Wednesday and Friday" not in gemini.generations[0].text
+
+
 async def test_another_regions_rule_is_labelled_as_such(regulations, free):
     await move(free, "kabupaten-misal")
     reply = await free.ask("When are the quiet hours for loud noise?", language="en")

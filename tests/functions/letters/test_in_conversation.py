@@ -92,6 +92,13 @@ async def test_a_broken_draft_is_not_stored(gemini, articles, paid, act):
     assert (await attached(paid))["draft"] == before
 
 
+async def test_chatter_about_the_letter_is_dropped_and_its_fields_are_kept(gemini, articles, paid):
+    await write(paid)
+    gemini.usually = says("I have sent your letter.", sources=[], for_letter=True, letter=DRAFTED)
+    assert (await paid.ask(STORY))["content"].startswith("Your letter is ready")
+    assert len(gemini.generations) == 1
+
+
 async def test_an_edit_stands_even_when_made_while_the_model_writes(gemini, articles, paid):
     await write(paid, subject="My own subject", rules=[])
     gemini.script = [drafts(hold=(edited := threading.Event()))]

@@ -7,7 +7,7 @@ from io import BytesIO
 from PIL import Image
 
 from shared.photos import store
-from tests.letters import attached, picture, refusal, upload
+from tests.letters import at, attached, picture, refusal, upload
 from tests.stand_ins.gemini import Act
 
 
@@ -68,6 +68,12 @@ async def test_a_file_is_judged_by_content_and_refused_in_the_conversations_lang
     assert "thlalâk" in response.json()["error"]["message"]
     assert (await upload(free, picture("WEBP"), "notes.txt")).status_code == 200
     assert refusal(await free.post(f"/chat/conversations/{free.conversation}/photos", {}))[0] == 400
+
+
+async def test_a_broken_form_is_refused(free):
+    await free.start()
+    headers = {"Content-Type": "multipart/form-data"}
+    assert (await free.request("POST", at(free, "photos"), headers, content=picture())).status_code == 400
 
 
 async def test_photos_go_with_their_conversation(free, services):

@@ -20,7 +20,7 @@ export default function openSearch(chat, { words = "", choose } = {}) {
     const conversation_id = choose && chat.conversationId;
     const { matches, sure } = await api.post("/chat/search", { query, conversation_id });
     const outcome = matches.length ? (sure ? "found" : "unsure") : "none";
-    status.textContent = say(`documents.${outcome}`, { count: matches.length });
+    status.textContent = say(`documents.${outcome}`);
     fill(results, matches.map(match));
   }
 
