@@ -14,6 +14,7 @@ from infra.migrate import migrate
 from shared import desk as desks
 from shared.ai.failures import AIFailure
 from shared.errors import Invalid
+from shared.knowledge import glossary
 from shared.services import Services
 from shared.settings import Settings
 
@@ -65,7 +66,9 @@ def _desk_and_folder(arguments: argparse.Namespace) -> tuple[str, DataFolder]:
     # Other commands read the setting from other working folders.
     if os.sep in desk or not (desks.SEEDS / desk).is_dir():
         desk = str(Path(desk).resolve())
-    name = desks.load(desk).folder.name
+    loaded = desks.load(desk)
+    glossary.read(loaded)  # A chat would only log a fault in it, and go on without.
+    name = loaded.folder.name
     if before and name not in (Path(before).name, Path(before).parent.name):
         raise Invalid(f"{arguments.data_dir} holds the data of the desk {before}. Choose another --data-dir.")
     return desk, DataFolder(arguments.data_dir or HOME / name)

@@ -101,7 +101,7 @@ class Deployment:
 def environment(settings: Settings) -> dict[str, str]:
     given = settings.model_dump(by_alias=True, exclude_unset=True, exclude={"helpdesk_demo"})
     # Callers can reach a function without passing the front, so no header about their address is trusted.
-    given |= {"HELPDESK_DESK": "./desk", "HELPDESK_ADDRESS_HEADER": ""}
+    given |= {"HELPDESK_DESK": "desk", "HELPDESK_ADDRESS_HEADER": ""}
     return {name: str(value) for name, value in given.items()}
 
 
@@ -111,9 +111,9 @@ def stage_function(function: str, desk: desks.Desk, folder: Path) -> None:
         shutil.copytree(_ROOT / package, folder / package, ignore=shutil.ignore_patterns(*_UNWANTED))
     (folder / "functions" / "__init__.py").touch()
     shutil.copytree(
-        desk.folder, folder / "desk", ignore=shutil.ignore_patterns(*_UNWANTED, "articles", "site")
+        desk.folder, folder / "seeds/desk", ignore=shutil.ignore_patterns(*_UNWANTED, "articles", "site")
     )
-    desks.load(str(folder / "desk"))  # Better to fail here than at the first request.
+    desks.load(str(folder / "seeds/desk"))  # Better to fail here than at the first request.
     (folder / "main.py").write_text(f"from functions.{function}.main import {function}\n")
     # Given a pyproject.toml, Google's builder would install the development dependencies too.
     needed = [each for each in requires("bma-helpdesk") or () if "extra ==" not in each]

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from infra.doctor.findings import Finding, broken, fine, unfit
 from shared import contacts, wording
 from shared.errors import Invalid
+from shared.knowledge import glossary
 from shared.language import intent
 from shared.language.facts import Evidence
 from shared.services import Services
@@ -22,6 +23,7 @@ async def check(services: Services) -> AsyncIterator[Finding]:
         # The desk's own rules are compiled when the first message needs them.
         intent.read(desk, "hello")
         Evidence(desk, [], services.today)
+        glossary.read(desk)
     except Invalid as problem:
         yield broken(str(problem), "Correct that file, or HELPDESK_DESK.")
         return

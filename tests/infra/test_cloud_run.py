@@ -86,6 +86,8 @@ def deployed(calls, tmp_path):
     nginx = system_program("nginx")
     functions = {flags["--function"]: flags for _, flags in calls if "--function" in flags}
     programs = new_python(tmp_path / "venv", "-r", tmp_path / "helpdesk-start" / "requirements.txt")
+    # A module that no request here reaches may still be imported by a later one.
+    subprocess.run([programs / "python", "-c", IMPORT_ALL], cwd=functions["start"]["--source"], check=True)
     ports = dict(zip([*functions, "front"], processes.free_ports(len(functions) + 1), strict=True))
     addresses = {name: f"http://127.0.0.1:{port}" for name, port in ports.items()}
     server = cloud_run.front(addresses, listen=f"127.0.0.1:{ports['front']}")
@@ -117,7 +119,3 @@ async def test_every_function_works_alone_with_only_the_production_dependencies(
     imported = {name: (tmp_path / f"{name}.log").read_text() for name in plan.FUNCTIONS}
     assert "google.genai" in imported["message"]
     assert "google.genai" not in imported["start"] + imported["rate_limit"]
-    # What the walk did not reach may be imported on a later request.
-    subprocess.run(
-        [tmp_path / "venv/bin/python", "-c", IMPORT_ALL], cwd=tmp_path / "helpdesk-start", check=True
-    )
