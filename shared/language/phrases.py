@@ -15,20 +15,8 @@ from shared.language.spelling import Speller
 from shared.language.text import WORD, unquoted
 
 _LISTS = frozenset(
-    {
-        "crisis",
-        "trouble",
-        "worry",
-        "hint",
-        "harmless",
-        "people",
-        "asking",
-        "supposing",
-        "supposed",
-        "past",
-        "turning",
-        "guidance",
-    }
+    {"crisis", "trouble", "worry", "hint", "plea", "routine", "harmless"}
+    | {"people", "asking", "supposing", "supposed", "past", "turning", "guidance"}
     | {"greeting", "thanks", "farewell", "acknowledgement", "about", "filler"}
     | {"person", "handover", "switch", "unread", "letter", "yes", "no"}
 )
@@ -37,6 +25,7 @@ _ELASTIC = frozenset({"crisis", "trouble"})
 _TOKEN = re.compile(rf"{WORD}|[.!?\n]+|[,;:()]|\s-+\s")
 _BREAK = "^"
 _ANY = "*"
+_DIGIT = "#"
 _LONGEST_GAP = 4
 
 
@@ -117,21 +106,26 @@ class Message:
         for index, token in enumerate(tokens):
             place = 1 << index
             self._places[token if token[0].isalnum() else _BREAK] |= place
-            if token[0] in ".!?\n":
+            if token.isdecimal():
+                self._places[_DIGIT * len(token)] |= place
+            elif token[0] in ".!?\n":
                 self._sentence_ends |= place
                 self.question_marks |= place if "?" in token else 0
         self.words = self._places[_ANY] = (1 << len(tokens)) - 1 & ~self._places[_BREAK]
         self._present = frozenset(self._places)
         self.found: dict[str, int] = defaultdict(int)
+        self.matches: dict[str, list[int]] = defaultdict(list)  # The same, phrase by phrase.
         tried = {id(phrase.slots): phrase for word in self._present for phrase in book.by_word.get(word, ())}
         for name, slots in tried.values():
-            self.found[name] |= self._match(slots)
+            if places := self._match(slots):
+                self.found[name] |= places
+                self.matches[name].append(places)
 
     def places_of(self, choices: frozenset[str]) -> int:
-        return sum(self._places[word] for word in choices & self._present)
-
-    def different_words(self, places: int) -> int:
-        return sum(bool(at & places) for word, at in self._places.items() if word != _ANY) if places else 0
+        places = 0
+        for word in choices & self._present:
+            places |= self._places[word]
+        return places
 
     def sentences(self) -> Iterator[int]:
         return _between(self._sentence_ends)

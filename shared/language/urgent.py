@@ -4,6 +4,9 @@ from collections.abc import Iterator
 
 from shared.language.phrases import Message, first
 
+# With nobody named, fewer words are a search ("eye hospital"), and more are an essay.
+_WORDS_OF_A_REPORT = range(4, 15)
+
 
 def is_urgent(message: Message) -> bool:
     found = message.found
@@ -16,8 +19,31 @@ def is_urgent(message: Message) -> bool:
         if sentence & alarming
         for places in _told(message, sentence, alarming)
     )
-    # No list of phrases holds every way to say it, but "knife" and "scared" seldom meet by chance.
-    return bool(told & found["trouble"] or (told & found["worry"] and message.different_words(told) > 1))
+    if told & found["trouble"]:
+        return True
+    # No list holds every way to tell trouble, but "knife" and "alone" seldom meet by chance.
+    worries = _kinds(message.matches["worry"], told)
+    hints = _kinds(message.matches["hint"], told & ~found["worry"])
+    if _only_tells(message):
+        return worries > 0 or hints > 1
+    return worries > 0 and worries + hints > 1
+
+
+def _kinds(matches: list[int], told: int) -> int:
+    """How many phrases were told. A word counts once, though two phrases hold it."""
+    count = 0
+    for places in sorted(matches):
+        count += bool(places & told)
+        told &= ~places
+    return count
+
+
+def _only_tells(message: Message) -> bool:
+    """People come to a help desk with questions. One who brings none often brings bad news."""
+    found = message.found
+    asks = (message.question_marks or found["asking"]) and not found["plea"]
+    personal = found["people"] or message.words.bit_count() in _WORDS_OF_A_REPORT
+    return bool(personal) and not asks and not found["routine"]
 
 
 def _told(message: Message, sentence: int, alarming: int) -> Iterator[int]:

@@ -138,9 +138,9 @@ def desk_with_rules(folder, rules):
 
 
 def test_a_desk_adds_phrases_and_keeps_the_built_in_ones(tmp_path):
-    own = desk_with_rules(tmp_path, 'trouble_sea = ["boat/kayak * capsized"]')
-    assert read(BMA, "Our boat has capsized").classification != "urgent"
-    assert read(own, "Our boat has capsized").classification == "urgent"
+    own = desk_with_rules(tmp_path, 'trouble_sea = ["boat/kayak * adrift"]')
+    assert read(BMA, "Our boat is adrift").classification != "urgent"
+    assert read(own, "Our boat is adrift").classification == "urgent"
     assert read(own, "My father is in hospital").classification == "urgent"
 
 
