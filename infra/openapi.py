@@ -110,7 +110,9 @@ def _operation(route: Route, schemas: dict[str, Schema], shared: dict[str, Schem
     takes = ({"application/json": {"schema": body}} if body else {}) | (
         {"multipart/form-data": _FORM} if route.takes_files else {}
     )
-    gives = {route.gives or "application/json": {"schema": reply or _FILE}} if reply or route.gives else {}
+    gives: Schema = {}
+    if reply or route.gives:
+        gives[route.gives or "application/json"] = {"schema": reply or _FILE}
     if route.function == "message":
         parameters.append(_IDEMPOTENCY_KEY)
         gives["text/event-stream"] = {"schema": {"type": "string"}}

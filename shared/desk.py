@@ -116,7 +116,7 @@ class Desk(Section):
 
 def load(name_or_path: str) -> Desk:
     """Read one of the desks in `seeds/`, or the desk at a path."""
-    shipped = {seed.name: seed for seed in SEEDS.iterdir()}
+    shipped = {seed.name: seed for seed in SEEDS.glob("*")}
     path = shipped.get(name_or_path, Path(name_or_path))
     file = path / "desk.toml" if path.is_dir() else path
     try:

@@ -4,11 +4,10 @@ from datetime import date
 from typing import Annotated, Literal
 from uuid import UUID
 
-from psycopg import sql
+from psycopg.types.json import Jsonb
 from pydantic import AfterValidator, Field
 
 from shared.auth import Caller
-from shared.database import Connection, Row
 from shared.errors import Invalid, NotFound
 from shared.models import Model, Text
 from shared.services import Services
@@ -21,14 +20,6 @@ WhatsApp = Annotated[
     Field(pattern=r"^\+?[1-9][0-9 ()-]{7,22}$", description="With the country code."),
     AfterValidator(lambda number: "".join(filter(str.isdigit, number))),
 ]
-
-_DIRECTORY_FIELDS = {"name", "email", "plan", "paid_until", "region"}
-
-_BY_ID = """select id from helpdesk.members where id = %(value)s
-            union select id from helpdesk.member_directory where id = %(value)s"""
-# Not in the directory: a member may be able to type anybody's address into a host table.
-_BY_EMAIL = """select id from helpdesk.members where lower(email) = lower(%(value)s)
-               order by awaited desc, created_at desc limit 1"""
 
 
 class Member(Model):
@@ -106,73 +97,32 @@ async def page(
 
 
 async def find(services: Services, id_or_email: str) -> UUID:
-    async with services.db.connection() as connection:
-        found = await _find(connection, id_or_email)
+    try:
+        value = str(UUID(id_or_email))
+        statement = """select id from helpdesk.members where id = %(value)s
+                       union select id from helpdesk.member_directory where id = %(value)s"""
+    except ValueError:
+        value, statement = id_or_email, "select helpdesk.member_at(%(value)s)"
+    found: UUID | None = await services.db.value(statement, {"value": value})
     if found is None:
         raise NotFound(f"There is no member {id_or_email}.")
     return found
 
 
 async def save(services: Services, *entries: Entry) -> list[UUID]:
-    """Add or change members, all or none. One who is new and has no id is awaited under their address."""
+    """Add or change members, all or none."""
     hosted = await from_host_tables(services)
-    async with services.db.transaction() as connection:
-        return [await _save(services, connection, entry, hosted) for entry in entries]
-
-
-async def _find(connection: Connection, id_or_email: str) -> UUID | None:
-    try:
-        statement, value = _BY_ID, str(UUID(id_or_email))
-    except ValueError:
-        statement, value = _BY_EMAIL, id_or_email
-    row = await (await connection.execute(statement, {"value": value})).fetchone()
-    return row["id"] if row else None
-
-
-async def _save(services: Services, connection: Connection, entry: Entry, hosted: bool) -> UUID:
-    given = entry.model_dump(exclude_unset=True)
-    if entry.id is None and entry.email is None:
-        raise Invalid("A member needs an e-mail address or an id.")
-    if hosted and given.keys() & {"plan", "paid_until", "region"}:
-        raise Invalid("Plans and regions come from the host app's tables. Change them there.", "read_only")
-    if entry.region is not None and entry.region not in services.desk.regions:
-        raise Invalid(f"{entry.region!r} is not one of the regions in desk.toml.")
-
-    id = entry.id or await _find(connection, entry.email or "")
-    fields = {name: given[name] for name in given.keys() & _DIRECTORY_FIELDS}
-    fields |= {"id": id} if id else {"awaited": True}
-    cursor = await connection.execute(_upsert(fields), fields)
-    saved: UUID = (await cursor.fetchall())[0]["id"]
-    if given.keys() & {"role", "whatsapp", "name", "email"}:
-        await _save_role(connection, saved, entry)
-    return saved
-
-
-def _upsert(fields: Row) -> sql.Composed:
-    return sql.SQL(
-        """insert into helpdesk.members ({columns}) values ({values})
-           on conflict (id) do update set ({columns}) = row({values}) returning id"""
-    ).format(
-        columns=sql.SQL(", ").join(map(sql.Identifier, fields)),
-        values=sql.SQL(", ").join(map(sql.Placeholder, fields)),
+    for entry in entries:
+        if entry.id is None and entry.email is None:
+            raise Invalid("A member needs an e-mail address or an id.")
+        if hosted and entry.model_fields_set & {"plan", "paid_until", "region"}:
+            raise Invalid(
+                "Plans and regions come from the host app's tables. Change them there.", "read_only"
+            )
+        if entry.region is not None and entry.region not in services.desk.regions:
+            raise Invalid(f"{entry.region!r} is not one of the regions in desk.toml.")
+    given = Jsonb([entry.model_dump(mode="json", exclude_unset=True) for entry in entries])
+    rows = await services.db.all(
+        "select helpdesk.save_member(entry) as id from jsonb_array_elements(%s) entry", (given,)
     )
-
-
-async def _save_role(connection: Connection, id: UUID, entry: Entry) -> None:
-    given = entry.model_fields_set
-    if entry.role:
-        await connection.execute(
-            """insert into helpdesk.staff (member_id, role, name, email)
-               select id, %s, name, email from helpdesk.members where id = %s
-               on conflict (member_id) do update set role = excluded.role""",
-            (entry.role, id),
-        )
-    elif "role" in given:
-        await connection.execute("delete from helpdesk.staff where member_id = %s", (id,))
-    await connection.execute(
-        """update helpdesk.staff
-           set name = coalesce(%s, name), email = coalesce(%s, email),
-               whatsapp = case when %s then %s else whatsapp end
-           where member_id = %s""",
-        (entry.name, entry.email, "whatsapp" in given, entry.whatsapp, id),
-    )
+    return [row["id"] for row in rows]

@@ -88,3 +88,35 @@ begin
         limit 1
     );
 end $$;
+
+-- Not looked up in the directory: a member may be able to type anybody's address into a host table.
+create function helpdesk.member_at(_email text) returns uuid language sql stable as $$
+    select id from helpdesk.members where lower(email) = lower(_email) order by awaited desc, created_at desc limit 1
+$$;
+
+-- Sets the fields that the entry has, and no others. Somebody new with no id is awaited under their address.
+create function helpdesk.save_member(_entry jsonb) returns uuid language plpgsql as $$
+declare
+    _id uuid := coalesce((_entry->>'id')::uuid, helpdesk.member_at(_entry->>'email'));
+    member helpdesk.members;
+begin
+    _entry := _entry - 'id';
+    insert into helpdesk.members as m (id, email, awaited)
+    values (coalesce(_id, gen_random_uuid()), _entry->>'email', _id is null)
+    on conflict (id) do update set awaited = m.awaited returning * into member;
+    member := jsonb_populate_record(member, _entry);
+    update helpdesk.members
+    set (name, email, plan, paid_until, region) = (member.name, member.email, member.plan, member.paid_until, member.region)
+    where id = member.id;
+
+    delete from helpdesk.staff where member_id = member.id and _entry->'role' = 'null';
+    if _entry->>'role' is not null then
+        insert into helpdesk.staff (member_id, role, name, email) values (member.id, _entry->>'role', member.name, member.email)
+        on conflict (member_id) do update set role = excluded.role;
+    end if;
+    update helpdesk.staff
+    set name = coalesce(_entry->>'name', name), email = coalesce(_entry->>'email', email),
+        whatsapp = case when _entry ? 'whatsapp' then _entry->>'whatsapp' else whatsapp end
+    where member_id = member.id;
+    return member.id;
+end $$;
