@@ -10,6 +10,7 @@ import random
 import re
 import statistics
 import time
+import tomllib
 from collections import defaultdict
 from datetime import date
 from pathlib import Path
@@ -22,6 +23,7 @@ from shared.language.facts import Evidence
 DESK = desk.load("bma")
 TODAY = date(2027, 1, 1)
 MESSAGES = Path(__file__).with_name("messages.csv")
+SENTENCES = Path(__file__).with_name("sentences.toml")
 
 # Facts are found for changing with patterns of their own, so that the check's blind spots count as misses.
 NUMBER = r"(?<![\w\[])(?<!^)\d+(?![\w\]])(?!\. [A-Z*])"
@@ -115,14 +117,35 @@ def measure_questions(folder, show):
             report(name, failures, len(questions), show)
 
 
+def is_read_as(expected, text):
+    found = intent.read(DESK, text)
+    if found.classification == "urgent":
+        return expected == "urgent"
+    if found.language:
+        return expected in ("ordinary", f"to {found.language}")
+    return expected in ("ordinary", found.kind if found.kind in ("question", "person") else "small talk")
+
+
 def measure_messages(show):
     groups = defaultdict(list)
     with MESSAGES.open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
-            groups[row["round"], row["language"], row["urgent"] == "yes"].append(row["message"])
-    for (round, language, urgent), texts in sorted(groups.items()):
-        wrong = [text for text in texts if (intent.read(DESK, text).classification == "urgent") != urgent]
-        report(f"{round}, {language}, {'missed' if urgent else 'false alarms'}", wrong, len(texts), show)
+            groups[row["round"], row["expected"], row["language"]].append(row["message"])
+    for (round, expected, language), texts in sorted(groups.items()):
+        wrong = [text for text in texts if not is_read_as(expected, text)]
+        report(f"{round}, {expected}, {language}, misread", wrong, len(texts), show)
+
+
+def measure_sentences(show):
+    for round, cases in tomllib.loads(SENTENCES.read_text(encoding="utf-8")).items():
+        for label, failure in {"true": "stopped", "wrong": "passed"}.items():
+            checked = [
+                (sentence, Evidence(DESK, [case["passage"]], TODAY).unsupported(sentence))
+                for case in cases
+                for sentence in case[label]
+            ]
+            failures = [sentence for sentence, faults in checked if bool(faults) == (label == "true")]
+            report(f"{round}, {label} but {failure}", failures, len(checked), show)
 
 
 def measure_speed(pairs):
@@ -147,8 +170,8 @@ def measure_speed(pairs):
     }.items():
         worst = max((median(work, [text] * 5) for text in hostile), key=lambda taken: float(taken[:-3]))
         print(f"  {name}: {median(work, said)} a sentence, {worst} on the worst 2,000 characters")
-    passages = [texts[0][:2000] + " " for _, texts in pairs if len(texts[0]) >= 2000]
-    first_use = median(lambda text: Evidence(DESK, [text], TODAY).unsupported("₹5"), set(passages))
+    passages = [texts[0][:2000] + " ₹5" for _, texts in pairs if len(texts[0]) >= 2000]
+    first_use = median(lambda text: Evidence(DESK, [text], TODAY).unsupported("Tea is ₹5."), set(passages))
     print(f"  reading a new passage of 2,000 characters: {first_use}")
 
 
@@ -167,6 +190,8 @@ def main():
     measure_questions(arguments.folder, arguments.show)
     print("Labelled messages")
     measure_messages(arguments.show)
+    print("Labelled sentences")
+    measure_sentences(arguments.show)
     print("Median processor time")
     measure_speed(pairs)
 

@@ -3,27 +3,17 @@
 docs/checks.md lists what counts as a fact and which forms are equal.
 """
 
-import html
-import re
 from collections.abc import Iterable
 from datetime import date
 from functools import cached_property, lru_cache
 
 from shared.desk import Desk
-from shared.language.facts import digits, figures, links
+from shared.language.facts import subjects
 from shared.language.facts.fact import Fact, Key
 from shared.language.facts.moments import date_fact
+from shared.language.facts.reading import facts_in
 from shared.language.facts.vocabulary import Vocabulary
 from shared.language.rules import once_per_desk
-from shared.language.text import plain
-
-_ESCAPE = re.compile(r"\\(?=[^\w\s])")
-_EMPHASIS = re.compile(r"[*`]+|~~|(?<![^\W_])_+|_+(?![^\W_])")
-# List numbers, and citation marks such as [1].
-_NUMBERING = re.compile(
-    r"^[ \t>#+-]*+\(?[12]?\d[.)](?= +\S)|(?<=: )1\.(?= +[A-Z])|(?<=[\w.] )\[\d\d?(?:, ?\d\d?)*\](?!\()",
-    re.MULTILINE,
-)
 
 _vocabulary = once_per_desk(Vocabulary)
 
@@ -37,10 +27,11 @@ class Evidence:
         self._today = today
 
     def unsupported(self, sentence: str) -> list[str]:
-        """The facts in a sentence that the evidence does not hold, as they were written."""
-        facts = _facts(sentence, self._vocabulary)
+        """The facts in a sentence that the evidence does not hold, or holds of something else, as written."""
+        facts = facts_in(sentence, self._vocabulary)
         missing = (fact.text for fact in facts if fact.needs and not self._supports(fact))
-        return list(dict.fromkeys(missing))
+        faults = list(missing) or subjects.misplaced(sentence, self._texts, self._vocabulary)
+        return list(dict.fromkeys(faults))
 
     def _supports(self, fact: Fact) -> bool:
         loosely = fact.loosely in self._held and fact.unless not in self._held
@@ -65,11 +56,4 @@ class Evidence:
 
 @lru_cache(maxsize=256)
 def _held_by(text: str, vocabulary: Vocabulary) -> frozenset[Key]:
-    return frozenset(key for fact in _facts(text, vocabulary) for key in fact.holds)
-
-
-def _facts(text: str, vocabulary: Vocabulary) -> list[Fact]:
-    # Read what the member will see: Markdown shows both "&#53;0" and "5**0**" as 50.
-    addresses, text = links.take(plain(html.unescape(_ESCAPE.sub("", text))), vocabulary.endings)
-    numbers, text = digits.take(_NUMBERING.sub(" ; ", _EMPHASIS.sub("", text)), vocabulary)
-    return [*addresses, *numbers, *figures.find(text, vocabulary)]
+    return frozenset(key for fact in facts_in(text, vocabulary) for key in fact.holds)

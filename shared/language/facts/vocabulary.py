@@ -66,6 +66,9 @@ class Vocabulary:
         self.calling_codes = listed(tables, "calling_code")
         self.month_first = any(table.get("month_first") for table in tables.values())
         self._common = listed(tables, "common")
+        self.unspecific = (self._common - listed(tables, "negating")) | listed(tables, "unspecific")
+        self.referring = listed(tables, "referring_words")
+        self.clause_break = _clause_break(listed(tables, "joining"))
         self.capitalised = listed(tables, "capitalised")
         self.ordinal_endings = listed(tables, "ordinal_endings")
         self.lookalikes = listed(tables, "lookalikes")
@@ -117,6 +120,12 @@ class Vocabulary:
         if category(initial) == "Sc":
             return CURRENCY, initial
         return _MARKS.get(initial, STOP), None
+
+
+def _clause_break(joining: frozenset[str]) -> re.Pattern[str]:
+    """After a comma, though not that of "March 5, 2027", and before "and" unless it is "5 and 6 March"."""
+    before = "".join(rf"|(?<!\b\d)(?<!\b\d\d)(?= {re.escape(word)} )" for word in sorted(joining))
+    return re.compile(rf"(?<=[,;] )(?!\d{{4}}\b){before}")
 
 
 def _ends_date(words: list[str], index: int) -> bool:

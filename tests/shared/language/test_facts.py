@@ -188,6 +188,45 @@ def test_a_price_keeps_its_period():
     assert unsupported("₹500 a year.", "It is ₹500/year.") == []
 
 
+FEES = "Fees\n\nAnnual membership costs ₹500 and life membership costs ₹5,000."
+HALLS = "| Room | Half day | Full day |\n|---|---|---|\n| Small | ₹20 | ₹35 |\n| Main | ₹60 | ₹90 |"
+ENTRY = "Entry is €8 for adults and €4 for children."
+DATES = "Registration is open from 1 February. It closes on 20 February. The dance is on 6 March."
+
+
+@pytest.mark.parametrize(
+    ("passage", "clause"),
+    [
+        (FEES, "Life membership is ₹500"),
+        (FEES, "The annual fee is Rs. 5000"),
+        (FEES, "Life membership chu ₹500 a ni"),
+        (HALLS, "The main room is ₹60 for a full day"),
+        (ENTRY, "Adults pay €4"),
+        (DATES, "The dance is on 20 February"),
+        ("- Secretary: 98450 12345\n- Treasurer: 99000 54321", "Call the treasurer on 98450 12345"),
+        ("## Life\n\nFee: ₹5,000\n\n## Annual\n\nFee: ₹500", "The annual fee is ₹5,000"),
+    ],
+)
+def test_a_figure_given_to_the_wrong_thing_is_named(passage, clause):
+    assert unsupported(passage, f"{clause}.") == [clause]
+
+
+@pytest.mark.parametrize(
+    ("passage", "sentence"),
+    [
+        (FEES, "Membership is ₹500."),
+        (FEES, "Annual and life membership cost ₹500 and ₹5,000 respectively."),
+        (FEES, "Life membership is ₹5,000 instead of ₹500."),
+        (FEES, "Life members do not pay the ₹500."),
+        (HALLS, "Half a day in the main room is ₹60."),
+        (ENTRY, "For kids, entry is €4."),
+        (DATES, "Register by 20 February."),
+    ],
+)
+def test_a_figure_may_be_restated_beside_its_rivals(passage, sentence):
+    assert unsupported(passage, sentence) == []
+
+
 def test_a_price_heading_covers_only_its_own_column():
     table = "| Plan | Fee (₹) | Guests |\n|---|---|---|\n| Annual | 500 | 20 |"
     assert unsupported(table, "It costs ₹20.") == ["₹20"]

@@ -1,0 +1,24 @@
+"""All the facts in a piece of Markdown."""
+
+import html
+import re
+
+from shared.language.facts import digits, figures, links
+from shared.language.facts.fact import Fact
+from shared.language.facts.vocabulary import Vocabulary
+from shared.language.text import plain
+
+_ESCAPE = re.compile(r"\\(?=[^\w\s])")
+_EMPHASIS = re.compile(r"[*`]+|~~|(?<![^\W_])_+|_+(?![^\W_])")
+# List numbers, and citation marks such as [1].
+_NUMBERING = re.compile(
+    r"^[ \t>#+-]*+\(?[12]?\d[.)](?= +\S)|(?<=: )1\.(?= +[A-Z])|(?<=[\w.] )\[\d\d?(?:, ?\d\d?)*\](?!\()",
+    re.MULTILINE,
+)
+
+
+def facts_in(text: str, vocabulary: Vocabulary) -> list[Fact]:
+    # Read what the member will see: Markdown shows both "&#53;0" and "5**0**" as 50.
+    addresses, text = links.take(plain(html.unescape(_ESCAPE.sub("", text))), vocabulary.endings)
+    numbers, text = digits.take(_NUMBERING.sub(" ; ", _EMPHASIS.sub("", text)), vocabulary)
+    return [*addresses, *numbers, *figures.find(text, vocabulary)]
