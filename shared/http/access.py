@@ -6,7 +6,7 @@ from uuid import uuid4
 from shared import auth, burst, members
 from shared.errors import Problem
 from shared.http.call import Call
-from shared.routes.route import Role
+from shared.routes import Role
 
 
 async def check(call: Call, role: Role) -> None:
