@@ -189,7 +189,7 @@ def test_a_price_keeps_its_period():
 
 
 FEES = "Fees\n\nAnnual membership costs ₹500 and life membership costs ₹5,000."
-HALLS = "| Room | Half day | Full day |\n|---|---|---|\n| Small | ₹20 | ₹35 |\n| Main | ₹60 | ₹90 |"
+HALLS = "Hire\n| Room | Half day | Full day |\n|-|-|-|\n| Small | ₹20 | ₹35 |\n| Main | ₹60 | ₹90 |"
 ENTRY = "Entry is €8 for adults and €4 for children."
 DATES = "Registration is open from 1 February. It closes on 20 February. The dance is on 6 March."
 
