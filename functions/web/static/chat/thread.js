@@ -30,7 +30,7 @@ const isNew = () => !state.conversation.messages.length && !unsent.firstChild;
 export function following(change, always) {
   const atEnd = thread.scrollHeight - thread.scrollTop - thread.clientHeight < 80;
   const element = change();
-  const top = Math.min(thread.scrollHeight, (element?.offsetTop ?? Infinity) - 72);
+  const top = Math.min(thread.scrollHeight, (element?.offsetTop ?? Infinity) - 84);
   if (always || (atEnd && top > thread.scrollTop)) thread.scrollTop = top;
 }
 
