@@ -17,10 +17,13 @@ class Client:
         self.port = port
         self._streams, self._used = None, 0
 
+    async def send(self, asker, text):
+        body = {"conversation_id": asker.conversation, "message": text}
+        return await self.request("POST", "/chat/message", asker.token, body)
+
     async def ask(self, asker, text):
         """The reply, which must be a written one: falling back to a quote would flatter the times."""
-        body = {"conversation_id": asker.conversation, "message": text}
-        reply = await self.request("POST", "/chat/message", asker.token, body)
+        reply = await self.send(asker, text)
         assert reply["content"] and reply.get("tier", 1) == 1, reply
         return reply
 

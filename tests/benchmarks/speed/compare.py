@@ -15,6 +15,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -151,12 +152,16 @@ async def crowd(rig, sides):
     url = rig.settings["DATABASE_URL"] + "?application_name=crowd"
     connections = "select count(*) from pg_stat_activity where application_name = 'crowd'"
 
+    tiers = Counter()
+
     async def turns(instance, count, spread):
         planned = (await rig.script(count * TURNS_A_CONVERSATION))[::TURNS_A_CONVERSATION]
 
         async def one(number, asker, text):
             await asyncio.sleep(spread * number / count)
-            return await Client(instance.port).time(asker, text)
+            began = time.perf_counter()
+            tiers[(await Client(instance.port).send(asker, text))["tier"]] += 1
+            return time.perf_counter() - began
 
         return await asyncio.gather(*(one(number, *turn) for number, turn in enumerate(planned)))
 
@@ -167,7 +172,9 @@ async def crowd(rig, sides):
         for name, spread in ((f"arriving over {MODEL_SECONDS} s", MODEL_SECONDS), ("in the same instant", 0)):
             p95 = median([percentile(await turns(instance, CROWD, spread), 95) for _ in range(3)])
             row(f"{CROWD} turns {name}: p95, lone", "ms", p95 * 1000, lone * 1000, 1.25)
-        print(f"  no error; {await rig.services.db.value(connections)} Postgres connections, target 10")
+            print(f"  no error; replies by tier: {dict(tiers)}")
+            tiers.clear()
+        print(f"  {await rig.services.db.value(connections)} Postgres connections, target 10")
     rig.gemini()
 
 
