@@ -7,6 +7,7 @@ nothing is compiled: hundreds of regular expressions would cost every cold start
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from shared.errors import Invalid
@@ -33,6 +34,7 @@ class _Slot(NamedTuple):
     words: frozenset[str]
     optional: bool
     pads: bool = False  # Takes up words without making them part of the match.
+    rarity: int = 0  # The length of its shortest word, if a word must stand here.
 
 
 class _Phrase(NamedTuple):
@@ -70,27 +72,32 @@ class Phrasebook:
             raise Invalid(f"The rules for {name} must be a list of phrases.")
         for phrase in phrases:
             slots = [slot for part in unquoted(phrase).split() for slot in self._parse(part)]
+            # Filed under its rarest word, a phrase is tried on few messages.
+            rarest = max(slots, key=attrgetter("rarity"), default=_GAP[0])
+            if not rarest.rarity:
+                raise Invalid(f"The phrase {phrase!r} in the rules needs a word that is not optional.")
             if name in _ELASTIC:
                 slots = [each for slot in slots for each in (self._slack, slot)][1:]
-            needed = [slot.words for slot in slots if not slot.optional and _BREAK not in slot.words]
-            if not needed:
-                raise Invalid(f"The phrase {phrase!r} in the rules needs a word that is not optional.")
-            # A long word is a rare one, so few phrases are tried on a message that has none of them.
-            for word in max(needed, key=lambda choices: min(map(len, choices), default=0)):
-                self.by_word[word].append(_Phrase(name, slots))
+            filed = _Phrase(name, slots)
+            for word in rarest.words:
+                self.by_word[word].append(filed)
 
     def _parse(self, part: str) -> list[_Slot]:
         if part not in self._slots:
-            choices: set[str] = set()
-            for choice in part.removesuffix("?").replace("$", _BREAK).split("/"):
-                if not choice.startswith("@"):
-                    choices.add(choice)
-                elif choice[1:] in self._groups:
-                    choices |= self._groups[choice[1:]]
-                else:
-                    raise Invalid(f"The rules use {choice}, but have no list any_{choice[1:]}.")
-            self._slots[part] = [_Slot(frozenset(choices), optional=part.endswith("?"))]
+            choices = frozenset(part.removesuffix("?").replace("$", _BREAK).split("/"))
+            if "@" in part:
+                choices = frozenset[str]().union(*map(self._words_of, choices))
+            optional = part.endswith("?")
+            rarity = 0 if optional or _BREAK in choices else min(map(len, choices), default=1)
+            self._slots[part] = [_Slot(choices, optional, rarity=rarity)]
         return self._slots[part]
+
+    def _words_of(self, choice: str) -> frozenset[str]:
+        if not choice.startswith("@"):
+            return frozenset([choice])
+        if choice[1:] not in self._groups:
+            raise Invalid(f"The rules use {choice}, but have no list any_{choice[1:]}.")
+        return self._groups[choice[1:]]
 
 
 of = once_per_desk(Phrasebook)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from shared.language.phrases import Message, first
 
-# With nobody named, fewer words are a search ("eye hospital"), and more are an essay.
-_WORDS_OF_A_REPORT = range(4, 15)
+_LONGEST_SEARCH = 3  # In words: "eye hospital" tells nothing.
+_LONGEST_REPORT = 14  # A longer text that names nobody is seldom about the writer.
 
 
 def is_urgent(message: Message) -> bool:
@@ -25,7 +25,7 @@ def is_urgent(message: Message) -> bool:
     worries = _kinds(message.matches["worry"], told)
     hints = _kinds(message.matches["hint"], told & ~found["worry"])
     if _only_tells(message):
-        return worries > 0 or hints > 1
+        return worries > 0 or (hints > 1 and message.words.bit_count() > _LONGEST_SEARCH)
     return worries > 0 and worries + hints > 1
 
 
@@ -42,7 +42,7 @@ def _only_tells(message: Message) -> bool:
     """People come to a help desk with questions. One who brings none often brings bad news."""
     found = message.found
     asks = (message.question_marks or found["asking"]) and not found["plea"]
-    personal = found["people"] or message.words.bit_count() in _WORDS_OF_A_REPORT
+    personal = found["people"] or message.words.bit_count() <= _LONGEST_REPORT
     return bool(personal) and not asks and not found["routine"]
 
 

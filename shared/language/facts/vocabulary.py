@@ -124,8 +124,8 @@ class Vocabulary:
 
 def _clause_break(joining: frozenset[str]) -> re.Pattern[str]:
     """After a comma, though not that of "March 5, 2027", and before "and" unless it is "5 and 6 March"."""
-    before = "".join(rf"|(?<!\b\d)(?<!\b\d\d)(?= {re.escape(word)} )" for word in sorted(joining))
-    return re.compile(rf"(?<=[,;] )(?!\d{{4}}\b){before}")
+    joins = "|".join(map(re.escape, sorted(joining)))
+    return re.compile(rf"(?<=[,;] )(?!\d{{4}}\b)|(?<!\b\d)(?<!\b\d\d)(?= (?:{joins}) )")
 
 
 def _ends_date(words: list[str], index: int) -> bool:
@@ -148,8 +148,9 @@ def _terms(table: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
         for value, terms in table.get(name, {}).items():
             if role in (UNIT, UNIT_FIRST, "E", "G") and not re.fullmatch(r"\d+ \w+", value):
                 raise Invalid(f'In the rules for {name}, write {value!r} as a size and a unit: "12 month".')
+            meaning = Decimal(value) if value[0].isdigit() and " " not in value else value
             for term in filter(str.strip, terms.split(",")):
-                yield term, role, Decimal(value) if value[0].isdigit() and " " not in value else value
+                yield term, role, meaning
     for name, role in _PLAIN.items():
         for term in filter(None, table.get(name, "").split(",")):
             yield term, role, None
