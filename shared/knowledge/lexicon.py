@@ -1,5 +1,6 @@
 """Word-for-word translation between English and a desk's other languages."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,58 +16,67 @@ from shared.knowledge.words import Spellings, fold, grammar, words_in
 LONGEST_PHRASE = 3
 _BUILT_IN = Path(__file__).parent / "lexicons"
 RELATED_WORDS = _BUILT_IN / "related.txt"
+_NAME_OR_NUMBER = re.compile(r"\b[A-Z0-9]\w*")
 
 
 class Lexicon:
-    """English and one other language. Keys have no spaces, since writers disagree on where words break."""
+    """English and one other language, whose keys have no spaces: writers disagree on where words break."""
 
     def __init__(self, desk: Desk | None, language: str) -> None:
         self._english, self._other = grammar(desk, "en"), grammar(desk, language)
-        self._pairs = list(_glossary(desk, language)) if desk else []
+        self._pairs = [list(pair) for pair in _glossary(desk, language)] if desk else []
         for file in sorted(_BUILT_IN.glob(f"{language}.*.tsv"), reverse=True):
-            lines = fold(file.read_text(encoding="utf-8")).splitlines()
-            self._pairs += [(english, other) for english, other, *_ in (line.split("\t") for line in lines)]
+            self._pairs += [line.split("\t") for line in fold(file.read_text(encoding="utf-8")).splitlines()]
 
     def to_english(self, joined: str) -> list[str]:
         return self._by_other.get(joined, [])
+
+    def from_english(self, stems: str) -> list[str]:
+        return self._by_english.get(stems, [])
 
     def meanings(self, words: tuple[str, ...]) -> list[tuple[str, float]]:
         """What these words may mean together, and how far to trust each meaning."""
         joined = "".join(words)
         found = [(english, 1.0) for english in self.to_english(joined)]
-        for root in self._other.roots(joined):
-            if len(root) > len(joined) - len(words[-1]) and root not in self._other.stop_words:
-                found += [(english, 0.9) for english in self.to_english(root)]
+        found += [(english, 0.9) for root in self._roots(words) for english in self.to_english(root)]
         if len(words) == 1 and len(joined) > 3:
             for other, likeness in self._spellings.like(joined):
                 found += [(english, 0.8 * round(likeness, 1)) for english in self._by_other[other]]
         return found
 
-    @cached_property
-    def _spellings(self) -> Spellings:
-        return Spellings(self._by_other)
-
-    def from_english(self, stems: str) -> list[str]:
-        return self._by_english.get(stems, [])
-
     def gloss(self, text: str) -> str:
         """The text in broken English, for an embedding model that knows nothing else."""
+        if not self._pairs:
+            return text
         words, glossed, start = words_in(text), list[str](), 0
+        names = set(words_in(" ".join(_NAME_OR_NUMBER.findall(text))))
         while start < len(words):
-            length, meanings = self._longest_match(words[start : start + LONGEST_PHRASE])
+            length, meanings = self._longest_match(tuple(words[start : start + LONGEST_PHRASE]))
+            word = words[start]
+            borrowed = word in names or related(self._english.stems([word])[0]) is not None
+            if not meanings and borrowed and word not in self._other.stop_words:
+                meanings = [word]
             glossed += list(dict.fromkeys(meanings))[:2]
             start += length
         return " ".join(glossed)
 
-    def _longest_match(self, words: list[str]) -> tuple[int, list[str]]:
+    def _longest_match(self, words: tuple[str, ...]) -> tuple[int, list[str]]:
         for length in range(len(words), 0, -1):
-            if self._other.stop_words.issuperset(words[:length]):
-                continue
-            joined = "".join(words[:length])
-            for form in (joined, *self._other.roots(joined)):
-                if len(form) > len(joined) - len(words[length - 1]) and (found := self.to_english(form)):
-                    return length, found
-        return 1, [] if words[0] in self._other.stop_words else words[:1]
+            if not self._other.stop_words.issuperset(phrase := words[:length]):
+                for form in ("".join(phrase), *self._roots(phrase)):
+                    if found := self.to_english(form):
+                        return length, found
+        return 1, []
+
+    def _roots(self, words: tuple[str, ...]) -> list[str]:
+        """The phrase, with endings taken off its last word."""
+        start = "".join(words[:-1])
+        roots = (start + root for root in self._other.roots(words[-1]))
+        return [root for root in roots if root not in self._other.stop_words]
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings(self._by_other)
 
     @cached_property
     def _by_other(self) -> dict[str, list[str]]:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,8 @@ from shared import wording
 from shared.desk import Desk
 from shared.errors import Invalid
 
-# Accents, invisible characters, and the commas that group digits.
-_IGNORED = re.compile(r"[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]|,(?<=\d,)(?=\d{2,3}\b)")
+_ACCENTS_AND_INVISIBLES = re.compile(r"[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]")
+_GROUPING_COMMA = re.compile(r",(?<=\d,)(?=\d{2,3}\b)")
 # Letters and digits part company, so MV82 is MV-82. Indic vowel signs are no letters to `re`.
 _WORD = re.compile(r"[a-z]{1,40}|\d{1,40}|(?:[^\W\d_a-z]|[\u0900-\u0963\u0971-\u0dff]){1,40}")
 # Old Mizo fonts drew a backslash as ṭ, and text typed in them is still about.
@@ -26,7 +26,9 @@ _NUMBER_DIGITS = 7
 
 
 def fold(text: str) -> str:
-    return _OLD_T.sub("t", _IGNORED.sub("", unicodedata.normalize("NFKD", text)).casefold())
+    if not text.isascii():
+        text = _ACCENTS_AND_INVISIBLES.sub("", unicodedata.normalize("NFKD", text))
+    return _OLD_T.sub("t", _GROUPING_COMMA.sub("", text.casefold()))
 
 
 def words_in(text: str) -> list[str]:
@@ -75,8 +77,9 @@ class Grammar:
         self.referring_words = frozenset(words_in(rules.get("referring_words", "")))
         self.suffixes = tuple(words_in(rules.get("suffixes", "")))
         self.implied = {fold(word): words_in(meant) for word, meant in rules.get("implied", {}).items()}
+        self.roots = lru_cache(4096)(self._roots)
         try:
-            self._stemmer = Stemmer.Stemmer(rules["stemmer"], 50_000) if "stemmer" in rules else None
+            self._stemmer = Stemmer.Stemmer(rules["stemmer"], 0) if "stemmer" in rules else None
         except KeyError:
             known = ", ".join(Stemmer.algorithms())
             raise Invalid(f"The stemmer in the {language} wording must be one of: {known}.") from None
@@ -89,7 +92,7 @@ class Grammar:
         words = words_in(text)
         return self.stems(words) + list(number_terms(words).values())
 
-    def roots(self, word: str) -> list[str]:
+    def _roots(self, word: str) -> list[str]:
         """What the word might be without its endings, longest first. Only a look-up can tell which it is."""
         found = [word]
         for form in found:

@@ -54,16 +54,20 @@ async def whole_base(
     kept = await library(services, scope, version)
     if not kept.whole:
         return None
-    index, room, results = kept.index, max_tokens * _CHARACTERS_A_TOKEN, []
-    for texts in index.articles:
-        text = texts.get(language) or _in_desk_order(index, texts)[0]
-        whole = index.joined(text.body)
-        room -= len(text.row["title"]) + len(whole)
-        if room < 0:
-            return None
-        result = index.result(text, text.body[:1], other_region=_is_elsewhere(text, scope))
-        results.append(replace(result, sections=(whole,)))
-    return sorted(results, key=lambda result: result.other_region)
+    if language not in kept.whole_texts:
+        kept.whole_texts[language] = [_whole(kept.index, texts, language) for texts in kept.index.articles]
+    results = kept.whole_texts[language]
+    if sum(len(one.title) + len(one.sections[0]) for one in results) > max_tokens * _CHARACTERS_A_TOKEN:
+        return None
+    results = [
+        replace(one, other_region=True) if _is_elsewhere(one.region, scope) else one for one in results
+    ]
+    return sorted(results, key=lambda one: (one.other_region, -_nearness(one.region, scope)))
+
+
+def _whole(index: Index, texts: dict[str, Text], language: str) -> Result:
+    text = texts.get(language) or _in_desk_order(index, texts)[0]
+    return replace(index.result(text, text.body[:1], other_region=False), sections=(index.joined(text.body),))
 
 
 def _rank(matching: Matching, language: str, scope: Scope, limit: int, *, elsewhere: bool) -> Found:
@@ -71,7 +75,9 @@ def _rank(matching: Matching, language: str, scope: Scope, limit: int, *, elsewh
     allowed = [
         article
         for article, texts in enumerate(index.articles)
-        if elsewhere or not scope.regions or not all(_is_elsewhere(text, scope) for text in texts.values())
+        if elsewhere
+        or not scope.regions
+        or not all(_is_elsewhere(text.region, scope) for text in texts.values())
     ]
     articles = matching.shortlist(allowed, max(limit, SHORTLIST))
     if not articles:
@@ -79,13 +85,13 @@ def _rank(matching: Matching, language: str, scope: Scope, limit: int, *, elsewh
     shortlist = judging.examine(matching, articles)
     verdict = judging.judge(shortlist, judging.shipped()[shortlist.case])
     scores = {
-        article: score + max(_nearness(text, scope) for text in index.articles[article].values())
+        article: score + max(_nearness(text.region, scope) for text in index.articles[article].values())
         for article, score in zip(articles, verdict.scores, strict=True)
     }
     ranked = sorted(articles, key=scores.__getitem__, reverse=True)[:limit]
     texts = [_text_to_show(matching, article, language) for article in ranked]
     results = [
-        index.result(text, matching.worth_reading(text), other_region=_is_elsewhere(text, scope))
+        index.result(text, matching.worth_reading(text), other_region=_is_elsewhere(text.region, scope))
         for text in texts
     ]
     return Found(
@@ -111,10 +117,10 @@ def _in_desk_order(index: Index, texts: dict[str, Text]) -> list[Text]:
     ]
 
 
-def _is_elsewhere(text: Text, scope: Scope) -> bool:
-    return bool(scope.regions and text.row["region"] and text.row["region"] not in scope.regions)
+def _is_elsewhere(region: str | None, scope: Scope) -> bool:
+    return bool(scope.regions and region and region not in scope.regions)
 
 
-def _nearness(text: Text, scope: Scope) -> float:
-    region, regions = text.row["region"], scope.regions
+def _nearness(region: str | None, scope: Scope) -> float:
+    regions = scope.regions
     return _NEAREST_REGION * (1 - regions.index(region) / len(regions)) if region in regions else 0

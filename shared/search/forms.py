@@ -94,7 +94,9 @@ class Reader:
         if len(words) > 1:
             yield self._stem(joined), _RESPACED * same
         else:
-            yield from _scaled(self._spellings(joined, self.grammar, 0.5), same)
+            # Two common English words that look alike, as "number" and "member" do, are not one word.
+            common = english_shelf and related(self._english_stem(joined)) is not None
+            yield from _scaled(self._spellings(joined, self.grammar, 0.75 if common else 0.5), same)
             if english_shelf and same == 1:
                 yield from self._related(joined)
         if self.foreign:

@@ -22,6 +22,11 @@ class Text:
     body: list[int] = field(default_factory=list)  # In reading order.
     labels: list[int] = field(default_factory=list)  # Its title and phrasings.
 
+    @property
+    def region(self) -> str | None:
+        region: str | None = self.row["region"]
+        return region
+
 
 class Index:
     """Passages and articles are known by their place in these lists. An article is an id, in any language."""

@@ -14,6 +14,7 @@ from shared.knowledge.article import Scope
 from shared.knowledge.calibration import Calibration
 from shared.search.index import Index
 from shared.search.reading import Readers
+from shared.search.results import Result
 from shared.services import Services
 
 KEPT_PASSAGES = 3000
@@ -59,6 +60,7 @@ class Library:
     index: Index
     calibration: Calibration | None
     centre: Embedding | None  # The mean of the passages' vectors.
+    whole_texts: dict[str, list[Result]] = field(default_factory=dict)  # By the reader's language.
 
     @property
     def whole(self) -> bool:

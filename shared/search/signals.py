@@ -150,11 +150,12 @@ def _in_conversation(matching: Matching, table: dict[int, Signals], by_message: 
             _raise(table[article], quoted=signals["pairs"])
     discussed = [row["discussed"] for row in table.values()]
     best = max(discussed, default=0) or 1
+    most_complete = max(row["complete"] for row in table.values()) or 1
     agreement = sum(chance * value / best for chance, value in zip(by_message, discussed, strict=True))
     for row, chance in zip(table.values(), softmax([4 * value for value in discussed]), strict=True):
         share = row["discussed"] / best
         row["subject"] = math.log1p(20 * chance) / 3
-        row["subject if short"] = share * 3 / (1 + word_count(matching))
+        row["subject if short"] = share * (row["complete"] / most_complete) * 3 / (1 + word_count(matching))
         row["subject if referred to"] = share * matching.question.refers
         row["subject if agreed"] = share * agreement
         row["sole subject if agreed"] = chance * agreement
@@ -175,12 +176,12 @@ def _earlier_turn(overlap: Overlap, texts: dict[int, Text], found: dict[int, Sig
 
 
 def _adds_anything(matching: Matching, overlap: Overlap, article: int) -> bool:
-    """A translation needs a closer look only where it matches better than the question's own language."""
+    """A translation needs a closer look only where it matches clearly better than the question's own language."""
     language = matching.question.grammar.language
     own = next((one for one in matching.message if one.shelf.grammar.language == language), overlap)
     if own is overlap or language not in matching.index.articles[article]:
         return True
-    return overlap.articles.get(article, 0) > own.articles.get(article, 0)
+    return overlap.articles.get(article, 0) > own.articles.get(article, 0) + 0.15
 
 
 def _texts(matching: Matching, overlap: Overlap, articles: Iterable[int]) -> dict[int, Text]:

@@ -23,6 +23,7 @@ WORDS = [
     *("title pairs by length", "title letters", "title words", "title asked for", "beside best", "shortness"),
     *("subject", "subject if short", "subject if referred to", "subject if agreed", "sole subject if agreed"),
 ]
+WORDS += ["passage", "letters"]
 MEANING = ["meaning by length", "best meaning", "very close meaning", "very close title"]
 RANK = {
     "meaning": WORDS + MEANING,
@@ -35,8 +36,10 @@ SURE += ["translated passage", "follows", "continues", "referred to", "subject l
 SURE_BY_MEANING = ["closest", "usual meaning", "discussed and close"]
 TOPICAL = ["bias", "translated passage", "known", "article", "brevity", "lead"]
 REFUSED = 0.09  # The share of covered questions that the threshold gives up.
-SAY = {"plain": 1, "off-topic": 1}  # How much each kind of question counts in fitting a threshold.
 STRAYED = 0.05  # The share of questions on the subject that are taken for off-topic.
+# How much each kind of question counts. Cutting a question to two words leaves its label in doubt.
+RANKING_SAY = {"two words": 0, "two words spliced": 0.15}
+GATE_SAY = {"plain": 1, "off-topic": 0.5, "two words": 0.1, "two words spliced": 0.1}
 
 
 def lessons(examples, case):
@@ -50,7 +53,10 @@ def lessons(examples, case):
 def fit_rank(examples, case):
     usable = [one for one in examples if any(one.right) and not one.kind.startswith("desk")]
     sizes = Counter((one.set, one.kind) for one in usable)
-    groups = [(one.shortlist.rows, one.right, sizes[one.set, one.kind] ** -0.5) for one in usable]
+    groups = [
+        (one.shortlist.rows, one.right, RANKING_SAY.get(one.kind, 1) / sizes[one.set, one.kind] ** 0.5)
+        for one in usable
+    ]
     return regression.choice(groups, RANK[case], penalty=4e-4)
 
 
@@ -62,11 +68,13 @@ def summary(example, rank):
 def fit_gate(examples, summaries, names, truth, given_up):
     """Weights that tell where `truth` holds, with the threshold at a half."""
     sizes = Counter((one.set, one.kind, truth(one)) for one in examples)
-    shares = [SAY.get(one.kind, 0.3) / max(sizes[one.set, one.kind, truth(one)], 15) for one in examples]
+    shares = [GATE_SAY.get(one.kind, 0.3) / max(sizes[one.set, one.kind, truth(one)], 15) for one in examples]
     weights = regression.logistic(summaries, list(map(truth, examples)), shares, names, penalty=3e-4)
     plain = [n for n, one in enumerate(examples) if one.kind == "plain" and truth(one)]
     scores = [judging.weigh(summaries[n], weights) for n in plain]
-    weights["bias"] -= np.quantile(scores, given_up, weights=[shares[n] for n in plain], method="inverted_cdf")
+    weights["bias"] -= np.quantile(
+        scores, given_up, weights=[shares[n] for n in plain], method="inverted_cdf"
+    )
     return weights
 
 
@@ -102,7 +110,7 @@ def held_out(examples, folds):
         judged = defaultdict(list)
         for one in examples:
             # The last two English sets have only five opening questions each.
-            if one.set in names and not (one.kind == "spliced" and one.set in ENGLISH[3:]):
+            if one.set in names and not (one.kind.startswith(("spliced", "two")) and one.set in ENGLISH[3:]):
                 verdict = judging.judge(one.shortlist, weights[one.shortlist.case])
                 judged[one.embedded, one.kind, one.set].append((one, verdict))
         for (embedded, kind, name), pairs in judged.items():

@@ -3,10 +3,11 @@
 import json
 import random
 import re
+from collections import Counter
 from dataclasses import replace
 
 from infra.evaluation import sets
-from shared.knowledge.words import words_in
+from shared.knowledge.words import grammar, words_in
 
 ENGLISH = ["gov-dmv", "gov-veterans", "covid-faq", "cloud-docs", "govt-pages"]
 MIZO = ["mizo-passages", "mizo-to-english", "english-to-mizo"]
@@ -21,6 +22,8 @@ def everything(folder):
         kinds = {
             "plain": one.questions,
             "spliced": sets.spliced(one).questions,
+            "two words": terse(one.questions, one),
+            "two words spliced": sets.after_other_subjects(terse(one.questions, one), one),
             "off-topic": off_topic,
             "off-topic spliced": sets.after_other_subjects(off_topic[::2], one),
         }
@@ -35,6 +38,24 @@ def everything(folder):
             kinds["short"] = short_and_nameless(folder / name)
         yield name, found[name].articles, kinds
     yield "mizo-passages", half_in_english(found), {"half in English": found["mizo-passages"].questions}
+
+
+def terse(questions, one):
+    """Opening questions cut to their two rarest words, so that being short is no sign of a follow-up."""
+    english, cut = grammar(None, "en"), []
+    seen = Counter(term for article in one.articles for term in set(english.terms(article.content)))
+    for question in questions:
+        words = [word for word in words_in(question.question) if word not in english.stop_words]
+        counts = {word: seen[english.stems([word])[0]] for word in words}
+        # A covered question's rarest word is often small talk, which no article has.
+        answer = {
+            term for a in one.articles if a.id in question.articles for term in english.terms(a.content)
+        }
+        wanted = [word for word in counts if not question.articles or english.stems([word])[0] in answer]
+        if wanted and not question.history:
+            kept = sorted(wanted, key=counts.get)[:2]
+            cut.append(question.model_copy(update={"question": " ".join(w for w in counts if w in kept)}))
+    return cut
 
 
 def small_desk(one, size):
