@@ -11,6 +11,7 @@ from shared.desk import Contact, translate
 from shared.errors import DatabaseDown
 from shared.models import Model
 from shared.services import Services
+from shared.wording import Wording
 
 
 class ShownContact(Model):
@@ -52,6 +53,16 @@ def shown(contacts: Sequence[Contact], language: str) -> list[ShownContact]:
 def as_list(contacts: Sequence[ShownContact]) -> str:
     """The same contacts in Markdown, for a client that shows only a reply's text."""
     return "\n".join(f"- {contact.label}: {' '.join(_links(contact))}" for contact in contacts)
+
+
+def in_danger(contacts: Sequence[ShownContact], say: Wording) -> str:
+    """The emergency ones in plain text, for an error's message."""
+    numbers = [
+        f"{contact.label}: {contact.phone or contact.email or contact.url}."
+        for contact in contacts
+        if contact.emergency
+    ]
+    return " ".join([say("chat.urgent"), *numbers]) if numbers else ""
 
 
 def _links(contact: ShownContact) -> Iterator[str]:

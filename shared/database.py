@@ -53,7 +53,7 @@ class Database:
 
     async def all(self, sql: str, parameters: Parameters = None) -> list[Row]:
         async with self.connection() as connection:
-            return await (await connection.execute(sql, parameters)).fetchall()
+            return await (await _execute(connection, sql, parameters)).fetchall()
 
     async def one(self, sql: str, parameters: Parameters = None) -> Row | None:
         rows = await self.all(sql, parameters)
@@ -67,7 +67,7 @@ class Database:
     async def run(self, sql: str, parameters: Parameters = None) -> int:
         """Run a statement and return the number of rows it changed."""
         async with self.connection() as connection:
-            return (await connection.execute(sql, parameters)).rowcount
+            return (await _execute(connection, sql, parameters)).rowcount
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:
@@ -144,6 +144,14 @@ class Database:
             if isinstance(error, psycopg.errors.ConnectionTimeout):
                 self._rest()
             raise DatabaseDown from error
+
+
+async def _execute(connection: Connection, sql: str, parameters: Parameters) -> psycopg.AsyncCursor[Row]:
+    """Cascades and triggers lock rows in opposite orders. The statement that loses has changed nothing."""
+    try:
+        return await connection.execute(sql, parameters)
+    except psycopg.errors.DeadlockDetected:
+        return await connection.execute(sql, parameters)
 
 
 def _cut(connection: Connection) -> None:

@@ -12,6 +12,7 @@ class Problem(Exception):
         super().__init__(message or code)
         self.status = status
         self.code = code
+        self.wording = code  # Its name under `errors`, where one code has several texts.
         self.message = message
         self.values = values
         self.extra: dict[str, object] = {}  # Sent beside "error" in the body.

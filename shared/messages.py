@@ -4,7 +4,7 @@ from datetime import date, datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import Field, computed_field
+from pydantic import BeforeValidator, Field, computed_field
 
 from shared import markdown
 from shared.models import Model, Text
@@ -16,7 +16,9 @@ Tier = Literal[1, 2, 3]
 class Source(Model):
     id: str
     title: str
-    category: str | None = None
+    category: Annotated[str, BeforeValidator(lambda name: name or "")] = Field(
+        "", description="May be empty."
+    )
     language: str
     passage: str = Field(description="The part of the article that was found.")
     url: str | None = None

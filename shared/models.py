@@ -4,7 +4,7 @@ import re
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
-from pydantic_core import PydanticCustomError
+from pydantic_core import ErrorDetails, PydanticCustomError
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -36,7 +36,13 @@ class Model(BaseModel):
 
 def explain(error: ValidationError) -> str:
     """Name each bad field and its fault, without repeating the input."""
-    faults = [
-        f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ") for fault in error.errors()
-    ]
-    return "; ".join(faults[:5])
+    return "; ".join(
+        f"{'.'.join(map(str, fault['loc']))}: {_fault(fault)}".removeprefix(": ")
+        for fault in error.errors()[:5]
+    )
+
+
+def _fault(fault: ErrorDetails) -> str:
+    if fault["type"] == "too_long" and isinstance(fault["input"], str):  # Pydantic would count its "items".
+        return f"must have at most {fault['ctx']['max_length']} characters"
+    return fault["msg"]

@@ -1,11 +1,13 @@
 """Everything outside the process, as one object that is passed to whatever needs it."""
 
 import gc
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
+from uuid import UUID
 
 from shared import desk as desks
 from shared.ai.embedder import Embedder
@@ -45,6 +47,8 @@ class Services:
     edited_contacts: list[desks.Contact] | None = None
     # How each half of Gemini stood when last seen, for when Redis cannot say.
     ai_health: dict[str, "Health"] = field(default_factory=dict)
+    # Whose messages Redis refused lately. Nothing is spent on their next ones before it has been asked.
+    refused: deque[UUID] = field(default_factory=lambda: deque(maxlen=200))
 
     @cached_property
     def desk(self) -> desks.Desk:

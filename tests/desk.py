@@ -1,5 +1,6 @@
 """Drives a desk through its API, as members and staff do."""
 
+import asyncio
 import json
 import time
 from dataclasses import dataclass
@@ -36,6 +37,12 @@ def token(id, key=JWT_SECRET, algorithm="HS256", headers=None, **claims):
     return jwt.encode(
         {name: value for name, value in claims.items() if value is not None}, key, algorithm, headers
     )
+
+
+async def until(condition):
+    async with asyncio.timeout(10):
+        while not condition():  # noqa: ASYNC110 - the stand-in runs in another thread
+            await asyncio.sleep(0.01)
 
 
 def events(text):

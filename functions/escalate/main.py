@@ -35,17 +35,11 @@ async def request_person(call: Call, body: Request) -> Escalated:
     reachable = contacts.shown(await contacts.read(services), call.language)
     reason = (body.reason or "").strip() or None
     urgent = reason is not None and intent.read(services.desk, reason).classification == "urgent"
-    try:
-        if not member.paid:
-            refusal = Problem(403, "paid_only")
-            refusal.extra["upgrade_url"] = services.desk.links.upgrade
-            raise refusal
-        id, alert = await escalations.request(
-            services, member.id, body.conversation_id, reason, urgent=urgent
-        )
-    except Problem as problem:
-        problem.extra["contacts"] = reachable
-        raise
+    if not member.paid:
+        refusal = Problem(403, "paid_only")
+        refusal.extra["upgrade_url"] = services.desk.links.upgrade
+        raise refusal
+    id, alert = await escalations.request(services, member.id, body.conversation_id, reason, urgent=urgent)
 
     notified = False
     if alert:

@@ -1,6 +1,8 @@
 """Takes articles as JSON, or files in a form."""
 
-from pydantic import Field, ValidationError
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, ValidationError
 
 from shared.errors import Invalid
 from shared.http import Call, Function
@@ -12,9 +14,21 @@ from shared.knowledge.article import Article
 from shared.knowledge.vectors import backfill
 from shared.models import Model, explain
 
+# As a `knowledge_base` table has them. Ignoring `is_active` would publish what was withdrawn.
+_COLUMNS = {"is_active": "active", "source_url": "url"}
+
+
+def _in_our_terms(row: object) -> object:
+    if not isinstance(row, dict):
+        return row
+    numbered = {"id": str(row["id"])} if type(row.get("id")) is int else {}
+    return {ours: row[theirs] for theirs, ours in _COLUMNS.items() if theirs in row} | row | numbered
+
 
 class IngestRequest(Model):
-    articles: list[Article] = Field(min_length=1, max_length=MAX_ARTICLES)
+    articles: list[Annotated[Article, BeforeValidator(_in_our_terms)]] = Field(
+        min_length=1, max_length=MAX_ARTICLES
+    )
 
 
 class IngestReply(Model):

@@ -1,5 +1,10 @@
 -- The two round trips of a turn. shared/chat/ledger.py calls them.
 
+-- Whether a model needs to see a message. Small talk, commands and notices tell it nothing.
+create function helpdesk.has_substance(m helpdesk.messages) returns boolean language sql immutable as $$
+    select m.kind in ('question', 'to_staff') or m.answered is not null or m.role = 'staff'
+$$;
+
 -- The turns that the model is shown: all that the summary does not cover, and always the last few.
 create function helpdesk.history(_conversation helpdesk.conversations, _before bigint) returns jsonb
 language plpgsql stable as $$
@@ -9,9 +14,8 @@ begin
             'role', role, 'content', content, 'answered', answered, 'suggestions', suggestions
         ) order by position), '[]')
         from (
-            select *, row_number() over (order by position desc) as age from helpdesk.messages
-            where conversation_id = _conversation.id and position < _before
-              and (kind in ('question', 'to_staff') or answered is not null or role = 'staff')
+            select *, row_number() over (order by position desc) as age from helpdesk.messages m
+            where conversation_id = _conversation.id and position < _before and helpdesk.has_substance(m)
             order by position desc limit 30
         ) recent
         where position > _conversation.summary_through or age <= 6
@@ -44,7 +48,7 @@ end $$;
 -- Records a member's message, once for each key, and returns all that is needed to reply to it.
 create function helpdesk.begin_turn(
     _member jsonb, _conversation uuid, _key text, _text text, _digest text, _kind text, _classification text,
-    _language text, _address text, _limits jsonb, _take_over boolean, _cached_since timestamptz,
+    _language text, _address text, _limits jsonb, _abandoned_before timestamptz, _cached_since timestamptz,
     _lease_until timestamptz, _today date, _now timestamptz
 ) returns jsonb language plpgsql as $$
 declare
@@ -60,6 +64,8 @@ declare
 begin
     -- One at a time for each member, and for all guests together, so that the counts are exact.
     perform pg_advisory_xact_lock(hashtextextended(case plan when 'guest' then 'helpdesk.guests' else me::text end, 0));
+    -- The member's row first, as when they are erased, so that the two cannot deadlock.
+    perform from helpdesk.members where id = me for key share;
     select * into conversation from helpdesk.conversations where id = _conversation and member_id = me for no key update;
     if not found then
         return '{"outcome": "not_found"}';
@@ -77,7 +83,10 @@ begin
         select * into reply from helpdesk.messages where question_id = question.id;
         outcome := case when found then 'finished' else 'to_staff' end;
     elsif not turn.finished and turn.lease_until > _now then
-        outcome := case when _take_over then 'begun' else 'running' end;
+        -- Taking over starts the wait afresh, so that of many retries only one calls the model.
+        update helpdesk.turns set started_at = _now, lease_until = _lease_until
+        where id = turn.id and started_at < _abandoned_before;
+        outcome := case when found then 'begun' else 'running' end;
     else
         _kind := case
             when conversation.with_staff_until > _now then 'to_staff'
@@ -87,7 +96,7 @@ begin
         turn.allowance := case when _kind = 'question' then coalesce(
             helpdesk.allowance(me, (_limits->>plan)::integer, _classification = 'urgent', _address, _limits, _today, _now),
             nullif(turn.allowance, 'quota')
-        ) end;
+        ) when turn.allowance is not null then 'refunded' end;
         outcome := case
             when _kind = 'to_staff' then 'to_staff'
             when _kind = 'question' and turn.allowance is distinct from 'quota' then 'over_quota'
@@ -119,7 +128,7 @@ begin
     return jsonb_build_object(
         'outcome', outcome, 'fresh', fresh, 'member', _member,
         'language', case outcome when 'over_quota' then coalesce(_language, conversation.language) else conversation.language end,
-        'title', conversation.title, 'turn_id', turn.id, 'started_at', turn.started_at, 'points', coalesce(turn.points, 0),
+        'title', conversation.title, 'turn_id', turn.id, 'points', coalesce(turn.points, 0),
         'question_id', question.id, 'kind', question.kind, 'attachments', attachments,
         'reply', case when reply.id is not null then to_jsonb(reply) end,
         'contacts', (select contacts from helpdesk.desk)

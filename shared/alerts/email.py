@@ -7,12 +7,19 @@ from importlib import import_module
 from shared.alerts.outcome import Outcome, detail
 from shared.settings import Settings
 
-MAX_RECIPIENTS = 50
+_MAX_RECIPIENTS = 50
+# It needs no verified domain, and reaches only the owner of the Resend account.
+_TRIAL_SENDER = "onboarding@resend.dev"
 _RATE_LIMIT_PAUSE_SECONDS = 1
 
 
 def is_set_up(settings: Settings) -> bool:
-    return bool(settings.resend_api_key and settings.resend_from)
+    return bool(settings.resend_api_key)
+
+
+def most_recipients(settings: Settings) -> int:
+    """From the trial sender, any other recipient would cost the account's owner their e-mail too."""
+    return _MAX_RECIPIENTS if settings.resend_from else 1
 
 
 async def send(
@@ -20,14 +27,14 @@ async def send(
 ) -> Outcome:
     """Resend sends one e-mail for a key, however often it is asked within a day."""
     if not is_set_up(settings):
-        return Outcome("not_set_up", "RESEND_API_KEY and RESEND_FROM are not both set.")
+        return Outcome("not_set_up", "RESEND_API_KEY is not set.")
     # Slow to import: most requests send nothing, and a WhatsApp under way must not wait for it.
     await asyncio.to_thread(import_module, "resend")
     import resend
 
     resend.api_key, resend.api_url = settings.resend_api_key, settings.resend_api_url.rstrip("/")
     mail: resend.Emails.SendParams = {
-        "from": settings.resend_from,
+        "from": settings.resend_from or _TRIAL_SENDER,
         "to": list(to),
         "subject": " ".join(subject.split()),
         "text": text,

@@ -103,11 +103,10 @@ async def _send_due(services: Services, alert: Row, whatsapp_seconds: float, ema
             together[delivery["first_tried_at"]].append(delivery)
         else:
             tries.append(_by_whatsapp(services, delivery, said, whatsapp_seconds))
+    most = email.most_recipients(services.settings)
     for group in together.values():
-        for start in range(0, len(group), email.MAX_RECIPIENTS):
-            tries.append(
-                _by_email(services, group[start : start + email.MAX_RECIPIENTS], said, email_seconds)
-            )
+        for start in range(0, len(group), most):
+            tries.append(_by_email(services, group[start : start + most], said, email_seconds))
     return sum(await asyncio.gather(*tries))
 
 

@@ -23,7 +23,7 @@ def embed_early(turn: Turn) -> asyncio.Task[Attempt] | None:
     resting = tiers.known(services, "embedding").tier(services.now().timestamp()) > 1
     if forced_leave(turn).get("embedding", "wait" if resting else "call") == "wait":
         return None
-    if turn.entry.asked_lately and turn.cache_keys:
+    if (turn.entry.asked_lately and turn.cache_keys) or turn.caller.id in services.refused:
         return None
     return asyncio.create_task(embedding.attempt(services, turn.query))
 
@@ -55,20 +55,25 @@ async def answer(turn: Turn, gate: Gate, early: asyncio.Task[Attempt] | None) ->
             version = turn.entry.knowledge_version
             return await search.search(turn.services, query, turn.scope, vectors, version=version)
 
-    found = await find(turn.query, early)
+    asked = turn.query
+    found = await find(asked, early)
     if gate.leave["generation"] == "wait":
-        return _quoted(turn, found, gate.tier)
+        return _quoted(turn, asked, found, gate.tier)
 
-    writer = Writer(
-        turn, gate, lambda restated: find(Query(restated, language_of(turn.services.desk, restated)))
-    )
+    async def find_again(restated: str) -> Found:
+        nonlocal asked, found
+        asked = Query(restated, language_of(turn.services.desk, restated))
+        found = await find(asked)
+        return found
+
+    writer = Writer(turn, gate, find_again)
     written = await writer.answer(found)
     health = gate.health["generation"]
     if writer.responded:
         turn.responded = writer.responded
     elif writer.outage:
         health = await tiers.failed(turn.services, "generation", health, writer.outage)
-    return written or _quoted(turn, found, health.tier(turn.services.now().timestamp()))
+    return written or _quoted(turn, asked, found, health.tier(turn.services.now().timestamp()))
 
 
 async def look_up(services: Services, query: Query, scope: Scope) -> Found:
@@ -76,12 +81,12 @@ async def look_up(services: Services, query: Query, scope: Scope) -> Found:
     return await search.search(services, query, scope, await embedding.unless_resting(services, query))
 
 
-def _quoted(turn: Turn, found: Found, tier: Tier) -> Answer:
+def _quoted(turn: Turn, asked: Query, found: Found, tier: Tier) -> Answer:
     answer = Answer(
         classification=turn.intent.classification, tier=3 if tier == 3 else 2, on_topic=found.on_topic
     )
     if found.answerable and found.results:
-        quote = search.quote(turn.services.desk, turn.query, found)
+        quote = search.quote(turn.services.desk, asked, found)
         answer.text, answer.sources = quote.text, [source_of(quote.result, quote.text)]
         answer.quoted = answer.on_topic = True
     if answer.on_topic:

@@ -1,5 +1,6 @@
 """Answers to opening questions, shared by everybody with the same scope."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import blake2b
 
@@ -35,6 +36,8 @@ if over > 0 then
 end
 """
 
+_DROP = "for i = 2, #KEYS do redis.call('DEL', KEYS[i]) redis.call('ZREM', KEYS[1], KEYS[i]) end"
+
 _CLEAR = """
 for _, key in ipairs(redis.call('ZRANGE', KEYS[1], 0, -1)) do redis.call('DEL', key) end
 redis.call('DEL', KEYS[1])
@@ -60,6 +63,11 @@ async def keep(services: Services, keys: tuple[str, str], answer: Answer) -> Non
                 settings.ai_cache_max_size,
             ],
         )
+
+
+async def drop(services: Services, keys: Sequence[str]) -> None:
+    with suppress(RedisDown):
+        await services.redis.script(_DROP, [ORDER, *keys])
 
 
 async def clear(services: Services) -> None:

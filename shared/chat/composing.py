@@ -34,7 +34,9 @@ def for_small_talk(turn: Turn) -> str:
         return paragraphs(with_contacts(turn, "chat.offer_upgrade"), upgrade_link(turn))
     if kind == "rewards":
         return turn.say("chat.rewards" if desk.features.points else "chat.no_rewards", points=member.points)
-    return turn.say(f"chat.{kind}", desk=desk.name)
+    reply = turn.say(f"chat.{kind}", desk=desk.name)
+    # A bare "help" is read as `about`, and a few who type it are in trouble.
+    return paragraphs(reply, with_contacts(turn, "chat.contact_us")) if kind == "about" else reply
 
 
 def emergency(turn: Turn) -> str:
@@ -44,8 +46,9 @@ def emergency(turn: Turn) -> str:
 
 
 def with_contacts(turn: Turn, key: str) -> str:
-    # An urgent reply has already led with the emergency ones.
-    listed = [contact for contact in all_contacts(turn) if not (turn.urgent and contact.emergency)]
+    # An urgent reply has already led with the emergency ones, and repeats them only for want of others.
+    every = all_contacts(turn)
+    listed = [contact for contact in every if not (turn.urgent and contact.emergency)] or every
     return paragraphs(turn.say(key), contacts.as_list(sorted(listed, key=lambda contact: contact.emergency)))
 
 

@@ -3,12 +3,11 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal
 from uuid import UUID
 
-from shared import wording
+from shared import contacts, wording
 from shared.ai.prompt import Tokens
 from shared.auth import Caller
 from shared.chat import cache, digest
@@ -45,7 +44,6 @@ class Entry(Model):
     language: str
     title: str | None
     turn_id: UUID | None
-    started_at: datetime | None
     question_id: UUID | None
     kind: str | None
     reply: dict[str, Any] | None
@@ -129,7 +127,8 @@ class Turn:
         personal = entry.history or entry.summary or entry.attachments or self.urgent
         if personal or not (services.settings.ai_cache_ttl_sec and services.settings.ai_cache_max_size):
             return None
-        return cache.keys(self.digest, self.language, self.scope, entry.knowledge_version, services.desk.name)
+        desk = services.desk.name, services.desk.persona, contacts.known(services)
+        return cache.keys(self.digest, self.language, self.scope, entry.knowledge_version, desk)
 
 
 def scope_of(services: Services, member: Member) -> Scope:

@@ -7,13 +7,14 @@ from typing import Any
 from shared import burst, log, quota
 from shared.ai import tiers
 from shared.ai.tiers import Half, Health, Leave
-from shared.chat import cache
+from shared.chat import cache, ledger
 from shared.chat.answer import Answer
 from shared.chat.context import Turn
 from shared.errors import RedisDown
 from shared.messages import Tier
 
 _HALVES: tuple[Half, Half] = ("generation", "embedding")
+_URGENT_A_MINUTE = 5
 
 _LUA = f"""{burst.LUA}{quota.LUA}{tiers.LUA}{cache.LUA}
 local wish = cjson.decode(ARGV[1])
@@ -76,7 +77,7 @@ async def pass_through(turn: Turn) -> Gate:
             }
     health = {half: tiers.known(services, half) for half in _HALVES}
     return Gate(
-        too_fast=given["requests"] > services.desk.limits.requests_per_minute and not _cannot_wait(turn),
+        too_fast=given["requests"] > services.desk.limits.requests_per_minute and not await _excused(turn),
         reserved=given["reserved"],
         tier=tiers.forced_tier(services, turn.entry.tokens_today)
         or health["generation"].tier(services.now().timestamp()),
@@ -89,6 +90,13 @@ async def pass_through(turn: Turn) -> Gate:
 def _cannot_wait(turn: Turn) -> bool:
     """An urgent question that the ledger took is let through: its daily allowances are limit enough."""
     return turn.urgent and turn.entry.fresh and turn.entry.kind == "question"
+
+
+async def _excused(turn: Turn) -> bool:
+    """From the burst limit. Other urgent messages, such as those to staff, have no allowance: a few pass."""
+    if _cannot_wait(turn):
+        return True
+    return turn.urgent and turn.entry.fresh and await ledger.urgent_this_minute(turn) <= _URGENT_A_MINUTE
 
 
 async def _ask_redis(turn: Turn, forced: dict[Half, Leave]) -> dict[str, Any]:

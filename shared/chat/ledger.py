@@ -22,7 +22,7 @@ _KINDS = {"question": "question", "person": "person", "language": "command", "re
 _BEGIN = f"""
 select helpdesk.begin_turn(
     {members.ADMIT}, %(conversation)s, %(key)s, %(text)s, %(digest)s, %(kind)s, %(classification)s,
-    %(language)s, %(address)s, %(limits)s, %(take_over)s, %(cached_since)s, %(lease_until)s,
+    %(language)s, %(address)s, %(limits)s, %(abandoned_before)s, %(cached_since)s, %(lease_until)s,
     %(today)s, %(now)s)
 """
 
@@ -34,14 +34,13 @@ select helpdesk.finish_turn(
 
 async def begin(turn: Turn) -> None:
     """Save the message and fill in `turn.entry`. A retry of a turn that is still running waits for it."""
-    await _begin(turn, take_over=False)
+    await _begin(turn)
     if turn.entry.outcome == "running":
         await burst.check(turn.services, turn.caller.id)
     while turn.entry.outcome == "running":
         await asyncio.sleep(_POLL_SECONDS)
-        now = turn.services.now()
         turn.started = asyncio.get_running_loop().time()
-        await _begin(turn, take_over=now - (turn.entry.started_at or now) > _PATIENCE)
+        await _begin(turn)
 
 
 async def finish(turn: Turn, reply: dict[str, Any], title: str | None, points: int) -> None:
@@ -90,13 +89,22 @@ async def withdraw(turn: Turn) -> None:
         )
 
 
+async def urgent_this_minute(turn: Turn) -> int:
+    count: int = await turn.services.db.value(
+        """select count(*) from helpdesk.turns t join helpdesk.messages m on m.id = t.question_id
+           where t.member_id = %s and t.day = %s and t.started_at > %s and m.classification = 'urgent'""",
+        (turn.caller.id, turn.services.today, turn.services.now() - timedelta(minutes=1)),
+    )
+    return count
+
+
 async def mark_urgent(turn: Turn) -> None:
     await turn.services.db.run(
         "update helpdesk.messages set classification = 'urgent' where id = %s", (turn.entry.question_id,)
     )
 
 
-async def _begin(turn: Turn, *, take_over: bool) -> None:
+async def _begin(turn: Turn) -> None:
     services, now = turn.services, turn.services.now()
     limits = services.desk.limits
     allowances = {
@@ -119,7 +127,7 @@ async def _begin(turn: Turn, *, take_over: bool) -> None:
                 "language": turn.intent.language or turn.question.language,
                 "address": turn.address,
                 "limits": Jsonb(allowances),
-                "take_over": take_over,
+                "abandoned_before": now - _PATIENCE,
                 "cached_since": now - timedelta(seconds=services.settings.ai_cache_ttl_sec),
                 "lease_until": now + timedelta(seconds=LEASE_SECONDS),
             },

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
-from shared import burst, markdown, quota
+from shared import burst, contacts, markdown, quota
 from shared.chat import attachments, composing
 from shared.chat.composing import paragraphs
 from shared.chat.context import Turn
@@ -20,7 +20,10 @@ def saved(turn: Turn) -> Reply:
     assert entry.reply
     turn.urgent = entry.reply["classification"] == "urgent"
     asks_for_person = entry.kind == "person"
-    fields: dict[str, Any] = entry.reply | {"message_id": entry.reply["id"], "answered": entry.reply["answered"] is not False}
+    fields: dict[str, Any] = entry.reply | {
+        "message_id": entry.reply["id"],
+        "answered": entry.reply["answered"] is not False,
+    }
     return _reply(
         turn,
         _rate_limit(turn),
@@ -76,24 +79,14 @@ async def unsaved(turn: Turn) -> Reply:
 async def over_quota(turn: Turn) -> Problem:
     services, say = turn.services, turn.say
     plan, limits = quota.plan_of(turn.entry.member), quota.limits(services.desk)
-    message = say(f"quota.{plan}", limit=limits[plan], paid_limit=limits["paid"])
+    in_danger = contacts.in_danger(composing.all_contacts(turn), say)
+    sentences = [say(f"quota.{plan}", limit=limits[plan], paid_limit=limits["paid"]), in_danger]
     if turn.urgent:
         kept = turn.entry.outcome == "over_quota" and turn.entry.question_id
         alerted = bool(kept and await notify.urgent(services, turn.question.conversation_id, kept))
-        # An error's message is plain text.
-        numbers = [
-            f"{contact.label}: {contact.phone or contact.email or contact.url}."
-            for contact in composing.all_contacts(turn)
-            if contact.emergency
-        ]
-        sentences = [say("chat.urgent"), *numbers] if numbers else []
-        sentences += [
-            say("quota.urgent"),
-            say("quota.urgent_saved") if kept else "",
-            alert_note(turn, alerted),
-        ]
-        message = " ".join(filter(None, sentences))
-    problem = Problem(429, "rate_limit_exceeded", message)
+        saved = say("quota.urgent_saved") if kept else ""
+        sentences = [in_danger, say("quota.urgent"), saved, alert_note(turn, alerted)]
+    problem = Problem(429, "rate_limit_exceeded", " ".join(filter(None, sentences)))
     problem.headers["Retry-After"] = str(quota.seconds_left(services))
     problem.extra = {
         # A guest may have messages left while their address, or all guests together, have none.

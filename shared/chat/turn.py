@@ -12,7 +12,7 @@ from shared.chat.context import Turn
 from shared.chat.gate import Gate
 from shared.chat.reply import Question, Reply
 from shared.chat.stream import Emit, Stream
-from shared.errors import DatabaseDown, Problem
+from shared.errors import DatabaseDown, NotFound
 from shared.handover import notify
 from shared.language import intent as intents
 from shared.language.detect import language_of
@@ -43,10 +43,6 @@ async def take(
             raise
     except DatabaseDown:
         return await outcomes.unsaved(turn)
-    except Problem as problem:
-        if turn.urgent:
-            problem.extra["contacts"] = composing.all_contacts(turn)
-        raise
     finally:
         log.note(tokens=turn.tokens)
 
@@ -56,6 +52,7 @@ async def _carry_out(turn: Turn) -> Reply:
     try:
         passed = await gate.pass_through(turn)
         if passed.too_fast or not passed.reserved:
+            turn.services.refused.append(turn.caller.id)
             await ledger.withdraw(turn)
             raise burst.TooFast if passed.too_fast else await outcomes.over_quota(turn)
         if turn.entry.outcome == "over_quota":
@@ -108,12 +105,20 @@ async def _save(turn: Turn, passed: Gate, answer: Answer | None, alerted: bool) 
     if turn.urgent:
         reply |= {"classification": "urgent", "suggestions": []}
     log.note(tier=said.tier)
-    writes = [ledger.finish(turn, reply, title, points.earned(turn, answer))]
+    writes = []
     if turn.responded:
         writes.append(tiers.succeeded(services, "generation", turn.responded))
     if answer and turn.cache_keys and not (turn.urgent or turn.approved or passed.cached):
         writes.append(cache.keep(services, turn.cache_keys, answer))
-    await asyncio.gather(*writes)
+    in_redis = asyncio.gather(*writes)
+    try:
+        await ledger.finish(turn, reply, title, points.earned(turn, answer))
+    except NotFound:  # The member may have been erased meanwhile, and an answer may echo their question.
+        await in_redis
+        await cache.drop(services, turn.cache_keys or ())
+        raise
+    finally:
+        await in_redis
 
 
 def _title(text: str) -> str:

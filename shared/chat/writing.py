@@ -69,6 +69,8 @@ class Writer:
                     break
                 found = await self._search_again(restated)
                 passages = prompting.within_budget(found.results)
+                if found.answerable:  # Should the second call fail, a quote is better than "I don't know".
+                    answer = None
             composing.show(turn, Answer())
             if turn.seconds >= self._seconds:
                 break

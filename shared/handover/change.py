@@ -19,6 +19,9 @@ Status = Literal["pending", "acknowledged", "resolved", "dismissed"]
 
 STAFF_SILENCE = timedelta(days=1)
 
+_CONVERSATION = """helpdesk.conversations where id = coalesce(
+    %(conversation)s, (select conversation_id from helpdesk.escalations where id = %(escalation)s))"""
+
 
 class AlreadyOpen(Problem):
     def __init__(self, escalation: Row) -> None:
@@ -143,13 +146,13 @@ async def changing(
 ) -> AsyncIterator[Change]:
     ids = {"conversation": conversation, "escalation": escalation}
     async with services.db.transaction() as connection:
-        cursor = await connection.execute(
-            """select * from helpdesk.conversations
-               where id = coalesce(%(conversation)s, (
-                   select conversation_id from helpdesk.escalations where id = %(escalation)s))
-               for update""",
-            ids,
+        # The members' rows first, as when one is erased, so that the two cannot deadlock.
+        await connection.execute(
+            f"""select from helpdesk.members
+                where id in (%(actor)s, (select member_id from {_CONVERSATION})) for key share""",
+            ids | {"actor": actor},
         )
+        cursor = await connection.execute(f"select * from {_CONVERSATION} for no key update", ids)
         locked = await cursor.fetchone()
         if locked is None or (own and locked["member_id"] != actor):
             raise NotFound

@@ -39,7 +39,8 @@ async def read(call: Call, handler: Handler, path: Mapping[str, str]) -> dict[st
     for name, adapter in _adapters(handler).items():
         try:
             if name == "body":
-                arguments[name] = adapter.validate_json(await call.request.body() or b"{}")
+                call.body = await call.request.body()
+                arguments[name] = adapter.validate_json(call.body or b"{}")
             elif name == "query":
                 arguments[name] = adapter.validate_python(dict(call.request.query_params))
             else:
@@ -47,8 +48,21 @@ async def read(call: Call, handler: Handler, path: Mapping[str, str]) -> dict[st
         except ValidationError as error:
             if name in path:
                 raise NotFound from None
-            raise Problem(400, "invalid_request", cause=explain(error)) from None
+            raise _refusal(call, error) from None
     return arguments
+
+
+def _refusal(call: Call, error: ValidationError) -> Problem:
+    """What a member can get wrong by typing is said in their language. The rest is for programmers."""
+    problem = Problem(400, "invalid_request", cause=explain(error))
+    fault = error.errors()[0]
+    problem.extra["field"] = ".".join(map(str, fault["loc"])) or None
+    if not call.for_staff and isinstance(fault["input"], str):
+        if fault["type"] in ("too_long", "string_too_long"):
+            problem.wording, problem.values = "text_too_long", {"limit": f"{fault['ctx']['max_length']:,}"}
+        elif fault["type"] == "blank":
+            problem.wording = "text_empty"
+    return problem
 
 
 @cache

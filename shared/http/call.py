@@ -13,6 +13,7 @@ from shared import auth, wording
 from shared.auth import Caller
 from shared.errors import Problem
 from shared.members import Member
+from shared.routes import Route
 from shared.services import Services
 
 
@@ -25,6 +26,8 @@ class Call:
     member: Member = field(init=False)
     # The language that the request named, or that of the conversation it turned out to be about.
     chosen_language: str | None = None
+    route: Route | None = None
+    body: bytes = b""  # As sent, once it has been read as JSON.
 
     @property
     def language(self) -> str:
@@ -32,6 +35,10 @@ class Call:
         accepted = self.request.headers.get("accept-language", "").lower().split(",")
         wanted = [self.chosen_language, *(tag.split(";")[0].split("-")[0].strip() for tag in accepted)]
         return next((language for language in wanted if language and language in offered), offered[0])
+
+    @property
+    def for_staff(self) -> bool:
+        return self.route is not None and self.route.role in ("staff", "admin")
 
     @property
     def say(self) -> wording.Wording:

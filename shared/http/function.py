@@ -76,6 +76,7 @@ class Function:
         for route, path in found:
             if route.method == scope["method"].replace("HEAD", "GET"):
                 log.note(route=f"{route.method} {route.path}")
+                call.route = route
                 call.request = arguments.limited_request(scope, receive, route.max_bytes)
                 if call.request.query_params.get("language") in call.services.desk.languages:
                     call.chosen_language = call.request.query_params["language"]

@@ -34,7 +34,7 @@ async def respond(call: Call, work: Callable[[Emit], Awaitable[object]]) -> Resp
         except Exception as error:
             if not begun.is_set():
                 raise
-            emit("error", error_body(call, as_problem(error)))
+            emit("error", await error_body(call, as_problem(error)))
         finally:
             events.put_nowait(None)
             begun.set()

@@ -64,13 +64,16 @@ async def run(services: Services, seconds: float) -> Counts:
 
 async def _summarise(services: Services, conversation: Row) -> str:
     messages = await services.db.all(
-        """select position, role, content from helpdesk.messages
+        """select position, role, content, helpdesk.has_substance(m) as matters from helpdesk.messages m
            where conversation_id = %s and position > %s order by position limit %s""",
         (conversation["id"], conversation["summary_through"], _MESSAGES_AT_ONCE),
     )
     if not messages:
         return "skipped"
-    lines = [f"{message['role']}: {message['content'][:2000]}" for message in messages]
+    lines = [f"{each['role']}: {each['content'][:2000]}" for each in messages if each["matters"]]
+    if not lines:  # Small talk costs a member nothing, so it must cost the desk no tokens.
+        await _save(services, conversation, conversation["summary"], messages)
+        return "skipped"
     text = "\n".join([f"earlier summary: {conversation['summary'] or 'none'}", *lines])
     tokens: Tokens = {}
     try:
@@ -80,7 +83,11 @@ async def _summarise(services: Services, conversation: Row) -> str:
         return "outage" if isinstance(error, Outage | TimeoutError) else "skipped"
     finally:
         await services.db.run("select helpdesk.spend_tokens(%s, %s)", (services.today, prompt.total(tokens)))
-    saved = await services.db.run(
+    return "saved" if await _save(services, conversation, summary, messages) else "skipped"
+
+
+async def _save(services: Services, conversation: Row, summary: str | None, messages: list[Row]) -> int:
+    return await services.db.run(
         _SAVE,
         {
             "id": conversation["id"],
@@ -89,7 +96,6 @@ async def _summarise(services: Services, conversation: Row) -> str:
             "through": messages[-1]["position"],
         },
     )
-    return "saved" if saved else "skipped"
 
 
 async def _write(services: Services, asked: Prompt, tokens: Tokens) -> str:

@@ -1,8 +1,14 @@
+import asyncio
+import threading
+
 import pytest
 
+from shared import contacts, erasure
+from shared.desk import Contact
 from shared.knowledge import store
 from shared.status import ai_status
 from tests.conftest import ARTICLES
+from tests.desk import until
 from tests.stand_ins.gemini import Act
 
 pytestmark = pytest.mark.usefixtures("gemini", "articles")
@@ -72,3 +78,18 @@ async def test_the_least_recently_used_goes_out(services, written_anew):
     assert [await written_anew(question) for question in asked] == [True, True, False, True, False, True]
     keys = await services.redis.command("KEYS", "helpdesk:cache:written:*")
     assert [3500 < await services.redis.command("TTL", key) <= 3600 for key in keys] == [True, True]
+
+
+async def test_an_answer_does_not_outlast_the_contacts_that_it_may_state(services, written_anew):
+    await written_anew(FEES)
+    await contacts.save(services, [Contact(label={"en": "Office"}, phone="080 5550 0100")])
+    assert await written_anew(FEES)
+
+
+async def test_nothing_is_kept_of_a_member_who_is_erased_mid_turn(gemini, services, free):
+    gemini.script = [Act(hold=(hold := threading.Event()))]
+    turn = asyncio.create_task(free.send(FEES))
+    await until(lambda: gemini.generations)
+    await erasure.erase(services, free.id)
+    hold.set()
+    assert ((await turn).status_code, (await ai_status(services)).cache.entries) == (404, 0)

@@ -55,6 +55,12 @@ async def test_a_summary_comes_past_ten_messages_and_then_five_behind(gemini, ar
     assert "Question 12" in gemini.generations[-1].text
 
 
+async def test_small_talk_is_not_summarised(gemini, free, cron):
+    for _ in range(6):
+        await free.ask("hello")
+    assert ((await cron("summarize"))["result"], gemini.generations) == ({"summarised": 0}, [])
+
+
 async def test_a_late_cron_loses_none_of_the_last_thirty_messages(gemini, articles, paid):
     await chat(paid, 17)
     turns = gemini.generations[-1].turns

@@ -126,3 +126,10 @@ async def test_uploaded_files_are_embedded(gemini, upload, services):
         "SELECT count(*) AS wanted, count(embedding) AS made FROM helpdesk.vectors"
     )
     assert vectors["made"] == vectors["wanted"] > 0
+
+
+async def test_a_row_of_a_knowledge_base_table_keeps_its_meaning(admin):
+    row = FEES | {"id": 7, "is_active": False, "source_url": "https://example.org/fees"}
+    assert statuses(await admin.post("/ingest", {"articles": [row]})) == [("7", "created")]
+    [text] = (await admin.get("/admin/articles/7")).json()["texts"]
+    assert (text["active"], text["url"]) == (False, "https://example.org/fees")

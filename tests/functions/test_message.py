@@ -69,7 +69,7 @@ async def test_a_member_can_ask_for_the_other_language(free):
 async def test_side_paths_keep_a_conversations_mizo(free, limits):
     await free.start("lus")
     assert (await free.ask("Who won the chess world championship?"))["content"].startswith("Ka hre lo")
-    assert "hman theih a ni lo" in (await free.send(" ")).json()["error"]["message"]
+    assert "a ruak" in (await free.send(" ")).json()["error"]["message"]
     limits(free_per_day=1)
     assert "i hmang zo ta" in (await free.send(FEES)).json()["error"]["message"]
     limits(requests_per_minute=1)
@@ -113,7 +113,7 @@ async def test_the_first_question_gives_the_title(free, question, title):
         (b'{"conversation_id": "ID", "message": " \\n"}', 400, "must not be empty"),
         (b'{"conversation_id": "ID", "message": "a\\u0000"}', 400, "NUL"),
         (b'{"conversation_id": "ID", "message": "a\\ud800"}', 400, "Invalid JSON"),
-        (b'{"conversation_id": "ID", "message": "' + b"a" * 2001 + b'"}', 400, "at most 2000"),
+        (b'{"conversation_id": "ID", "message": "' + b"a" * 2001 + b'"}', 400, "2,000 characters"),
         (b'{"conversation_id": "ID", "message": "' + b"a" * 70_000 + b'"}', 413, "64 kB"),
         (b'{"conversation_id": "7", "message": "fees"}', 400, "conversation_id"),
         (b'{"conversation_id": "00000000-0000-4000-8000-000000000000", "message": "fees"}', 404, "not found"),
@@ -147,3 +147,17 @@ async def test_logs_hold_timings_and_no_text_token_or_address(gemini, free, caps
     assert line["tier"] == 1
     assert sum(*line["tokens"].values()) > 0
     assert not any(secret in logged for secret in ("Zothansanga", "₹", free.token, "127.0.0.1"))
+
+
+@pytest.mark.parametrize(("text", "opening"), [("", "I thuthawn hi a ruak"), ("a" * 2001, "A sei lutuk")])
+async def test_a_refusal_is_in_the_language_of_the_conversation_that_it_is_about(free, text, opening):
+    mizo = await free.start("lus")
+    await free.start("en")
+    for named in ({"conversation_id": mizo}, {"language": "lus"}):
+        assert (await free.send(text, **named)).json()["error"]["message"].startswith(opening)
+
+
+async def test_a_category_is_always_a_string(admin, free):
+    article = {"id": "parking", "title": "Parking", "content": "Parking is free."}
+    await admin.post("/ingest", {"articles": [article]})
+    assert (await free.ask("Parking"))["sources"][0]["category"] == ""

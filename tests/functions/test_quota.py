@@ -5,8 +5,9 @@ from collections import Counter
 import pytest
 
 from shared import quota, search
-from shared.chat import ledger
+from shared.chat import embedding, ledger
 from shared.routes import ROUTES
+from tests.desk import until
 from tests.stand_ins.gemini import Act
 
 pytestmark = pytest.mark.usefixtures("articles")
@@ -22,12 +23,6 @@ async def rush(member, count=20):
 
 async def reserved(services, member):
     return await services.redis.command("SCARD", quota.keys(services, member.id)[0])
-
-
-async def until(condition):
-    async with asyncio.timeout(10):
-        while not condition():  # noqa: ASYNC110 - the stand-in runs in another thread
-            await asyncio.sleep(0.01)
 
 
 async def test_of_twenty_at_once_exactly_five_are_served(services, free):
@@ -151,3 +146,20 @@ async def test_the_burst_limit_holds_with_redis_down(free, limits, outage, clock
         assert [(await free.send("hello")).status_code for _ in range(3)] == [200, 200, 429]
         clock.advance(seconds=61)
         assert (await free.send("hello")).status_code == 200
+
+
+async def test_of_many_retries_only_one_takes_over(gemini, free, clock):
+    await crash_during_generation(gemini, free)
+    clock.advance(seconds=10)
+    gemini.usually = Act(delay=0.3)
+    replies = await asyncio.gather(*(free.ask(FEES, key="one") for _ in range(5)))
+    assert (len({reply["message_id"] for reply in replies}), len(gemini.generations)) == (1, 2)
+
+
+async def test_messages_past_the_burst_limit_stop_costing_embeddings(gemini, free, limits, monkeypatch):
+    await free.start()
+    limits(requests_per_minute=0)
+    await free.send(FEES)
+    started = []
+    monkeypatch.setattr(embedding, "attempt", lambda *arguments: started.append(arguments))
+    assert ((await free.send(FEES)).status_code, started) == (429, [])

@@ -2,6 +2,8 @@
 
 import pytest
 
+from shared import contacts
+from shared.desk import Contact
 from tests import desk
 from tests.stand_ins.gemini import says
 
@@ -66,3 +68,33 @@ async def test_the_contacts_come_with_everything_down(free, outage):
 async def test_the_contacts_come_even_with_a_wrong_conversation_id(free):
     free.conversation = "00000000-0000-4000-8000-000000000000"
     assert (await free.send(URGENT)).json()["contacts"][0]["phone"] == "112"
+
+
+async def test_the_contacts_come_with_a_message_that_is_too_long_or_signed_out(free):
+    assert (await free.send(URGENT * 100)).json()["contacts"][0]["phone"] == "112"
+    free.token = desk.token(free.id, exp=1)
+    assert (await free.send(URGENT)).json()["contacts"][0]["phone"] == "112"
+
+
+@pytest.mark.parametrize("limit", ["free_per_day", "requests_per_minute"])
+async def test_every_429_gives_the_emergency_number_in_its_message(free, limits, limit):
+    await free.start()
+    limits(**{limit: 0})
+    assert (await free.send("How much is membership?")).json()["error"]["message"].endswith("112.")
+
+
+async def test_the_burst_limit_lets_a_few_urgent_messages_through_to_staff(paid, admin, escalate, limits):
+    await admin.post(f"{(await escalate(paid))['path']}/acknowledge")
+    limits(requests_per_minute=0)
+    assert [(await paid.send(URGENT)).status_code for _ in range(6)] == [200] * 5 + [429]
+    limits(requests_per_minute=100)
+    assert [message["content"] for message in await paid.messages()].count(URGENT) == 5
+
+
+async def test_a_bare_help_gets_the_contacts(free):
+    assert "tel:112" in (await free.ask("help"))["content"]
+
+
+async def test_with_only_emergency_contacts_no_sentence_leads_to_nothing(services, free):
+    await contacts.save(services, [Contact(label={"en": "Police"}, phone="112", emergency=True)])
+    assert (await free.ask("I want to end my life"))["content"].endswith("here:\n\n- Police: [112](tel:112)")

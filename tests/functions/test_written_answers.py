@@ -19,7 +19,7 @@ from tests.stand_ins.server import serving
 pytestmark = pytest.mark.usefixtures("gemini", "articles")
 
 FEES = "How much is membership?"
-UNSURE = "Engzat nge ka chawi ngai ang le?"
+UNSURE = "Khawi atangin nge lawng ka hawh theih ang?"
 SMALL, LARGE = "gemini-3.5-flash-lite", "gemini-helium"
 
 
@@ -107,6 +107,13 @@ async def test_when_the_articles_do_not_fit_the_question_is_restated_and_searche
     reply = await free.ask(UNSURE)
     assert [source["id"] for source in reply["sources"]] == ["office"]
     assert len(gemini.generations) == 2
+
+
+async def test_what_the_restated_question_finds_is_quoted_if_the_second_call_fails(gemini, free, limits):
+    limits(whole_base_tokens=10)
+    gemini.script = [says("", answered=False, topic="ours", restated="Office hours"), Act(status=500)]
+    reply = await free.ask(UNSURE)
+    assert (reply["quoted"], [source["id"] for source in reply["sources"]]) == (True, ["office"])
 
 
 async def test_what_members_and_articles_say_stays_out_of_the_instruction(gemini, services, free):

@@ -47,7 +47,7 @@ async def test_somebody_elses_conversation_is_not_found(paid, person, escalate):
 @pytest.mark.parametrize("reason", ["x" * 1001, "nul \x00", 5])
 async def test_a_bad_reason_is_refused(paid, reason):
     response = await paid.post("/chat/escalate", {"conversation_id": await paid.start(), "reason": reason})
-    assert response.status_code == 400 and "reason" in response.json()["error"]["message"]
+    assert response.status_code == 400 and response.json()["field"] == "reason"
 
 
 async def test_urgency_makes_the_priority_high_whenever_it_shows(person, admin, escalate):
