@@ -15,12 +15,21 @@ async def add_photo(call: Call, id: UUID) -> store.Photo:
     """Add a JPEG, PNG or WebP photo, sent as the multipart field `file`. A repeat is stored once."""
     require(call.services.desk.features.evidence)
     await own_conversation(call, id)
-    async with call.files() as files:
-        if len(files) > 1:
-            raise Problem(400, "invalid_request", cause="Send one photo at a time.")
-        photo = await store.add(call.services, call.member.id, id, await files[0].read())
+    photo = await store.add(call.services, call.member.id, id, await _file(call))
     await dossier.mark_used(call.services, id, call.say("letter_chat.photo_added"))
     return photo
+
+
+async def _file(call: Call) -> bytes:
+    try:
+        async with call.files() as files:
+            if len(files) > 1:
+                raise Problem(400, "invalid_request", cause="Send one photo at a time.")
+            return await files[0].read()
+    except Problem as problem:
+        if problem.status == 413:  # The limit to name is that on a photo, not that on the request.
+            raise Problem(413, "photo_size", megabytes=store.MAX_MEGABYTES) from None
+        raise
 
 
 async def read_photo(call: Call, id: UUID) -> Response:

@@ -1,13 +1,11 @@
 """From a question to a letter and the map, on the civic desk."""
 
 import asyncio
-import random
-from io import BytesIO
 from urllib.parse import unquote
 
 import pypdfium2
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 from playwright.async_api import expect
 from starlette.responses import Response
 
@@ -51,11 +49,9 @@ def file(name, data, kind="image/jpeg"):
 
 def phone_photo():
     """Over a platform's 4.5 MB, and lying on its side."""
-    output, exif = BytesIO(), Image.Exif()
-    exif[0x0112] = 6
-    noise = Image.frombytes("L", (3000, 2000), random.Random(1).randbytes(6_000_000))
-    noise.save(output, "JPEG", quality=88, exif=exif)
-    return output.getvalue().ljust(4_900_000, b"\0")
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    return picture(size=(3000, 2000), exif=exif).ljust(4_900_000, b"\0")
 
 
 async def add_photos(page, label, *files):

@@ -46,7 +46,8 @@ async def test_a_retried_upload_is_stored_once_even_at_the_limit(free):
 
 
 async def test_five_megabytes_each_and_twenty_in_all(free):
-    assert refusal(await upload(free, picture() + bytes(5 * 2**20))) == (413, "photo_size")
+    for size in (5 * 2**20, 9_000_000):
+        assert refusal(await upload(free, picture() + bytes(size))) == (413, "photo_size")
     responses = [await upload(free, data) for data in different(5, padding=5_000_000)]
     assert [response.status_code for response in responses[:4]] == [200] * 4
     assert refusal(responses[4]) == (409, "photo_total")
