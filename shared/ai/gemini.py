@@ -23,6 +23,7 @@ _CONNECTIONS = httpx2.Limits(max_connections=None, max_keepalive_connections=20,
 class Gemini:
     def __init__(self, settings: Settings) -> None:
         self.model = settings.gemini_embedding_model
+        self.replies = 0  # How many it has written to the end.
         self._thinking_level = types.ThinkingLevel(settings.gemini_thinking_level.upper())
         # Left alone, the SDK reads the trusted certificates once more for each kind of client that it has.
         trust = httpx2.create_ssl_context()
@@ -69,6 +70,7 @@ class Gemini:
                         yield "".join(part.text for part in parts if part.text and not part.thought)
         if finish is None:  # The SDK raises nothing when a stream closes early.
             raise Outage("the stream was cut", transient=True)
+        self.replies += 1
 
     async def embed_questions(self, texts: Sequence[str]) -> list[Embedding]:
         prefixed = [f"task: search result | query: {text}" for text in texts]

@@ -80,7 +80,7 @@ class Writer:
         turn, gemini, loop = self.turn, self.turn.services.gemini, asyncio.get_running_loop()
         assert gemini
         deadline, longest = turn.started + self._seconds, turn.started + _LONGEST_SECONDS
-        late = turn.seconds > turn.services.settings.ai_deadline_sec / 2
+        late, replies = turn.seconds > turn.services.settings.ai_deadline_sec / 2, gemini.replies
         try:
             with log.stage("generate"):
                 async with (
@@ -98,7 +98,8 @@ class Writer:
         except TimeoutError:
             if turn.seconds >= _LONGEST_SECONDS:
                 raise Rejected("the reply went on too long") from None
-            if late:  # A crowded instance or a slow database used the time, which is no fault of Gemini's.
+            # Gemini is not down if the time went before it was called, or if others had replies meanwhile.
+            if late or gemini.replies > replies:
                 raise Rejected("too little time was left") from None
             raise Outage("no reply in time") from None
         draft.finish()

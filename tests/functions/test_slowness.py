@@ -90,3 +90,11 @@ async def test_time_lost_before_the_model_is_called_is_no_outage(gemini, service
         await asyncio.sleep(0.7)
     assert (await asking)["quoted"]
     assert (await tiers.read(services, "generation")).failures == 0
+
+
+@pytest.mark.settings(AI_DEADLINE_SEC="1.5")
+async def test_one_slow_reply_among_prompt_ones_is_no_outage(gemini, services, free, paid):
+    gemini.script = [HANG]  # For whichever comes first.
+    replies = await asyncio.gather(free.ask("How much is membership?"), paid.ask("When is the office open?"))
+    assert sorted(reply["tier"] for reply in replies) == [1, 2]
+    assert (await tiers.read(services, "generation")).failures == 0

@@ -30,8 +30,9 @@ from tests.benchmarks.speed.rig import TURNS_A_CONVERSATION, install, rig
 STARTS = 9
 WARM_UP = 60
 TURNS = 600
-CROWD = 200
 MODEL_SECONDS = 2
+# So many turns, begun within so many seconds. Either way all are waiting on the model at once.
+CROWDS = [(100, MODEL_SECONDS), (200, MODEL_SECONDS), (200, 0)]
 DELAY = 0.02
 
 
@@ -169,9 +170,9 @@ async def crowd(rig, sides):
         await warmed(rig, instance)
         rig.gemini(generation={"delay": MODEL_SECONDS})
         lone = median([(await turns(instance, 1, 0))[0] for _ in range(3)])
-        for name, spread in ((f"arriving over {MODEL_SECONDS} s", MODEL_SECONDS), ("in the same instant", 0)):
-            p95 = median([percentile(await turns(instance, CROWD, spread), 95) for _ in range(3)])
-            row(f"{CROWD} turns {name}: p95, lone", "ms", p95 * 1000, lone * 1000, 1.25)
+        for count, spread in CROWDS:
+            p95 = median([percentile(await turns(instance, count, spread), 95) for _ in range(3)])
+            row(f"{count} turns within {spread} s: p95, and a lone turn", "ms", p95 * 1000, lone * 1000, 1.25)
             print(f"  no error; replies by tier: {dict(tiers)}")
             tiers.clear()
         print(f"  {await rig.services.db.value(connections)} Postgres connections, target 10")

@@ -20,7 +20,7 @@ QUESTIONS = 1000
 CHARACTERS_A_TOKEN = 3.5  # English takes about 4, and Mizo fewer.
 TOKENS_WRITTEN = 300  # An answer with its title and suggestions.
 
-_SIZE = """select sum(pg_total_relation_size(oid)) from pg_class
+_SIZE = """select sum(pg_total_relation_size(oid))::bigint from pg_class
            where relnamespace = 'helpdesk'::regnamespace and relkind = 'r'"""
 
 
