@@ -8,7 +8,7 @@ from shared import contacts, conversations
 from shared.alerts import sending
 from shared.contacts import ShownContact
 from shared.errors import DatabaseDown, Problem
-from shared.handover import escalations
+from shared.handover import escalations, notify
 from shared.http import Call, Function
 from shared.language import intent
 from shared.models import Model, Text
@@ -35,11 +35,21 @@ async def request_person(call: Call, body: Request) -> Escalated:
     reachable = contacts.shown(await contacts.read(services), call.language)
     reason = (body.reason or "").strip() or None
     urgent = reason is not None and intent.read(services.desk, reason).classification == "urgent"
-    if not member.paid:
-        refusal = Problem(403, "paid_only")
-        refusal.extra["upgrade_url"] = services.desk.links.upgrade
-        raise refusal
-    id, alert = await escalations.request(services, member.id, body.conversation_id, reason, urgent=urgent)
+    try:
+        if not member.paid:
+            refusal = Problem(403, "paid_only")
+            refusal.extra["upgrade_url"] = services.desk.links.upgrade
+            raise refusal
+        id, alert = await escalations.request(
+            services, member.id, body.conversation_id, reason, urgent=urgent
+        )
+    except Problem as problem:
+        if reason and urgent and problem.status in (403, 409):
+            kept = await escalations.keep_urgent_reason(services, member.id, body.conversation_id, reason)
+            await notify.urgent(services, body.conversation_id, kept)
+            said = contacts.in_danger(reachable, call.say), call.say("quota.urgent_saved")
+            problem.message = " ".join(said).strip()
+        raise
 
     notified = False
     if alert:

@@ -23,6 +23,22 @@ async def request(
         return change.escalation["id"], await change.alert("escalation")
 
 
+async def keep_urgent_reason(services: Services, member: UUID, conversation: UUID, reason: str) -> UUID:
+    """A request was refused, but staff must hear of its reason: it is saved, once, as an urgent message."""
+    message = uuid5(conversation, f"{services.today} {reason}")
+    async with changing(services, member, conversation=conversation, own=True) as change:
+        await change.run(
+            """insert into helpdesk.messages
+                   (id, conversation_id, role, content, language, kind, classification, created_at)
+               values (%(id)s, %(conversation)s, 'user', %(text)s, %(language)s, 'person', 'urgent', %(now)s)
+               on conflict do nothing""",
+            id=message,
+            text=reason,
+            language=change.conversation["language"],
+        )
+    return message
+
+
 async def take_over(services: Services, staff: UUID, conversation: UUID, reason: str | None) -> UUID:
     """Staff open an escalation unasked, and so acknowledge it."""
     async with changing(services, staff, conversation=conversation) as change:

@@ -98,3 +98,18 @@ async def test_a_bare_help_gets_the_contacts(free):
 async def test_with_only_emergency_contacts_no_sentence_leads_to_nothing(services, free):
     await contacts.save(services, [Contact(label={"en": "Police"}, phone="112", emergency=True)])
     assert (await free.ask("I want to end my life"))["content"].endswith("here:\n\n- Police: [112](tel:112)")
+
+
+async def test_staff_hear_of_an_urgent_reason_though_the_request_is_refused(
+    free, paid, admin, resend, escalate
+):
+    await free.start()
+    await escalate(paid)
+    for member, status in [(free, 403), (free, 403), (paid, 409)]:
+        response = await member.post(
+            "/chat/escalate", {"conversation_id": member.conversation, "reason": URGENT}
+        )
+        assert response.status_code == status
+        assert response.json()["error"]["message"].startswith("If anyone is in danger")
+        assert [message["content"] for message in await member.messages()].count(URGENT) == 1
+    assert sum(URGENT in mail["text"] for mail in resend.sent) == 2

@@ -19,7 +19,7 @@ from tests.stand_ins.server import serving
 pytestmark = pytest.mark.usefixtures("gemini", "articles")
 
 FEES = "How much is membership?"
-UNSURE = "Khawi atangin nge lawng ka hawh theih ang?"
+UNSURE = "Ka ui a bo, engtin nge ka tih ang?"
 SMALL, LARGE = "gemini-3.5-flash-lite", "gemini-helium"
 
 
