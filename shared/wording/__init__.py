@@ -36,11 +36,15 @@ def _load(desk_folder: Path, language: str) -> Wording:
     english = {} if language == "en" else _load(desk_folder, "en").tables
     tables = {name: dict(table) for name, table in english.items() if name != "rules"}
     for folder in (_BUILT_IN, desk_folder / "wording"):
-        for file in sorted(folder.glob(f"{language}.*toml")):
-            try:
-                entries = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-            except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-                raise Invalid(f"{file} is not valid TOML in UTF-8: {error}") from None
-            for name, table in entries.items():
-                tables.setdefault(name, {}).update(table)
+        for name, table in _read(folder / f"{language}.toml").items():
+            tables.setdefault(name, {}).update(table)
     return Wording(language, tables)
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise Invalid(f"{file} is not valid TOML in UTF-8: {error}") from None
