@@ -147,7 +147,7 @@ class Database:
 
 
 async def _execute(connection: Connection, sql: str, parameters: Parameters) -> psycopg.AsyncCursor[Row]:
-    """Cascades and triggers lock rows in opposite orders. The statement that loses has changed nothing."""
+    """A cascade may meet a write that locks in another order. The one that loses has changed nothing."""
     try:
         return await connection.execute(sql, parameters)
     except psycopg.errors.DeadlockDetected:

@@ -1,5 +1,15 @@
 -- The two round trips of a turn. shared/chat/ledger.py calls them.
 
+-- Whatever changes a conversation's messages or escalations calls this first. It locks in the order in which
+-- a delete cascades, so that the two cannot deadlock. Says whether there is such a conversation.
+create function helpdesk.lock_conversation(_id uuid, _actor uuid default null) returns boolean language plpgsql as $$
+begin
+    perform from helpdesk.members
+    where id in (_actor, (select member_id from helpdesk.conversations where id = _id)) for key share;
+    perform from helpdesk.conversations where id = _id for no key update;
+    return found;
+end $$;
+
 -- Whether a model needs to see a message. Small talk, commands and notices tell it nothing.
 create function helpdesk.has_substance(m helpdesk.messages) returns boolean language sql immutable as $$
     select m.kind in ('question', 'to_staff') or m.answered is not null or m.role = 'staff'
@@ -64,7 +74,7 @@ declare
 begin
     -- One at a time for each member, and for all guests together, so that the counts are exact.
     perform pg_advisory_xact_lock(hashtextextended(case plan when 'guest' then 'helpdesk.guests' else me::text end, 0));
-    -- The member's row first, as when they are erased, so that the two cannot deadlock.
+    -- In the order of `lock_conversation`, but never somebody else's.
     perform from helpdesk.members where id = me for key share;
     select * into conversation from helpdesk.conversations where id = _conversation and member_id = me for no key update;
     if not found then

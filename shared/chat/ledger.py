@@ -62,7 +62,7 @@ async def finish(turn: Turn, reply: dict[str, Any], title: str | None, points: i
             },
         )
     if result["outcome"] == "not_found":
-        raise NotFound
+        raise NotFound(turn.say("errors.not_found"))  # No conversation is left to tell the language.
     turn.entry = turn.entry.model_copy(update=result)
 
 
@@ -79,13 +79,15 @@ async def withdraw(turn: Turn) -> None:
     """Take back a message that Redis went on to refuse."""
     if turn.entry.fresh:
         await turn.services.db.run(
-            """with turn as (delete from helpdesk.turns where id = %s returning question_id),
+            """with turn as (
+                   delete from helpdesk.turns where id = %s and helpdesk.lock_conversation(%s)
+                   returning question_id),
                message as (
                    delete from helpdesk.messages where id = (select question_id from turn)
                    returning conversation_id)
                update helpdesk.conversations set message_count = message_count - 1
                where id = (select conversation_id from message)""",
-            (turn.entry.turn_id,),
+            (turn.entry.turn_id, turn.question.conversation_id),
         )
 
 
@@ -100,7 +102,9 @@ async def urgent_this_minute(turn: Turn) -> int:
 
 async def mark_urgent(turn: Turn) -> None:
     await turn.services.db.run(
-        "update helpdesk.messages set classification = 'urgent' where id = %s", (turn.entry.question_id,)
+        """update helpdesk.messages set classification = 'urgent'
+           where id = %s and helpdesk.lock_conversation(conversation_id)""",
+        (turn.entry.question_id,),
     )
 
 

@@ -19,7 +19,7 @@ Status = Literal["pending", "acknowledged", "resolved", "dismissed"]
 
 STAFF_SILENCE = timedelta(days=1)
 
-_CONVERSATION = """helpdesk.conversations where id = coalesce(
+_CONVERSATION = """coalesce(
     %(conversation)s, (select conversation_id from helpdesk.escalations where id = %(escalation)s))"""
 
 
@@ -146,13 +146,12 @@ async def changing(
 ) -> AsyncIterator[Change]:
     ids = {"conversation": conversation, "escalation": escalation}
     async with services.db.transaction() as connection:
-        # The members' rows first, as when one is erased, so that the two cannot deadlock.
         await connection.execute(
-            f"""select from helpdesk.members
-                where id in (%(actor)s, (select member_id from {_CONVERSATION})) for key share""",
-            ids | {"actor": actor},
+            f"select helpdesk.lock_conversation({_CONVERSATION}, %(actor)s)", ids | {"actor": actor}
         )
-        cursor = await connection.execute(f"select * from {_CONVERSATION} for no key update", ids)
+        cursor = await connection.execute(
+            f"select * from helpdesk.conversations where id = {_CONVERSATION}", ids
+        )
         locked = await cursor.fetchone()
         if locked is None or (own and locked["member_id"] != actor):
             raise NotFound

@@ -59,7 +59,8 @@ async def _remind(services: Services, escalation: UUID) -> int:
     return await services.db.run(
         """with waiting as (
                update helpdesk.escalations set reminded_at = %(now)s
-               where id = %(id)s and status = 'pending' and reminded_at is null returning conversation_id)
+               where id = %(id)s and status = 'pending' and reminded_at is null
+                 and helpdesk.lock_conversation(conversation_id) returning conversation_id)
            select helpdesk.alert_staff('reminder', conversation_id, null, %(now)s) from waiting""",
         {"id": escalation, "now": services.now()},
     )

@@ -1,8 +1,12 @@
 """Work that overlaps waits its turn, and none of it fails."""
 
 import asyncio
+import threading
 
 import pytest
+
+from tests.desk import until
+from tests.stand_ins.gemini import Act
 
 
 async def until_one_waits(services):
@@ -22,6 +26,21 @@ async def test_erasing_a_member_does_not_deadlock_with_their_request(services, p
         await erasing.execute("select from helpdesk.conversations for update nowait")
         await erasing.execute("delete from helpdesk.members where id = %s", (paid.id,))
     assert (await request).status_code == 404
+
+
+async def test_deleting_does_not_deadlock_with_an_emergency_that_the_model_saw(
+    gemini, articles, services, free
+):
+    gemini.script = [Act({"classification": "urgent"}, hold=(hold := threading.Event()))]
+    turn = asyncio.create_task(free.send("How much is membership?"))
+    await until(lambda: gemini.generations)
+    async with services.db.transaction() as deleting:
+        await deleting.execute("select from helpdesk.conversations for update")
+        hold.set()
+        await until_one_waits(services)
+        await deleting.execute("select from helpdesk.messages for update nowait")
+        await deleting.execute("delete from helpdesk.conversations")
+    assert (await turn).status_code == 404
 
 
 async def test_a_statement_that_loses_a_deadlock_runs_again(services):
