@@ -100,6 +100,14 @@ CREATE TRIGGER changes BEFORE INSERT OR DELETE OR UPDATE
 CREATE TRIGGER changes BEFORE UPDATE OF model, embedding
     ON helpdesk.vectors EXECUTE FUNCTION helpdesk.knowledge_changes();
 
+-- A row if the reader may see the passage and, when any regions are given, it is for one of them or for all.
+CREATE FUNCTION helpdesk.readable_passage(passage bigint, audience text, today date, regions text[])
+RETURNS SETOF bigint LANGUAGE sql STABLE AS $$
+    SELECT p.id FROM helpdesk.passages p JOIN helpdesk.articles a ON (a.id, a.language) = (p.article_id, p.language)
+    WHERE p.id = passage AND helpdesk.in_scope(a, audience, today)
+        AND (regions = '{}' OR a.region IS NULL OR a.region = ANY (regions))
+$$;
+
 -- From a knowledge base too large to keep in a process: the passages nearest to a question's vector and
 -- those richest in its terms, with their articles' titles and, to make sections of, their neighbours.
 -- A term with spaces needs all its words. `now` and `earlier` give each term's worth to the message and
@@ -138,7 +146,8 @@ BEGIN
 
     IF question IS NOT NULL THEN
         -- Without this the index gives up after ef_search rows, however few of them pass the filter.
-        PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', '100', true);
+        PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true);
+        PERFORM set_config('hnsw.ef_search', '400', true);
         seeds := seeds || ARRAY(
             SELECT passage_id FROM (
                 SELECT passage_id, model FROM helpdesk.vectors WHERE embedding IS NOT NULL
@@ -177,11 +186,3 @@ BEGIN
         WHERE seed.id = ANY (seeds) GROUP BY other.id
     ) near JOIN helpdesk.passages p USING (id);
 END $$;
-
--- A row if the reader may see the passage and, when any regions are given, it is for one of them or for all.
-CREATE FUNCTION helpdesk.readable_passage(passage bigint, audience text, today date, regions text[])
-RETURNS SETOF bigint LANGUAGE sql STABLE AS $$
-    SELECT p.id FROM helpdesk.passages p JOIN helpdesk.articles a ON (a.id, a.language) = (p.article_id, p.language)
-    WHERE p.id = passage AND helpdesk.in_scope(a, audience, today)
-        AND (regions = '{}' OR a.region IS NULL OR a.region = ANY (regions))
-$$;

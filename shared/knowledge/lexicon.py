@@ -39,7 +39,7 @@ class Lexicon:
         joined = "".join(words)
         found = [(english, 1.0) for english in self.to_english(joined)]
         found += [(english, 0.9) for root in self._roots(words) for english in self.to_english(root)]
-        if len(words) == 1 and len(joined) > 3:
+        if len(words) == 1 and len(joined) > 3 and not self._is_english(joined):
             for other, likeness in self._spellings.like(joined):
                 found += [(english, 0.8 * round(likeness, 1)) for english in self._by_other[other]]
         return found
@@ -53,7 +53,7 @@ class Lexicon:
         while start < len(words):
             length, meanings = self._longest_match(tuple(words[start : start + LONGEST_PHRASE]))
             word = words[start]
-            borrowed = word in names or related(self._english.stems([word])[0]) is not None
+            borrowed = word in names or self._is_english(word)
             if not meanings and borrowed and word not in self._other.stop_words:
                 meanings = [word]
             glossed += list(dict.fromkeys(meanings))[:2]
@@ -67,6 +67,9 @@ class Lexicon:
                     if found := self.to_english(form):
                         return length, found
         return 1, []
+
+    def _is_english(self, word: str) -> bool:
+        return related(self._english.stems([word])[0]) is not None
 
     def _roots(self, words: tuple[str, ...]) -> list[str]:
         """The phrase, with endings taken off its last word."""

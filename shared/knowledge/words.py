@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, compress, count
 from pathlib import Path
 from typing import Any
 
@@ -37,9 +37,9 @@ def words_in(text: str) -> list[str]:
 
 def number_terms(words: list[str]) -> dict[int, str]:
     """Each long number's last digits, which no spacing or country code changes, by where it ends."""
-    found, digits = {}, ""
-    for place, word in enumerate(words):
-        digits = digits[-_NUMBER_DIGITS:] + word if word.isdigit() else ""
+    found, digits, last = {}, "", -1
+    for place in compress(count(), map(str.isdigit, words)):
+        digits, last = (digits[-_NUMBER_DIGITS:] if place == last + 1 else "") + words[place], place
         if len(digits) >= _NUMBER_DIGITS:
             found[place] = f"#{digits[-_NUMBER_DIGITS:]}"
     return found
@@ -59,9 +59,7 @@ class Spellings:
         shared = Counter(
             chain.from_iterable(self._by_trigram.get(trigram, ()) for trigram in _trigrams(word))
         )
-        alike = (
-            (other, 2 * count / (len(word) + len(other))) for other, count in shared.items() if count > 1
-        )
+        alike = ((other, 2 * hits / (len(word) + len(other))) for other, hits in shared.items() if hits > 1)
         return [(other, min(likeness, 1)) for other, likeness in alike if likeness >= 0.5]
 
 

@@ -92,16 +92,15 @@ async def gather(
 
 
 def _probe(library: Library, question: Question, embeddings: list[Embedding] | None) -> _Probe | None:
-    calibration, index = library.calibration, library.index
+    calibration = library.calibration
     if not (embeddings and calibration and library.centre):
         return None
     as_typed = question.grammar.language in calibration.languages
     vector = embeddings[0 if as_typed else -1]
     if not vectors.usable(vector):
         return None
-    readable = sum(not texts.keys().isdisjoint(calibration.languages) for texts in index.articles)
     usual = sum(map(mul, vector, library.centre))
-    understood = as_typed and not question.mistyped and 2 * readable >= len(index.articles)
+    understood = as_typed and not question.mistyped and library.understood
     return _Probe(vector, calibration, usual, understood)
 
 

@@ -32,7 +32,9 @@ def texts_sql(passages: str) -> str:
             json_build_array(id, kind, position, heading, table_header, text, matchable) ORDER BY position, id
         ) AS passages
         FROM {passages} GROUP BY article_id, language
-    ) grouped JOIN helpdesk.articles a ON (a.id, a.language) = (grouped.article_id, grouped.language)
+    ) grouped, LATERAL (
+        SELECT * FROM helpdesk.articles WHERE (id, language) = (grouped.article_id, grouped.language) OFFSET 0
+    ) a
     """
 
 
@@ -47,7 +49,7 @@ SELECT version,
     (SELECT to_json(c) FROM helpdesk.calibrations c WHERE model = %(model)s) AS calibration,
     (
         SELECT avg(embedding::vector)::text FROM helpdesk.vectors
-        WHERE model = %(model)s AND passage_id IN (SELECT id FROM kept)
+        WHERE model = %(model)s AND passage_id = ANY (ARRAY(SELECT id FROM kept))
     ) AS centre,
     (SELECT json_agg(texts ORDER BY id, language) FROM ({texts_sql("kept")}) texts) AS texts
 FROM helpdesk.knowledge
@@ -70,6 +72,13 @@ class Library:
     def share(self) -> float:
         """How much of the knowledge base is here."""
         return 1 if self.whole else max(self.index.place_of) / 2**64 + 0.5
+
+    @cached_property
+    def understood(self) -> bool:
+        """Whether most articles have a text that the embedding model can read."""
+        languages = self.calibration.languages if self.calibration else []
+        articles = self.index.articles
+        return 2 * sum(not texts.keys().isdisjoint(languages) for texts in articles) >= len(articles)
 
     @cached_property
     def readers(self) -> Readers:

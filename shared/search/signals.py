@@ -181,7 +181,7 @@ def _adds_anything(matching: Matching, overlap: Overlap, article: int) -> bool:
     own = next((one for one in matching.message if one.shelf.grammar.language == language), overlap)
     if own is overlap or language not in matching.index.articles[article]:
         return True
-    return overlap.articles.get(article, 0) > own.articles.get(article, 0) + 0.15
+    return overlap.articles.get(article, 0) > own.articles.get(article, 0) + 0.3
 
 
 def _texts(matching: Matching, overlap: Overlap, articles: Iterable[int]) -> dict[int, Text]:

@@ -35,7 +35,8 @@ SURE = ["bias", "lead", "passage", "article", "window by length", "brevity"]
 SURE += ["translated passage", "follows", "continues", "referred to", "subject lost"]
 SURE_BY_MEANING = ["closest", "usual meaning", "discussed and close"]
 TOPICAL = ["bias", "translated passage", "known", "article", "brevity", "lead"]
-REFUSED = 0.09  # The share of covered questions that the threshold gives up.
+# The share of covered questions that the threshold gives up. Words alone carry over less well to a new desk.
+REFUSED = dict.fromkeys(RANK, 0.07) | {"meaning": 0.09}
 STRAYED = 0.05  # The share of questions on the subject that are taken for off-topic.
 # How much each kind of question counts. Cutting a question to two words leaves its label in doubt.
 RANKING_SAY = {"two words": 0, "two words spliced": 0.15}
@@ -89,7 +90,7 @@ def fit(examples):
         more = SURE_BY_MEANING if case == "meaning" else []
         fitted[case] = {
             "rank": rank,
-            "answerable": fit_gate(taught, summaries, SURE + more, lambda one: one.covered, REFUSED),
+            "answerable": fit_gate(taught, summaries, SURE + more, lambda one: one.covered, REFUSED[case]),
             "on topic": fit_gate(taught, summaries, TOPICAL + more, lambda one: not one.off_topic, STRAYED),
         }
     return fitted | {"quote": {"rank": fit_quote(examples)}}
