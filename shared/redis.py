@@ -10,34 +10,59 @@ from upstash_redis.asyncio import Redis as Upstash
 from shared import log
 from shared.errors import RedisDown
 
+Command = list[str | int | float]
+
 _TIMEOUT_SECONDS = 1
 _REST_SECONDS = 5
-# The client's work for each command grows with the square of the connections that it has open.
-_CONNECTIONS = 10
+_CONNECTIONS = 4
 
 
 class Redis:
+    """Commands that are waiting at the same moment share one request, so a crowd costs little more than
+    a few members do."""
+
     def __init__(self, url: str, token: str) -> None:
         # The client's own retry sleeps for three seconds and can run a command twice.
-        self._client = Upstash(url, token, rest_retries=0, allow_telemetry=False) if url else None
+        self._client = Upstash(url.rstrip("/"), token, rest_retries=0, allow_telemetry=False) if url else None
         self._places = asyncio.Semaphore(_CONNECTIONS)
+        self._unsent: tuple[list[Command], asyncio.Task[list[Any]]] | None = None
         self._resting_until = 0.0
 
     async def script(self, lua: str, keys: Sequence[str], args: Sequence[str | int | float] = ()) -> Any:
         return await self.command("EVAL", lua, len(keys), *keys, *args)
 
     async def command(self, *words: str | int | float) -> Any:
-        if self._client is None or time.monotonic() < self._resting_until:
-            raise RedisDown
-        try:
-            async with asyncio.timeout(_TIMEOUT_SECONDS), self._places:
-                return await self._client.execute(list(words))
-        except Exception as error:  # The client's failures share no base class.
-            if isinstance(error, TimeoutError):  # Or each step of each turn would wait for it again.
-                self._resting_until = time.monotonic() + _REST_SECONDS
-            log.event("redis_failed", "WARNING", error=type(error).__name__)
-            raise RedisDown from error
+        if self._unsent is None:
+            commands: list[Command] = []
+            self._unsent = commands, asyncio.create_task(self._send(commands))
+        commands, sending = self._unsent
+        place = len(commands)
+        commands.append(list(words))
+        return (await asyncio.shield(sending))[place]
 
     async def close(self) -> None:
         if self._client:
             await self._client.close()
+
+    async def _send(self, commands: list[Command]) -> list[Any]:
+        async with self._places:
+            self._unsent = None
+            if self._client is None or time.monotonic() < self._resting_until:
+                raise RedisDown
+            try:
+                async with asyncio.timeout(_TIMEOUT_SECONDS):
+                    return await _execute(self._client, commands)
+            except Exception as error:  # The client's failures share no base class.
+                if isinstance(error, TimeoutError):  # Or each step of each turn would wait for it again.
+                    self._resting_until = time.monotonic() + _REST_SECONDS
+                log.event("redis_failed", "WARNING", error=type(error).__name__)
+                raise RedisDown from error
+
+
+async def _execute(client: Upstash, commands: list[Command]) -> list[Any]:
+    if len(commands) == 1:  # A refused pipeline does not say why.
+        return [await client.execute(commands[0])]
+    pipeline = client.pipeline()
+    for command in commands:
+        pipeline.execute(command)
+    return await pipeline.exec()
