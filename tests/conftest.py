@@ -5,10 +5,14 @@ To change a setting, override `environment` in the test's module or mark the tes
 """
 
 import socket
+import ssl
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 from uuid import uuid4
 
 import httpx
+import httpx2
 import pytest
 
 from infra.site import Site
@@ -60,6 +64,20 @@ ARTICLES = [
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "settings(**variables): environment variables for the desk under test")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Folders get every core. A file or two is quicker in this process, where `-s` and `--pdb` work."""
+    return None if all(Path(argument).is_dir() for argument in config.args) else 0
+
+
+@pytest.fixture(scope="session", autouse=True)
+def certificates_read_once():
+    """Every new HTTP client would read the trusted certificates again, and each test makes several."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ssl, "create_default_context", cache(ssl.create_default_context))
+        patch.setattr(httpx2, "create_ssl_context", cache(httpx2.create_ssl_context))
+        yield
 
 
 @pytest.fixture

@@ -33,7 +33,8 @@ def new_database(postgres_url, template="template0"):
     """The URL of a database that lasts for the block: empty, or a copy of another."""
     name = f"test_{secrets.token_hex(6)}"
     with psycopg.connect(postgres_url, autocommit=True) as admin:
-        admin.execute(f"create database {name} template {template}")
+        # The default strategy would write every page to the log as well.
+        admin.execute(f"create database {name} template {template} strategy file_copy")
         try:
             yield f"{postgres_url.rpartition('/')[0]}/{name}"
         finally:

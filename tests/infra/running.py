@@ -19,7 +19,13 @@ HELPDESK = Path(sys.executable).with_name("helpdesk")
 
 def bare_environment(**variables):
     """This process's environment, without any settings that the developer has exported."""
-    unwanted = {"PYTHONPATH", "VIRTUAL_ENV", *map(str.upper, Settings.model_fields)}
+    # Without bytecode, each command would spend seconds compiling its imports.
+    unwanted = {
+        "PYTHONDONTWRITEBYTECODE",
+        "PYTHONPATH",
+        "VIRTUAL_ENV",
+        *map(str.upper, Settings.model_fields),
+    }
     return {name: value for name, value in os.environ.items() if name not in unwanted} | variables
 
 

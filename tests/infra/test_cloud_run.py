@@ -87,7 +87,12 @@ def deployed(calls, tmp_path):
     functions = {flags["--function"]: flags for _, flags in calls if "--function" in flags}
     programs = new_python(tmp_path / "venv", "-r", tmp_path / "helpdesk-start" / "requirements.txt")
     # A module that no request here reaches may still be imported by a later one.
-    subprocess.run([programs / "python", "-c", IMPORT_ALL], cwd=functions["start"]["--source"], check=True)
+    subprocess.run(
+        [programs / "python", "-c", IMPORT_ALL],
+        cwd=functions["start"]["--source"],
+        env=bare_environment(),
+        check=True,
+    )
     ports = dict(zip([*functions, "front"], processes.free_ports(len(functions) + 1), strict=True))
     addresses = {name: f"http://127.0.0.1:{port}" for name, port in ports.items()}
     server = cloud_run.front(addresses, listen=f"127.0.0.1:{ports['front']}")
@@ -103,7 +108,6 @@ def deployed(calls, tmp_path):
         start("front", [nginx, "-e", "stderr", "-p", tmp_path, "-c", "nginx.conf"])
         for name, flags in functions.items():
             variables = bare_environment(**flags["--env-vars-file"], PYTHONPROFILEIMPORTTIME="1")
-            variables.pop("PYTHONDONTWRITEBYTECODE", None)
             options = [f"--target={name}", "--host=127.0.0.1", f"--port={ports[name]}"]
             start(name, [programs / "functions-framework", *options], cwd=flags["--source"], env=variables)
             # The first writes the bytecode that the others then share.
