@@ -17,39 +17,39 @@ _STEPS = 50  # Waits are kept in steps of 2%, since percentiles of days cannot b
 _SETTLING = timedelta(minutes=15)  # A turn that began before midnight has ended by then.
 
 _COUNT = f"""
-SELECT day, (
-    WITH replies AS MATERIALIZED (
-        SELECT language, tier, answered, CASE WHEN answered THEN sources || '[]' END AS sources
-        FROM helpdesk.messages WHERE created_at >= opens AND created_at < closes AND answered IS NOT NULL
-    ), turns AS MATERIALIZED (
-        SELECT allowance, milliseconds, tokens FROM helpdesk.turns t WHERE t.day = days.day
-    ), used AS (
-        SELECT key, sum((value ->> 0)::bigint) AS tokens_in, sum((value ->> 1)::bigint) AS tokens_out
-        FROM turns, jsonb_each(tokens) GROUP BY key
-    ), counts (measure, key, value) AS (
-        SELECT 'language', language, count(*) FROM replies GROUP BY 2
-        UNION ALL SELECT 'tier', tier::text, count(*) FROM replies WHERE tier IS NOT NULL GROUP BY 2
-        UNION ALL SELECT 'category', coalesce(sources -> 0 ->> 'category', ''), count(*)
-            FROM replies WHERE answered GROUP BY 2
-        UNION ALL SELECT 'cited', id, count(*) FROM replies, LATERAL (
-            SELECT DISTINCT source ->> 'id' AS id FROM jsonb_array_elements(sources) source
-        ) cited GROUP BY 2
-        UNION ALL SELECT 'wait', round(ln(greatest(milliseconds, 1)::float8) * {_STEPS})::text, count(*)
-            FROM turns WHERE allowance IS NOT NULL AND milliseconds IS NOT NULL GROUP BY 2
-        UNION ALL SELECT 'tokens_in', key, tokens_in FROM used
-        UNION ALL SELECT 'tokens_out', key, tokens_out FROM used
+select day, (
+    with replies as materialized (
+        select language, tier, answered, case when answered then sources || '[]' end as sources
+        from helpdesk.messages where created_at >= opens and created_at < closes and answered is not null
+    ), turns as materialized (
+        select allowance, milliseconds, tokens from helpdesk.turns t where t.day = days.day
+    ), used as (
+        select key, sum((value ->> 0)::bigint) as tokens_in, sum((value ->> 1)::bigint) as tokens_out
+        from turns, jsonb_each(tokens) group by key
+    ), counts (measure, key, value) as (
+        select 'language', language, count(*) from replies group by 2
+        union all select 'tier', tier::text, count(*) from replies where tier is not null group by 2
+        union all select 'category', coalesce(sources -> 0 ->> 'category', ''), count(*)
+            from replies where answered group by 2
+        union all select 'cited', id, count(*) from replies, lateral (
+            select distinct source ->> 'id' as id from jsonb_array_elements(sources) source
+        ) cited group by 2
+        union all select 'wait', round(ln(greatest(milliseconds, 1)::float8) * {_STEPS})::text, count(*)
+            from turns where allowance is not null and milliseconds is not null group by 2
+        union all select 'tokens_in', key, tokens_in from used
+        union all select 'tokens_out', key, tokens_out from used
     )
-    SELECT json_object_agg(measure, keys) FROM (
-        SELECT measure, json_object_agg(key, value) AS keys FROM counts GROUP BY measure
+    select json_object_agg(measure, keys) from (
+        select measure, json_object_agg(key, value) as keys from counts group by measure
     ) measures
-) AS counts
-FROM unnest(%(days)s::date[], %(opens)s::timestamptz[], %(closes)s::timestamptz[])
-    AS days (day, opens, closes)
+) as counts
+from unnest(%(days)s::date[], %(opens)s::timestamptz[], %(closes)s::timestamptz[])
+    as days (day, opens, closes)
 """
 
 _KEEP = """
-INSERT INTO helpdesk.day_counts SELECT * FROM json_populate_recordset(NULL::helpdesk.day_counts, %s)
-ON CONFLICT DO NOTHING
+insert into helpdesk.day_counts select * from json_populate_recordset(null::helpdesk.day_counts, %s)
+on conflict do nothing
 """
 
 
@@ -60,7 +60,7 @@ def bounds(desk: Desk, days: list[date]) -> Row:
 
 
 async def by_day(services: Services, days: list[date]) -> dict[date, Counts]:
-    rows = await services.db.all("SELECT * FROM helpdesk.day_counts WHERE day = ANY (%s)", [days])
+    rows = await services.db.all("select * from helpdesk.day_counts where day = any (%s)", [days])
     rows += await _count(services, sorted(set(days) - {row["day"] for row in rows}))
     found = {row["day"]: row["counts"] or {} for row in rows}
     return {
@@ -73,7 +73,7 @@ async def keep_recent(services: Services) -> int:
     """Count the last month's finished days, before any more of their conversations are deleted."""
     last = _last_finished(services)
     days = {last - timedelta(days=back) for back in range(31)}
-    kept = await services.db.all("SELECT day FROM helpdesk.day_counts WHERE day >= %s", [min(days)])
+    kept = await services.db.all("select day from helpdesk.day_counts where day >= %s", [min(days)])
     rows = await _count(services, sorted(days - {row["day"] for row in kept}))
     return sum(bool(row["counts"]) for row in rows)
 
@@ -101,7 +101,7 @@ async def _count(services: Services, days: list[date]) -> list[Row]:
         return []
     async with services.db.transaction() as connection:
         # The planner expects far more rows than a day has, and would spend seconds compiling.
-        await connection.execute("SET LOCAL jit = off")
+        await connection.execute("set local jit = off")
         rows = await (await connection.execute(_COUNT, bounds(services.desk, days))).fetchall()
         if finished := [row for row in rows if row["counts"] and row["day"] <= _last_finished(services)]:
             await connection.execute(_KEEP, [json.dumps(finished, default=str)])

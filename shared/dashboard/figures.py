@@ -20,24 +20,24 @@ _USUAL_DAYS = 30
 
 # These are few, and go on changing after their day, so they are counted afresh. Day 0 is the total.
 _PEOPLE = """
-WITH events AS (
-    SELECT created_at, true AS escalation, NULL::boolean AS helpful,
-        CASE WHEN NOT by_staff THEN extract(epoch FROM first_reply_at - created_at)::float8 END AS waited
-    FROM helpdesk.escalations WHERE created_at >= %(from)s AND created_at < %(until)s
-    UNION ALL
-    SELECT created_at, false, helpful, NULL FROM helpdesk.feedback
-    WHERE created_at >= %(from)s AND created_at < %(until)s
+with events as (
+    select created_at, true as escalation, null::boolean as helpful,
+        case when not by_staff then extract(epoch from first_reply_at - created_at)::float8 end as waited
+    from helpdesk.escalations where created_at >= %(from)s and created_at < %(until)s
+    union all
+    select created_at, false, helpful, null from helpdesk.feedback
+    where created_at >= %(from)s and created_at < %(until)s
 )
-SELECT coalesce(day, 0) AS day, count(*) FILTER (WHERE escalation) AS escalations,
-    round(percentile_cont(0.5) WITHIN GROUP (ORDER BY waited)) AS first_reply_seconds,
-    count(*) FILTER (WHERE helpful) AS thumbs_up, count(*) FILTER (WHERE NOT helpful) AS thumbs_down
-FROM (SELECT *, width_bucket(created_at, %(opens)s::timestamptz[]) AS day FROM events) dated
-GROUP BY ROLLUP (day)
+select coalesce(day, 0) as day, count(*) filter (where escalation) as escalations,
+    round(percentile_cont(0.5) within group (order by waited)) as first_reply_seconds,
+    count(*) filter (where helpful) as thumbs_up, count(*) filter (where not helpful) as thumbs_down
+from (select *, width_bucket(created_at, %(opens)s::timestamptz[]) as day from events) dated
+group by rollup (day)
 """
 
 _TITLES = """
-SELECT DISTINCT ON (id) id, title FROM helpdesk.articles WHERE id = ANY (%s)
-ORDER BY id, array_position(%s, language)
+select distinct on (id) id, title from helpdesk.articles where id = any (%s)
+order by id, array_position(%s, language)
 """
 
 Day = Annotated[date, Field(ge=date(2000, 1, 1), le=date(2999, 12, 31))]

@@ -117,7 +117,7 @@ async def _save(
     *,
     dry_run: bool,
 ) -> list[ArticleResult]:
-    sql = "SELECT * FROM helpdesk.articles WHERE id = ANY (%s)"
+    sql = "select * from helpdesk.articles where id = any (%s)"
     stored = {
         (row["id"], row["language"]): row for row in await services.db.all(sql, [[a.id for a in articles]])
     }

@@ -13,7 +13,7 @@ _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 async def export(services: Services) -> Iterator[tuple[str, bytes]]:
     """Each file's name and bytes."""
-    rows = await services.db.all("SELECT * FROM helpdesk.articles ORDER BY id, language")
+    rows = await services.db.all("select * from helpdesk.articles order by id, language")
     return ((file_name(article), markdown.write(article)) for article in map(Article.model_validate, rows))
 
 

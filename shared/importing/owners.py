@@ -18,8 +18,8 @@ Key = tuple[str, str | None]
 """An article's id and language."""
 
 _STORED = """
-SELECT id, language, origin, sha256(convert_to(content, 'UTF8')) AS digest
-FROM helpdesk.articles ORDER BY id, language
+select id, language, origin, sha256(convert_to(content, 'UTF8')) as digest
+from helpdesk.articles order by id, language
 """
 
 

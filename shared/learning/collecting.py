@@ -22,92 +22,92 @@ _CHARACTERS = 1000
 
 # Writers of gap_questions take turns, or two like questions could each start a gap.
 # Compiling these statements would take longer than running them.
-LOCK = "SELECT pg_advisory_xact_lock(hashtext('helpdesk.gap_questions')), set_config('jit', 'off', true)"
+LOCK = "select pg_advisory_xact_lock(hashtext('helpdesk.gap_questions')), set_config('jit', 'off', true)"
 
 _WITHDRAW = """
-DELETE FROM helpdesk.gap_questions g WHERE reason = 'thumbs_down' AND state = 'open' AND NOT EXISTS (
-    SELECT FROM helpdesk.messages r JOIN helpdesk.feedback f ON f.message_id = r.id
-    WHERE r.question_id = g.question_id AND NOT f.helpful
+delete from helpdesk.gap_questions g where reason = 'thumbs_down' and state = 'open' and not exists (
+    select from helpdesk.messages r join helpdesk.feedback f on f.message_id = r.id
+    where r.question_id = g.question_id and not f.helpful
 )
 """
 
 _ENROL = """
-WITH new AS MATERIALIZED (
-    SELECT question_id FROM helpdesk.messages WHERE NOT answered AND classification IS DISTINCT FROM 'urgent'
-    UNION ALL
-    SELECT r.question_id FROM helpdesk.feedback f JOIN helpdesk.messages r ON r.id = f.message_id
-    WHERE NOT f.helpful AND r.answered AND r.classification IS DISTINCT FROM 'urgent'
-    EXCEPT SELECT question_id FROM helpdesk.gap_questions
+with new as materialized (
+    select question_id from helpdesk.messages where not answered and classification is distinct from 'urgent'
+    union all
+    select r.question_id from helpdesk.feedback f join helpdesk.messages r on r.id = f.message_id
+    where not f.helpful and r.answered and r.classification is distinct from 'urgent'
+    except select question_id from helpdesk.gap_questions
 )
-INSERT INTO helpdesk.gap_questions
+insert into helpdesk.gap_questions
     (question_id, member_id, asked_at, reason, on_topic, digest, terms, gap_id, state)
-SELECT q.id, c.member_id, q.created_at, CASE WHEN r.answered THEN 'thumbs_down' ELSE 'not_covered' END,
-    r.answered OR r.on_topic IS NOT false, q.digest,
+select q.id, c.member_id, q.created_at, case when r.answered then 'thumbs_down' else 'not_covered' end,
+    r.answered or r.on_topic is not false, q.digest,
     coalesce(earlier.terms, '{}'), earlier.gap_id, coalesce(earlier.state, 'open')
-FROM unnest(ARRAY(TABLE new)) AS missed (id)
-JOIN helpdesk.messages q ON q.id = missed.id
-JOIN helpdesk.messages r ON r.question_id = missed.id
-JOIN helpdesk.conversations c ON c.id = q.conversation_id
+from unnest(array(table new)) as missed (id)
+join helpdesk.messages q on q.id = missed.id
+join helpdesk.messages r on r.question_id = missed.id
+join helpdesk.conversations c on c.id = q.conversation_id
 -- A repeat goes where the first went, unless that was answered: then the answer has not worked.
-LEFT JOIN LATERAL (
-    SELECT * FROM helpdesk.gap_questions WHERE digest = q.digest AND state <> 'answered' LIMIT 1
-) earlier ON true
-WHERE q.kind = 'question' AND q.classification IS DISTINCT FROM 'urgent' AND q.digest IS NOT NULL
-FOR KEY SHARE OF q
+left join lateral (
+    select * from helpdesk.gap_questions where digest = q.digest and state <> 'answered' limit 1
+) earlier on true
+where q.kind = 'question' and q.classification is distinct from 'urgent' and q.digest is not null
+for key share of q
 """
 
 _WAITING = f"""
-SELECT g.question_id, g.digest, g.gap_id, q.content, q.language FROM (
-    SELECT * FROM (
-        SELECT DISTINCT ON (digest) * FROM helpdesk.gap_questions g
-        WHERE state = 'open' AND (gap_id IS NULL OR %(model)s::text IS NOT NULL AND NOT EXISTS (
-            SELECT FROM helpdesk.gap_questions JOIN helpdesk.gap_vectors USING (question_id)
-            WHERE digest = g.digest AND model = %(model)s AND state = 'open'
+select g.question_id, g.digest, g.gap_id, q.content, q.language from (
+    select * from (
+        select distinct on (digest) * from helpdesk.gap_questions g
+        where state = 'open' and (gap_id is null or %(model)s::text is not null and not exists (
+            select from helpdesk.gap_questions join helpdesk.gap_vectors using (question_id)
+            where digest = g.digest and model = %(model)s and state = 'open'
         ))
-        ORDER BY digest, gap_id NULLS FIRST, asked_at
-    ) phrasings ORDER BY gap_id IS NOT NULL, asked_at LIMIT {MAX_BATCH}
-) g JOIN helpdesk.messages q ON q.id = g.question_id ORDER BY g.asked_at
+        order by digest, gap_id nulls first, asked_at
+    ) phrasings order by gap_id is not null, asked_at limit {MAX_BATCH}
+) g join helpdesk.messages q on q.id = g.question_id order by g.asked_at
 """
 
 _KEEP_VECTOR = """
-INSERT INTO helpdesk.gap_vectors
-SELECT question_id, %s, %b FROM helpdesk.gap_questions WHERE question_id = %s FOR KEY SHARE
-ON CONFLICT (question_id) DO UPDATE SET model = excluded.model, embedding = excluded.embedding
+insert into helpdesk.gap_vectors
+select question_id, %s, %b from helpdesk.gap_questions where question_id = %s for key share
+on conflict (question_id) do update set model = excluded.model, embedding = excluded.embedding
 """
 
 _OPEN = f"""
-WITH recent AS (
-    SELECT digest, (array_agg(question_id))[1] AS question_id FROM helpdesk.gap_questions
-    WHERE state = 'open' AND gap_id IS NOT NULL GROUP BY digest ORDER BY max(asked_at) DESC LIMIT {COMPARED}
-), embedded AS (
-    SELECT DISTINCT ON (digest) digest, question_id
-    FROM helpdesk.gap_vectors JOIN helpdesk.gap_questions USING (question_id)
-    WHERE model = %s AND embedding IS NOT NULL
+with recent as (
+    select digest, (array_agg(question_id))[1] as question_id from helpdesk.gap_questions
+    where state = 'open' and gap_id is not null group by digest order by max(asked_at) desc limit {COMPARED}
+), embedded as (
+    select distinct on (digest) digest, question_id
+    from helpdesk.gap_vectors join helpdesk.gap_questions using (question_id)
+    where model = %s and embedding is not null
 )
-SELECT g.digest, g.terms, g.gap_id, embedded.question_id, embedded.question_id IS NOT NULL AS embedded
-FROM recent JOIN helpdesk.gap_questions g USING (question_id)
-LEFT JOIN embedded ON embedded.digest = recent.digest
+select g.digest, g.terms, g.gap_id, embedded.question_id, embedded.question_id is not null as embedded
+from recent join helpdesk.gap_questions g using (question_id)
+left join embedded on embedded.digest = recent.digest
 """
 
 _COSINES = """
-WITH others AS MATERIALIZED (
-    SELECT question_id, digest, embedding
-    FROM helpdesk.gap_vectors JOIN helpdesk.gap_questions USING (question_id)
-    WHERE question_id = ANY (%(others)s) AND embedding IS NOT NULL
+with others as materialized (
+    select question_id, digest, embedding
+    from helpdesk.gap_vectors join helpdesk.gap_questions using (question_id)
+    where question_id = any (%(others)s) and embedding is not null
 )
-SELECT new.digest, near.* FROM others new, LATERAL (
-    SELECT coalesce(sum(cosine), 0) AS total, count(*),
-        coalesce(json_object_agg(digest, cosine) FILTER (WHERE cosine > %(floor)s), '{}') AS cosines
-    FROM (
-        SELECT digest, -(embedding <#> new.embedding) AS cosine
-        FROM others WHERE digest <> new.digest OFFSET 0
+select new.digest, near.* from others new, lateral (
+    select coalesce(sum(cosine), 0) as total, count(*),
+        coalesce(json_object_agg(digest, cosine) filter (where cosine > %(floor)s), '{}') as cosines
+    from (
+        select digest, -(embedding <#> new.embedding) as cosine
+        from others where digest <> new.digest offset 0
     ) pairs
-) near WHERE new.question_id = ANY (%(new)s)
+) near where new.question_id = any (%(new)s)
 """
 
 _PLACE = """
-UPDATE helpdesk.gap_questions SET gap_id = %(gap_id)s, terms = %(terms)s
-WHERE digest = %(digest)s AND state = 'open'
+update helpdesk.gap_questions set gap_id = %(gap_id)s, terms = %(terms)s
+where digest = %(digest)s and state = 'open'
 """
 
 

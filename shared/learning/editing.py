@@ -15,29 +15,29 @@ from shared.models import Language, Model, Text
 from shared.services import Services
 
 _MARKS = """
-SELECT id,
-    ARRAY(SELECT language FROM helpdesk.outdated_texts o WHERE o.id = listed.id ORDER BY 1) AS outdated,
-    (SELECT count(*) FROM helpdesk.wordings w
-     WHERE w.article_id = listed.id AND w.fingerprint <> helpdesk.fingerprint(listed.id)
-    ) AS suspended_wordings
-FROM unnest(%s::text[]) AS listed (id)
+select id,
+    array(select language from helpdesk.outdated_texts o where o.id = listed.id order by 1) as outdated,
+    (select count(*) from helpdesk.wordings w
+     where w.article_id = listed.id and w.fingerprint <> helpdesk.fingerprint(listed.id)
+    ) as suspended_wordings
+from unnest(%s::text[]) as listed (id)
 """
 
 _DELETED = """
-SELECT id, max(version) AS latest, (array_agg(article ->> 'title' ORDER BY version DESC))[1] AS title
-FROM helpdesk.article_versions v WHERE NOT EXISTS (SELECT FROM helpdesk.articles a WHERE a.id = v.id)
-GROUP BY id ORDER BY latest DESC LIMIT 100
+select id, max(version) as latest, (array_agg(article ->> 'title' order by version desc))[1] as title
+from helpdesk.article_versions v where not exists (select from helpdesk.articles a where a.id = v.id)
+group by id order by latest desc limit 100
 """
 
 _LAST_VERSIONS = """
-SELECT max(version) AS version FROM helpdesk.article_versions v
-WHERE id = %s AND NOT EXISTS (SELECT FROM helpdesk.articles a WHERE (a.id, a.language) = (v.id, v.language))
-GROUP BY language
+select max(version) as version from helpdesk.article_versions v
+where id = %s and not exists (select from helpdesk.articles a where (a.id, a.language) = (v.id, v.language))
+group by language
 """
 
 _DELETED_PHRASINGS = """
-SELECT phrasings FROM helpdesk.deleted_phrasings
-WHERE article_id = %s AND NOT EXISTS (SELECT FROM helpdesk.articles WHERE id = article_id)
+select phrasings from helpdesk.deleted_phrasings
+where article_id = %s and not exists (select from helpdesk.articles where id = article_id)
 """
 
 
@@ -110,7 +110,7 @@ async def deleted(services: Services) -> DeletedArticles:
 
 async def read(services: Services, id: str) -> OpenedArticle:
     # Read first, so that it is never newer than the texts which the admin then approves a wording for.
-    fingerprint = await services.db.value("SELECT helpdesk.fingerprint(%s)", [id])
+    fingerprint = await services.db.value("select helpdesk.fingerprint(%s)", [id])
     return OpenedArticle(
         id=id,
         texts=await store.get(services, id),
@@ -144,13 +144,13 @@ async def undelete(services: Services, id: str, author: UUID) -> None:
 
 async def confirm_current(services: Services, id: str, language: str) -> None:
     await services.db.run(
-        "DELETE FROM helpdesk.outdated_texts WHERE id = %s AND language = %s", [id, language]
+        "delete from helpdesk.outdated_texts where id = %s and language = %s", [id, language]
     )
 
 
 async def versions(services: Services, id: str) -> EarlierTexts:
     found = await store.versions(services, id)
-    staff = await services.db.all("SELECT member_id, coalesce(name, email) AS name FROM helpdesk.staff")
+    staff = await services.db.all("select member_id, coalesce(name, email) as name from helpdesk.staff")
     names = {row["member_id"]: row["name"] for row in staff}
     return EarlierTexts(
         versions=[EarlierText(**vars(one), author_name=names.get(one.author)) for one in found]

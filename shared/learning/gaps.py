@@ -20,83 +20,83 @@ MAX_PHRASINGS = 100
 _CATCH_UP_SECONDS = 3
 
 _PAGE = """
-WITH by_member AS (
-    SELECT gap_id, count(*) AS times, count(*) FILTER (WHERE reason = 'thumbs_down') AS thumbs_down,
-        bool_or(on_topic) AS on_topic, max(asked_at) AS last_asked_at, max(answered_at) AS answered_at
-    FROM helpdesk.gap_questions WHERE state = %(state)s AND gap_id IS NOT NULL GROUP BY gap_id, member_id
-), gaps AS (
-    SELECT gap_id AS id, count(*) AS people, sum(times) AS times, sum(thumbs_down) AS thumbs_down,
-        bool_or(on_topic) AS on_topic, max(last_asked_at) AS last_asked_at, max(answered_at) AS answered_at
-    FROM by_member GROUP BY gap_id
-), page AS (
-    SELECT * FROM gaps ORDER BY {order} LIMIT %(limit)s OFFSET %(offset)s
+with by_member as (
+    select gap_id, count(*) as times, count(*) filter (where reason = 'thumbs_down') as thumbs_down,
+        bool_or(on_topic) as on_topic, max(asked_at) as last_asked_at, max(answered_at) as answered_at
+    from helpdesk.gap_questions where state = %(state)s and gap_id is not null group by gap_id, member_id
+), gaps as (
+    select gap_id as id, count(*) as people, sum(times) as times, sum(thumbs_down) as thumbs_down,
+        bool_or(on_topic) as on_topic, max(last_asked_at) as last_asked_at, max(answered_at) as answered_at
+    from by_member group by gap_id
+), page as (
+    select * from gaps order by {order} limit %(limit)s offset %(offset)s
 )
-SELECT (SELECT count(*) FROM gaps) AS total,
-    (SELECT count(*) FROM helpdesk.gap_questions WHERE gap_id IS NULL) AS waiting,
-    ARRAY(
-        SELECT to_jsonb(page) || jsonb_build_object('questions', ARRAY(
-            SELECT jsonb_build_object('text', left(q.content, 300), 'language', q.language) FROM (
-                SELECT (array_agg(question_id ORDER BY asked_at))[1] AS id, count(*), min(asked_at)
-                FROM helpdesk.gap_questions WHERE gap_id = page.id AND state = %(state)s
-                GROUP BY digest ORDER BY 2 DESC, 3 LIMIT 3
-            ) top JOIN helpdesk.messages q USING (id) ORDER BY count DESC, min
+select (select count(*) from gaps) as total,
+    (select count(*) from helpdesk.gap_questions where gap_id is null) as waiting,
+    array(
+        select to_jsonb(page) || jsonb_build_object('questions', array(
+            select jsonb_build_object('text', left(q.content, 300), 'language', q.language) from (
+                select (array_agg(question_id order by asked_at))[1] as id, count(*), min(asked_at)
+                from helpdesk.gap_questions where gap_id = page.id and state = %(state)s
+                group by digest order by 2 desc, 3 limit 3
+            ) top join helpdesk.messages q using (id) order by count desc, min
         ), 'article_id', (
-            SELECT article_id FROM helpdesk.gap_questions WHERE gap_id = page.id AND state = %(state)s
-            ORDER BY answered_at DESC LIMIT 1
-        )) FROM page ORDER BY {order}
-    ) AS gaps
-""".format(order="answered_at DESC, people DESC, on_topic DESC, last_asked_at DESC, id")
+            select article_id from helpdesk.gap_questions where gap_id = page.id and state = %(state)s
+            order by answered_at desc limit 1
+        )) from page order by {order}
+    ) as gaps
+""".format(order="answered_at desc, people desc, on_topic desc, last_asked_at desc, id")
 
 _BEFORE = """(
-    SELECT content FROM helpdesk.messages
-    WHERE conversation_id = q.conversation_id AND position < q.position AND kind = 'question'
-    ORDER BY position DESC LIMIT 1
+    select content from helpdesk.messages
+    where conversation_id = q.conversation_id and position < q.position and kind = 'question'
+    order by position desc limit 1
 )"""
 
 _ASKED = f"""
-SELECT q.id, q.content AS text, q.language, q.conversation_id, people, {_BEFORE} AS after FROM (
-    SELECT (array_agg(question_id ORDER BY asked_at))[1] AS id, count(DISTINCT member_id) AS people,
+select q.id, q.content as text, q.language, q.conversation_id, people, {_BEFORE} as after from (
+    select (array_agg(question_id order by asked_at))[1] as id, count(distinct member_id) as people,
         min(asked_at)
-    FROM helpdesk.gap_questions WHERE gap_id = %s AND state = 'open'
-    GROUP BY digest ORDER BY people DESC, min LIMIT {MAX_PHRASINGS}
-) phrasings JOIN helpdesk.messages q USING (id) ORDER BY people DESC, min
+    from helpdesk.gap_questions where gap_id = %s and state = 'open'
+    group by digest order by people desc, min limit {MAX_PHRASINGS}
+) phrasings join helpdesk.messages q using (id) order by people desc, min
 """
 
 _HINTS = """
-WITH asked AS (
-    SELECT r.* FROM helpdesk.gap_questions g JOIN helpdesk.messages r USING (question_id)
-    WHERE gap_id = %s AND state = 'open' ORDER BY asked_at DESC LIMIT 200
-), hints AS (
-    SELECT 'staff' AS kind, reply.* FROM asked, LATERAL (
-        SELECT content, language, conversation_id, created_at FROM helpdesk.messages
-        WHERE conversation_id = asked.conversation_id AND position > asked.position AND role = 'staff'
-        ORDER BY position LIMIT 1
+with asked as (
+    select r.* from helpdesk.gap_questions g join helpdesk.messages r using (question_id)
+    where gap_id = %s and state = 'open' order by asked_at desc limit 200
+), hints as (
+    select 'staff' as kind, reply.* from asked, lateral (
+        select content, language, conversation_id, created_at from helpdesk.messages
+        where conversation_id = asked.conversation_id and position > asked.position and role = 'staff'
+        order by position limit 1
     ) reply
-    UNION
-    SELECT 'correction', f.correction, language, asked.conversation_id, f.created_at
-    FROM asked JOIN helpdesk.feedback f ON f.message_id = asked.id WHERE f.correction IS NOT NULL
-    UNION
-    (SELECT DISTINCT ON (content) 'disliked', content, language, conversation_id, created_at
-     FROM asked WHERE answered)
+    union
+    select 'correction', f.correction, language, asked.conversation_id, f.created_at
+    from asked join helpdesk.feedback f on f.message_id = asked.id where f.correction is not null
+    union
+    (select distinct on (content) 'disliked', content, language, conversation_id, created_at
+     from asked where answered)
 )
-SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY kind ORDER BY created_at DESC) FROM hints) numbered
-WHERE row_number <= 3 ORDER BY kind DESC, row_number
+select * from (select *, row_number() over (partition by kind order by created_at desc) from hints) numbered
+where row_number <= 3 order by kind desc, row_number
 """
 
 _BEFORE_REPLY = f"""
-SELECT * FROM (
-    SELECT DISTINCT ON (lower(q.content)) q.id, q.content AS text, q.language, q.conversation_id, q.position,
-        1 AS people, {_BEFORE} AS after
-    FROM helpdesk.messages q
-    WHERE conversation_id = %(conversation_id)s AND position < %(position)s
-        AND kind IN ('question', 'to_staff') AND classification IS DISTINCT FROM 'urgent'
-    ORDER BY lower(q.content), position DESC
-) asked ORDER BY position DESC LIMIT 5
+select * from (
+    select distinct on (lower(q.content)) q.id, q.content as text, q.language, q.conversation_id, q.position,
+        1 as people, {_BEFORE} as after
+    from helpdesk.messages q
+    where conversation_id = %(conversation_id)s and position < %(position)s
+        and kind in ('question', 'to_staff') and classification is distinct from 'urgent'
+    order by lower(q.content), position desc
+) asked order by position desc limit 5
 """
 
 _MOVE = """
-UPDATE helpdesk.gap_questions SET state = %(to)s, article_id = NULL, answered_at = NULL, seen = false
-WHERE gap_id = %(id)s AND state = %(state)s
+update helpdesk.gap_questions set state = %(to)s, article_id = null, answered_at = null, seen = false
+where gap_id = %(id)s and state = %(state)s
 """
 
 
@@ -164,7 +164,7 @@ async def read(services: Services, id: UUID) -> Unanswered:
 
 async def around_reply(services: Services, message_id: UUID) -> Unanswered:
     """A staff reply, with what the member had asked before it, the latest first."""
-    sql = "SELECT * FROM helpdesk.messages WHERE id = %s AND role = 'staff'"
+    sql = "select * from helpdesk.messages where id = %s and role = 'staff'"
     reply = await services.db.one(sql, [message_id])
     if reply is None:
         raise NotFound("There is no such staff reply. Its conversation may have been deleted.")

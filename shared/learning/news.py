@@ -11,20 +11,20 @@ from shared.models import Model
 from shared.services import Services
 
 _UNSEEN = """
-SELECT * FROM (
-    SELECT DISTINCT ON (g.article_id)
-        q.id, q.content AS question, q.conversation_id, g.article_id, a.title, g.answered_at
-    FROM helpdesk.gap_questions g
-    JOIN helpdesk.messages q ON q.id = g.question_id
-    JOIN helpdesk.articles a ON a.id = g.article_id AND helpdesk.in_scope(a, %(audience)s, %(today)s)
-    WHERE g.member_id = %(member_id)s AND NOT g.seen
-    ORDER BY g.article_id, a.language <> %(language)s, a.language, g.asked_at DESC
-) news ORDER BY answered_at DESC LIMIT 20
+select * from (
+    select distinct on (g.article_id)
+        q.id, q.content as question, q.conversation_id, g.article_id, a.title, g.answered_at
+    from helpdesk.gap_questions g
+    join helpdesk.messages q on q.id = g.question_id
+    join helpdesk.articles a on a.id = g.article_id and helpdesk.in_scope(a, %(audience)s, %(today)s)
+    where g.member_id = %(member_id)s and not g.seen
+    order by g.article_id, a.language <> %(language)s, a.language, g.asked_at desc
+) news order by answered_at desc limit 20
 """
 
 _SEEN = """
-UPDATE helpdesk.gap_questions SET seen = true WHERE (member_id, article_id) =
-    (SELECT member_id, article_id FROM helpdesk.gap_questions WHERE question_id = %s AND member_id = %s)
+update helpdesk.gap_questions set seen = true where (member_id, article_id) =
+    (select member_id, article_id from helpdesk.gap_questions where question_id = %s and member_id = %s)
 """
 
 

@@ -62,12 +62,12 @@ class Scale:
 
 
 async def of(services: Services, embedder: Embedder) -> Scale:
-    row = await services.db.one("SELECT * FROM helpdesk.question_scales WHERE model = %s", [embedder.model])
+    row = await services.db.one("select * from helpdesk.question_scales where model = %s", [embedder.model])
     if row:
         return Scale(**row)
     scale = await measure(embedder)
     await services.db.run(
-        "INSERT INTO helpdesk.question_scales VALUES (%s, %s, %s, %s) ON CONFLICT DO NOTHING", astuple(scale)
+        "insert into helpdesk.question_scales values (%s, %s, %s, %s) on conflict do nothing", astuple(scale)
     )
     return scale
 

@@ -15,31 +15,31 @@ from shared.services import Services
 
 # A question that only staff answered was never a gap.
 _ENROL = """
-INSERT INTO helpdesk.gap_questions (question_id, member_id, asked_at, reason, digest)
-SELECT q.id, c.member_id, q.created_at, 'staff', coalesce(q.digest, q.id::text)
-FROM helpdesk.messages q JOIN helpdesk.conversations c ON c.id = q.conversation_id
-WHERE q.id = ANY (%(questions)s) AND q.kind IN ('question', 'to_staff')
-    AND q.classification IS DISTINCT FROM 'urgent'
-FOR KEY SHARE OF q ON CONFLICT DO NOTHING
+insert into helpdesk.gap_questions (question_id, member_id, asked_at, reason, digest)
+select q.id, c.member_id, q.created_at, 'staff', coalesce(q.digest, q.id::text)
+from helpdesk.messages q join helpdesk.conversations c on c.id = q.conversation_id
+where q.id = any (%(questions)s) and q.kind in ('question', 'to_staff')
+    and q.classification is distinct from 'urgent'
+for key share of q on conflict do nothing
 """
 
 _CLOSE = """
-WITH closed AS (
-    UPDATE helpdesk.gap_questions
-    SET state = 'answered', article_id = %(article_id)s, answered_at = %(now)s,
+with closed as (
+    update helpdesk.gap_questions
+    set state = 'answered', article_id = %(article_id)s, answered_at = %(now)s,
         gap_id = coalesce(gap_id, %(gap_id)s)
-    WHERE state <> 'answered'
-        AND digest IN (SELECT digest FROM helpdesk.gap_questions WHERE question_id = ANY (%(questions)s))
-    RETURNING question_id, member_id
-), forgotten AS (
-    DELETE FROM helpdesk.gap_vectors WHERE question_id IN (SELECT question_id FROM closed)
+    where state <> 'answered'
+        and digest in (select digest from helpdesk.gap_questions where question_id = any (%(questions)s))
+    returning question_id, member_id
+), forgotten as (
+    delete from helpdesk.gap_vectors where question_id in (select question_id from closed)
 )
-SELECT count(*) FILTER (WHERE may_read) AS people, count(*) FILTER (WHERE NOT may_read) AS left_out FROM (
-    SELECT EXISTS (
-        SELECT FROM helpdesk.articles a WHERE id = %(article_id)s
-            AND helpdesk.in_scope(a, CASE WHEN guest THEN 'guests' ELSE 'members' END, %(today)s)
-    ) AS may_read
-    FROM helpdesk.members WHERE id IN (SELECT member_id FROM closed)
+select count(*) filter (where may_read) as people, count(*) filter (where not may_read) as left_out from (
+    select exists (
+        select from helpdesk.articles a where id = %(article_id)s
+            and helpdesk.in_scope(a, case when guest then 'guests' else 'members' end, %(today)s)
+    ) as may_read
+    from helpdesk.members where id in (select member_id from closed)
 ) askers
 """
 

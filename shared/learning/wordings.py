@@ -19,44 +19,44 @@ Phrasing = Annotated[FilledText, Field(max_length=MAX_PHRASING_CHARACTERS)]
 Content = Annotated[FilledText, Field(max_length=4000)]
 
 _SOURCE = """
-SELECT language, title, content, url, helpdesk.fingerprint(id), (
-    SELECT table_header || text FROM helpdesk.passages p
-    WHERE (p.article_id, p.language, p.kind) = (a.id, a.language, 'text')
-    ORDER BY (SELECT count(*) FROM unnest(terms) term WHERE term = ANY (%(terms)s)) DESC, position LIMIT 1
-) AS passage
-FROM helpdesk.articles a WHERE id = %(id)s
-ORDER BY language <> %(language)s, array_position(%(languages)s, language), language LIMIT 1
+select language, title, content, url, helpdesk.fingerprint(id), (
+    select table_header || text from helpdesk.passages p
+    where (p.article_id, p.language, p.kind) = (a.id, a.language, 'text')
+    order by (select count(*) from unnest(terms) term where term = any (%(terms)s)) desc, position limit 1
+) as passage
+from helpdesk.articles a where id = %(id)s
+order by language <> %(language)s, array_position(%(languages)s, language), language limit 1
 """
 
 _ADD = """
-WITH wording AS (
-    INSERT INTO helpdesk.wordings VALUES (
+with wording as (
+    insert into helpdesk.wordings values (
         %(id)s, %(article_id)s, %(language)s, %(content)s, %(source_language)s, %(passage)s, %(fingerprint)s,
         %(approved_by)s, %(approved_at)s
     )
 )
-INSERT INTO helpdesk.wording_questions
-SELECT digest, %(language)s, %(id)s, text
-FROM unnest(%(digests)s::text[], %(texts)s::text[]) AS asked (digest, text)
-ON CONFLICT (digest, language) DO UPDATE SET wording_id = excluded.wording_id, text = excluded.text
+insert into helpdesk.wording_questions
+select digest, %(language)s, %(id)s, text
+from unnest(%(digests)s::text[], %(texts)s::text[]) as asked (digest, text)
+on conflict (digest, language) do update set wording_id = excluded.wording_id, text = excluded.text
 """
 
 _DROP_UNASKED = """
-DELETE FROM helpdesk.wordings w
-WHERE NOT EXISTS (SELECT FROM helpdesk.wording_questions WHERE wording_id = w.id)
+delete from helpdesk.wordings w
+where not exists (select from helpdesk.wording_questions where wording_id = w.id)
 """
 
 _LIST = """
-SELECT w.*, coalesce(s.name, s.email) AS approver,
-    w.fingerprint IS DISTINCT FROM (SELECT helpdesk.fingerprint(%(id)s)) AS suspended,
-    ARRAY(SELECT text FROM helpdesk.wording_questions WHERE wording_id = w.id ORDER BY text) AS questions
-FROM helpdesk.wordings w LEFT JOIN helpdesk.staff s ON s.member_id = w.approved_by
-WHERE article_id = %(id)s ORDER BY approved_at, language
+select w.*, coalesce(s.name, s.email) as approver,
+    w.fingerprint is distinct from (select helpdesk.fingerprint(%(id)s)) as suspended,
+    array(select text from helpdesk.wording_questions where wording_id = w.id order by text) as questions
+from helpdesk.wordings w left join helpdesk.staff s on s.member_id = w.approved_by
+where article_id = %(id)s order by approved_at, language
 """
 
 _UNASK = """
-DELETE FROM helpdesk.wording_questions q USING helpdesk.wordings w
-WHERE w.id = q.wording_id AND w.article_id = %s AND q.digest = %s
+delete from helpdesk.wording_questions q using helpdesk.wordings w
+where w.id = q.wording_id and w.article_id = %s and q.digest = %s
 """
 
 
@@ -120,14 +120,14 @@ async def checked(services: Services, article_id: str, approval: Approval, admin
 async def keep(connection: Connection, wording: Row) -> None:
     """A question has one wording in each language, so it is taken from any that had it before."""
     await connection.execute(
-        "DELETE FROM helpdesk.wordings WHERE id = %(replaces)s AND article_id = %(article_id)s", wording
+        "delete from helpdesk.wordings where id = %(replaces)s and article_id = %(article_id)s", wording
     )
     await connection.execute(_ADD, wording)
     await connection.execute(_DROP_UNASKED)
 
 
 async def withdraw(services: Services, article_id: str, id: UUID) -> None:
-    sql = "DELETE FROM helpdesk.wordings WHERE id = %s AND article_id = %s"
+    sql = "delete from helpdesk.wordings where id = %s and article_id = %s"
     if not await services.db.run(sql, [id, article_id]):
         raise NotFound("This article has no such wording.")
 

@@ -41,7 +41,7 @@ async def test_a_bad_request_names_its_cause_and_stores_nothing(admin, services)
     responses.append(await admin.post("/ingest", content="junk", headers=form))
     assert {response.status_code for response in responses} == {400}
     assert "articles.1.title" in responses[0].json()["error"]["message"]
-    assert await services.db.value("SELECT count(*) FROM helpdesk.articles") == 0
+    assert await services.db.value("select count(*) from helpdesk.articles") == 0
 
 
 async def test_a_bad_file_is_refused_and_the_rest_go_in(upload):
@@ -123,7 +123,7 @@ async def test_removing_a_line_of_front_matter_clears_its_field(upload, services
 async def test_uploaded_files_are_embedded(gemini, upload, services):
     await upload(("a.txt", b"The office opens at ten."), ("b.txt", b"The fee is 500."))
     vectors = await services.db.one(
-        "SELECT count(*) AS wanted, count(embedding) AS made FROM helpdesk.vectors"
+        "select count(*) as wanted, count(embedding) as made from helpdesk.vectors"
     )
     assert vectors["made"] == vectors["wanted"] > 0
 

@@ -35,7 +35,7 @@ def folder(tmp_path):
 
 
 async def ids(services):
-    return {row["id"] for row in await services.db.all("SELECT id FROM helpdesk.articles")}
+    return {row["id"] for row in await services.db.all("select id from helpdesk.articles")}
 
 
 async def test_a_folder_goes_in_with_a_line_for_each_file_and_a_summary(helpdesk, folder, services):
@@ -82,7 +82,7 @@ async def test_a_dry_run_says_what_a_real_one_does(helpdesk, folder, services):
 async def test_what_is_imported_is_embedded(gemini, helpdesk, folder, services, monkeypatch):
     monkeypatch.setenv("HELPDESK_EMBEDDINGS", "gemini")
     await helpdesk("ingest", folder)
-    assert await services.db.value("SELECT bool_and(embedding IS NOT NULL) FROM helpdesk.vectors")
+    assert await services.db.value("select bool_and(embedding is not null) from helpdesk.vectors")
 
 
 async def test_a_missing_path_is_named(helpdesk, tmp_path):

@@ -86,10 +86,10 @@ async def test_cost_comes_from_list_prices_and_is_withheld_for_an_unknown_model(
 ):
     await paid.ask("How much is life membership?")
     assert (await read(admin))["total"]["tokens_out"] == 50
-    await services.db.run("UPDATE helpdesk.turns SET tokens = %s", ['{"gemini-helium": [2000000, 100000]}'])
+    await services.db.run("update helpdesk.turns set tokens = %s", ['{"gemini-helium": [2000000, 100000]}'])
     assert (await read(admin))["total"]["cost_usd"] == 3.75
     await services.db.run(
-        "UPDATE helpdesk.turns SET tokens = tokens || %s", ['{"gemini-helium-pro": [1, 1]}']
+        "update helpdesk.turns set tokens = tokens || %s", ['{"gemini-helium-pro": [1, 1]}']
     )
     dashboard = await read(admin)
     assert dashboard["total"]["cost_usd"] is None

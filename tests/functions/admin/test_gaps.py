@@ -114,10 +114,10 @@ async def test_a_linked_phrasing_finds_the_article_and_the_asker_is_told(admin, 
 
 async def test_nobody_is_told_of_an_article_they_cannot_read(admin, ask, services):
     member = await ask(DUES)
-    await services.db.run("UPDATE helpdesk.articles SET active = false")
+    await services.db.run("update helpdesk.articles set active = false")
     assert (await teach(admin, "fees")).json() == {"people": 0, "left_out": 1}
     assert await news(member) == []
-    await services.db.run("UPDATE helpdesk.articles SET active = true")
+    await services.db.run("update helpdesk.articles set active = true")
     assert len(await news(member)) == 1
 
 
@@ -156,10 +156,10 @@ async def test_only_approved_words_outlive_the_conversation_or_the_member(admin,
     await answered.request("DELETE", f"/chat/conversations/{answered.conversation}")
     await erasure.erase(services, unanswered.id)
 
-    for table in await services.db.all("SELECT tablename FROM pg_tables WHERE schemaname = 'helpdesk'"):
-        sql = f"SELECT count(*) FROM helpdesk.{table['tablename']} t WHERE t::text ILIKE '%zothanpu%'"
+    for table in await services.db.all("select tablename from pg_tables where schemaname = 'helpdesk'"):
+        sql = f"select count(*) from helpdesk.{table['tablename']} t where t::text ilike '%zothanpu%'"
         assert await services.db.value(sql) == 0, table
-    assert await services.db.value("SELECT count(*) FROM helpdesk.gap_vectors") == 0
+    assert await services.db.value("select count(*) from helpdesk.gap_vectors") == 0
     assert (await admin.get("/admin/articles/fees")).json()["phrasings"] == [DUES]
 
 
@@ -188,7 +188,7 @@ async def test_a_gap_shows_while_the_model_is_down_and_is_embedded_later(admin, 
     assert texts(await listed(admin)) == [HOSTEL, [PASSPORT]]
     gemini.embedding_usually = Act()
     await upkeep.run(services, 10)
-    assert await services.db.value("SELECT count(embedding) FROM helpdesk.gap_vectors") == 3
+    assert await services.db.value("select count(embedding) from helpdesk.gap_vectors") == 3
     assert texts(await listed(admin)) == [HOSTEL, [PASSPORT]]
     calls = len(gemini.embeddings)
     await upkeep.run(services, 10)
@@ -239,14 +239,14 @@ class TestApprovedWording:
         "change", ["active = false", "valid_until = '2020-01-01'", "valid_from = '2999-01-01'"]
     )
     async def test_it_is_not_served_out_of_scope(self, ask, services, change):
-        await services.db.run(f"UPDATE helpdesk.articles SET {change}")
+        await services.db.run(f"update helpdesk.articles set {change}")
         assert not await self.served(ask)
 
     async def test_a_guest_gets_it_only_from_a_public_article(self, services):
-        sql = """SELECT helpdesk.approved_wording(digest, language, 'guests', current_date)
-            FROM helpdesk.wording_questions"""
+        sql = """select helpdesk.approved_wording(digest, language, 'guests', current_date)
+            from helpdesk.wording_questions"""
         assert await services.db.value(sql) is None
-        await services.db.run("UPDATE helpdesk.articles SET public = true")
+        await services.db.run("update helpdesk.articles set public = true")
         assert (await services.db.value(sql))["content"] == self.WORDING
 
     async def test_it_goes_with_its_last_question(self, admin, ask):
