@@ -1,8 +1,6 @@
 """A member's conversations."""
 
-from collections.abc import Sized
 from datetime import datetime
-from typing import Annotated
 from uuid import UUID
 
 from pydantic import Field
@@ -12,6 +10,7 @@ from shared.handover import escalations
 from shared.handover.change import Status
 from shared.messages import Message
 from shared.models import Model
+from shared.paging import Paging
 from shared.services import Services
 
 _PREVIEW_CHARACTERS = 120
@@ -54,15 +53,6 @@ class Listed(Model):
 
 class Conversation(Listed):
     messages: list[Message]
-
-
-class Paging(Model):
-    limit: Annotated[int, Field(ge=1, le=200)] = 50
-    offset: Annotated[int, Field(ge=0, le=1_000_000)] = 0
-
-    def next_offset(self, rows: Sized) -> int | None:
-        """For a query that asked for one row more than the limit."""
-        return self.offset + self.limit if len(rows) > self.limit else None
 
 
 class Page(Model):

@@ -4,10 +4,10 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from shared.conversations import Paging
 from shared.errors import NotFound
 from shared.messages import Feedback, Source
 from shared.models import Model
+from shared.paging import Paging
 from shared.services import Services
 
 NEEDS_REVIEW = "reviewed_at is null and (not helpful or correction is not null)"

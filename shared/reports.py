@@ -11,6 +11,7 @@ from shared.language.text import words
 from shared.letters.letter import Letter, one_line
 from shared.members import Member
 from shared.models import Model, Text
+from shared.paging import Paging
 from shared.services import Services
 
 FEED_LENGTH = 3000  # Even with the longest summaries, this fits in a platform's response.
@@ -47,6 +48,15 @@ class Report(Model):
     longitude: float
     status: Status
     consented_at: datetime
+
+
+class ReportFilter(Paging):
+    status: Status = "pending"
+
+
+class ReportPage(Model):
+    reports: list[Report]
+    next_offset: int | None
 
 
 class Point(Model):
@@ -110,14 +120,16 @@ async def withdraw(services: Services, conversation_id: UUID) -> None:
     await services.db.run("delete from helpdesk.reports where conversation_id = %s", (conversation_id,))
 
 
-async def page(services: Services, status: Status, limit: int, offset: int = 0) -> list[Report]:
+async def page(services: Services, wanted: ReportFilter) -> ReportPage:
     """The latest first."""
     rows = await services.db.all(
         f"""select {_REPORT} from helpdesk.reports where status = %s
             order by consented_at desc, id limit %s offset %s""",
-        (status, limit, offset),
+        (wanted.status, wanted.limit + 1, wanted.offset),
     )
-    return [Report(**row) for row in rows]
+    return ReportPage(
+        reports=[Report(**row) for row in rows[: wanted.limit]], next_offset=wanted.next_offset(rows)
+    )
 
 
 async def decide(services: Services, id: UUID, status: Status) -> Report:

@@ -6,9 +6,9 @@ from pydantic import Field, ValidationError
 
 from shared import auth, log
 from shared.alerts import receipts, record, sending
-from shared.conversations import Paging
 from shared.http import Call
 from shared.models import Model
+from shared.paging import Paging
 
 _FALLBACK_SECONDS = 4
 

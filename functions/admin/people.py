@@ -7,12 +7,12 @@ from uuid import UUID
 from pydantic import Field
 
 from shared import contacts, members
-from shared.conversations import Paging
 from shared.desk import Contact
 from shared.errors import Invalid
 from shared.handover import staff
 from shared.http import Call
 from shared.models import Model, Text
+from shared.paging import Paging
 
 
 class MemberFilter(Paging):

@@ -3,20 +3,9 @@
 from uuid import UUID
 
 from shared import reports
-from shared.conversations import Paging
 from shared.errors import NotFound
 from shared.http import Call
 from shared.letters import dossier
-from shared.models import Model
-
-
-class ReportFilter(Paging):
-    status: reports.Status = "pending"
-
-
-class ReportPage(Model):
-    reports: list[reports.Report]
-    next_offset: int | None
 
 
 async def inspect_attachments(call: Call, id: UUID) -> dossier.Dossier:
@@ -24,11 +13,10 @@ async def inspect_attachments(call: Call, id: UUID) -> dossier.Dossier:
     return await dossier.read(call.services, id)
 
 
-async def list_reports(call: Call, query: ReportFilter) -> ReportPage:
+async def list_reports(call: Call, query: reports.ReportFilter) -> reports.ReportPage:
     """List the reports for the map that have one status, the latest first."""
     _require_map(call)
-    found = await reports.page(call.services, query.status, query.limit + 1, query.offset)
-    return ReportPage(reports=found[: query.limit], next_offset=query.next_offset(found))
+    return await reports.page(call.services, query)
 
 
 async def approve_report(call: Call, id: UUID) -> reports.Report:

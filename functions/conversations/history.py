@@ -8,13 +8,14 @@ from shared import conversations
 from shared.handover import escalations
 from shared.http import Call
 from shared.models import Model
+from shared.paging import Paging
 
 
 class Since(Model):
     after: UUID | None = Field(None, description="A message's id: return only the messages after it.")
 
 
-async def list_conversations(call: Call, query: conversations.Paging) -> conversations.Page:
+async def list_conversations(call: Call, query: Paging) -> conversations.Page:
     """List the caller's conversations, the latest first."""
     return await conversations.page(call.services, call.member.id, query)
 

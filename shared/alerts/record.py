@@ -7,8 +7,8 @@ from uuid import UUID
 from pydantic import Field
 
 from shared.alerts import email, sending, whatsapp
-from shared.conversations import Paging
 from shared.models import Model
+from shared.paging import Paging
 from shared.services import Services
 
 _TEST_SECONDS = 6

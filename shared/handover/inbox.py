@@ -7,12 +7,12 @@ from uuid import UUID
 from pydantic import Field
 
 from shared import feedback
-from shared.conversations import Paging
 from shared.errors import NotFound
 from shared.handover.change import Status
 from shared.handover.escalations import Priority
 from shared.members import Member
 from shared.models import Model, Text
+from shared.paging import Paging
 from shared.services import Services
 
 # A host's tables may hold a row for each membership, as in `helpdesk.admit`.

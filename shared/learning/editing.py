@@ -4,7 +4,6 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
-from shared.conversations import Paging
 from shared.database import Row
 from shared.errors import Invalid, Problem
 from shared.knowledge import listing, store
@@ -12,6 +11,7 @@ from shared.knowledge.article import Article
 from shared.learning import wordings
 from shared.learning.wordings import ApprovedWording
 from shared.models import Language, Model, Text
+from shared.paging import Paging
 from shared.services import Services
 
 _MARKS = """

@@ -6,12 +6,12 @@ from uuid import UUID
 
 from pydantic import Field
 
-from shared.conversations import Paging
 from shared.database import Row
 from shared.errors import NotFound
 from shared.knowledge.words import grammar, words_in
 from shared.learning import collecting
 from shared.models import Model
+from shared.paging import Paging
 from shared.services import Services
 
 State = Literal["open", "answered", "ignored"]
