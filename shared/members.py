@@ -35,8 +35,8 @@ class Member(Model):
     role: StaffRole | None
 
 
-class Entry(Model):
-    """A line of the members list. When saving, `id` or `email` says whose, and only given fields change."""
+class Membership(Model):
+    """When saving, `id` or `email` says whose, and only the fields that are given change."""
 
     id: UUID | None = None
     email: Email | None = None
@@ -44,6 +44,11 @@ class Entry(Model):
     plan: Plan = "free"
     paid_until: date | None = None
     region: Annotated[Text, Field(max_length=100)] | None = None
+
+
+class Entry(Membership):
+    """A line of the members list."""
+
     role: StaffRole | None = None
     whatsapp: WhatsApp | None = None
 
@@ -126,3 +131,7 @@ async def save(services: Services, *entries: Entry) -> list[UUID]:
         "select helpdesk.save_member(entry) as id from jsonb_array_elements(%s) entry", (given,)
     )
     return [row["id"] for row in rows]
+
+
+async def set_region(services: Services, id: UUID, region: str | None) -> None:
+    await services.db.run("update helpdesk.members set region = %s where id = %s", (region, id))

@@ -1,11 +1,10 @@
-"""Escalations, conversations and feedback."""
+"""Escalations, and the conversations that they are about."""
 
 from typing import Annotated
 from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
-from shared import feedback
 from shared.alerts import sending
 from shared.handover import case, escalations, inbox, notify
 from shared.handover.inbox import Escalation
@@ -108,13 +107,3 @@ async def take_over(call: Call, id: UUID, body: TakeOver) -> Escalation:
 async def mark_handled(call: Call, id: UUID, body: Handled) -> None:
     """Take a conversation off the urgent list without escalating it."""
     await inbox.mark_handled(call.services, id, body.urgent_at)
-
-
-async def list_feedback(call: Call, query: feedback.Filter) -> feedback.Page:
-    """List members' thumbs and corrections, the latest first."""
-    return await feedback.page(call.services, query)
-
-
-async def review_feedback(call: Call, id: UUID) -> None:
-    """Mark a piece of feedback as reviewed."""
-    await feedback.mark_reviewed(call.services, id)

@@ -1,5 +1,16 @@
-from functions.admin import alerts, articles, dashboard, gaps, inbox, people, reports, status
+from functions.admin import (
+    alerts,
+    articles,
+    contacts,
+    dashboard,
+    feedback,
+    gaps,
+    inbox,
+    people,
+    reports,
+    status,
+)
 from shared.http import Function
 
-app = Function("admin", alerts, articles, dashboard, gaps, inbox, people, reports, status)
+app = Function("admin", alerts, articles, contacts, dashboard, feedback, gaps, inbox, people, reports, status)
 admin = app.target

@@ -69,7 +69,5 @@ async def choose_region(call: Call, body: RegionChoice) -> OwnRegion:
         raise Problem(409, "region_fixed")
     if body.region is not None and body.region not in call.services.desk.regions:
         raise Problem(400, "region_unknown")
-    await call.services.db.run(
-        "update helpdesk.members set region = %s where id = %s", (body.region, call.member.id)
-    )
+    await members.set_region(call.services, call.member.id, body.region)
     return OwnRegion(region=body.region, changeable=True)

@@ -13,6 +13,7 @@ from shared.ai.embedder import DIMENSIONS
 from shared.errors import Invalid
 from shared.knowledge import vectors
 from shared.services import Services
+from shared.upkeep import runs
 
 _MIGRATE = "Run `helpdesk migrate`."
 
@@ -83,7 +84,7 @@ async def _people(services: Services) -> AsyncIterator[Finding]:
     except psycopg.ProgrammingError as error:
         yield broken(
             f"helpdesk.member_directory cannot be read: {error.diag.message_primary}.",
-            "Create it again from the template in docs/deploying.md.",
+            "Create it again from infra/deploy/member_directory.sql.",
         )
     else:
         if plans:
@@ -129,8 +130,8 @@ async def _articles(services: Services) -> AsyncIterator[Finding]:
 
 
 async def _crons(services: Services) -> AsyncIterator[Finding]:
-    runs = {row["name"]: row["ran_at"] for row in await services.db.all("select * from helpdesk.cron_runs")}
-    ages = {cron.function: runs.get(cron.function) and services.now() - runs[cron.function] for cron in CRONS}
+    since = {run.name: services.now() - run.ran_at for run in await runs.latest(services)}
+    ages = {cron.function: since.get(cron.function) for cron in CRONS}
     stopped = [name for name, age in ages.items() if age is None or age > timedelta(hours=26)]
     late = [name for name, age in ages.items() if age and age > timedelta(minutes=4 * EVERY_MINUTES)]
     remedy = f"On Vercel run `helpdesk schedule`; check CRON_SECRET; then wait {EVERY_MINUTES} minutes."

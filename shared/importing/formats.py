@@ -1,15 +1,13 @@
 """Choosing the reader for a file. A reader's parser is imported when the first such file arrives."""
 
 import importlib
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
 
+from shared import log
 from shared.errors import Invalid
 from shared.importing.reading import Reading
-
-log = logging.getLogger(__name__)
 
 MAX_BYTES = 50_000_000
 
@@ -88,7 +86,7 @@ def refusing_damage() -> Iterator[None]:
     except (Invalid, ImportError):
         raise
     except Exception as error:
-        log.info("A file could not be parsed", exc_info=True)
+        log.note(parser_error=type(error).__name__)
         raise Invalid(
             "The file is damaged, or is not what its name says. Open it, save a new copy and import that."
         ) from error

@@ -1,0 +1,29 @@
+"""The contacts that members are given."""
+
+from pydantic import Field
+
+from shared import contacts
+from shared.desk import Contact
+from shared.errors import Invalid
+from shared.http import Call
+from shared.models import Model
+
+
+class Contacts(Model):
+    contacts: list[Contact] = Field(min_length=1, max_length=20)
+
+
+async def read_contacts(call: Call) -> Contacts:
+    """Read the contacts that members are given, in every language."""
+    return Contacts.model_construct(contacts=await contacts.read(call.services))
+
+
+async def save_contacts(call: Call, body: Contacts) -> Contacts:
+    """Replace the contacts that members are given."""
+    for number, contact in enumerate(body.contacts, 1):
+        if not all(0 < len(label.strip()) <= 100 and label.isprintable() for label in contact.label.values()):
+            raise Invalid(f"Contact {number} needs a name of one line and at most 100 characters.")
+        if not (contact.phone or contact.email or contact.url):
+            raise Invalid(f"Contact {number} needs a phone number, an e-mail address or a link.")
+    await contacts.save(call.services, body.contacts)
+    return await read_contacts(call)
