@@ -19,7 +19,7 @@ _TRY = "`helpdesk doctor --send` tries it."
 
 async def check(services: Services) -> AsyncIterator[Finding]:
     settings = services.settings
-    if email.is_set_up(settings):
+    if settings.resend_api_key and settings.resend_from:
         yield await _resend(settings)
     elif settings.resend_api_key or settings.resend_from:
         yield broken("E-mail is half set up.", "Set both RESEND_API_KEY and RESEND_FROM.")

@@ -128,3 +128,8 @@ async def test_a_database_that_is_empty_or_missing_does_not_hide_the_other_check
     _, output = await doctor(DATABASE_URL=url)
     assert_found(output, ("does not exist", "pooler"))
     assert "Redis runs scripts" in output
+
+
+async def test_a_resend_key_without_a_sender_is_half_set_up(doctor):
+    _, output = await doctor(RESEND_FROM="")
+    assert_found(output, ("half set up", "RESEND_FROM"))
