@@ -85,7 +85,9 @@ def _quoted(turn: Turn, asked: Query, found: Found, tier: Tier) -> Answer:
     answer = Answer(
         classification=turn.intent.classification, tier=3 if tier == 3 else 2, on_topic=found.on_topic
     )
-    if found.answerable and found.results:
+    # Words alone cannot tell "end my life" from "life membership", so bad news is met with no quote.
+    only_tells = turn.urgent and "?" not in turn.text
+    if found.answerable and found.results and not only_tells:
         quote = search.quote(turn.services.desk, asked, found)
         answer.text, answer.sources = quote.text, [source_of(quote.result, quote.text)]
         answer.quoted = answer.on_topic = True

@@ -113,3 +113,8 @@ async def test_staff_hear_of_an_urgent_reason_though_the_request_is_refused(
         assert response.json()["error"]["message"].startswith("If anyone is in danger")
         assert [message["content"] for message in await member.messages()].count(URGENT) == 1
     assert sum(URGENT in mail["text"] for mail in resend.sent) == 2
+
+
+async def test_bad_news_is_not_answered_with_an_article_that_shares_a_word(free):
+    assert (await free.ask("I want to end my life"))["sources"] == []
+    assert (await free.ask(f"{URGENT}. How much is membership?"))["sources"][0]["id"] == "fees"
