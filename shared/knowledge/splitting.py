@@ -1,7 +1,8 @@
 """Cuts an article into passages. Only saving imports this, so the chat never loads the parsers."""
 
+import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from markdown_it import MarkdownIt
 from semantic_text_splitter import TextSplitter
@@ -13,6 +14,8 @@ _HEADING_CHARACTERS = 300
 
 _parser = MarkdownIt("commonmark").enable("table").disable("inline")
 _splitter = TextSplitter(PASSAGE_CHARACTERS, trim=False)
+# The splitter slows with the square of a paragraph's length, so it is given the text in stretches.
+_STRETCH = re.compile(r".{1,40000}(?:\n\n|\Z)|.{1,40000}\.\s|.{1,40000}\s|.{1,40000}", re.DOTALL)
 
 
 def split(content: str) -> list[Passage]:
@@ -59,7 +62,7 @@ def _blocks(content: str) -> Iterator[tuple[str, str, list[str]]]:
 def _prose(text: str) -> list[str]:
     """The splitter leaves a short line alone when a long paragraph follows, but it is usually its lead."""
     pieces: list[str] = []
-    for piece in _splitter.chunks(text):
+    for piece in chain.from_iterable(map(_splitter.chunks, _STRETCH.findall(text))):
         if pieces and (len(pieces[-1].strip()) < 120 or not piece.strip()):
             pieces[-1] += piece
         else:

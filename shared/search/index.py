@@ -1,12 +1,14 @@
 """Articles held in the process, ready to be matched."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from shared.database import Row
 from shared.desk import Desk
 from shared.knowledge.passage import Passage
-from shared.knowledge.words import grammar
+from shared.knowledge.words import grammar, words_in
 from shared.search.results import Result
 from shared.search.shelf import Shelf
 
@@ -49,6 +51,20 @@ class Index:
                 self.articles.append({})
             self.articles[article][row["language"]] = self._shelve(article, row)
 
+    @cached_property
+    def labels(self) -> dict[tuple[str, ...], list[int]]:
+        """The places of titles and phrasings, by their words."""
+        table = defaultdict(list)
+        for place, passage in enumerate(self.passages):
+            if passage.kind != "text":
+                table[tuple(words_in(passage.text))].append(place)
+        return table
+
+    def shelf(self, language: str) -> Shelf:
+        if language not in self.shelves:
+            self.shelves[language] = Shelf(grammar(self.desk, language))
+        return self.shelves[language]
+
     def result(self, text: Text, best: Sequence[int], *, other_region: bool) -> Result:
         """`best` holds the text's passages that are worth reading, best first."""
         sections: list[range] = []
@@ -90,10 +106,7 @@ class Index:
         return range(ends[-1], ends[1] + 1)
 
     def _shelve(self, article: int, row: Row) -> Text:
-        language, text, title = row["language"], Text(row), None
-        if language not in self.shelves:
-            self.shelves[language] = Shelf(grammar(self.desk, language))
-        shelf = self.shelves[language]
+        shelf, text, title = self.shelf(row["language"]), Text(row), None
         for id, kind, position, heading, table_header, words, matchable in row.pop("passages"):
             place = self.place_of[id] = len(self.passages)
             self.passages.append(Passage(words, heading, table_header, kind))

@@ -46,6 +46,7 @@ WITH kept AS (
     WHERE helpdesk.in_scope(a, %(audience)s, %(today)s) ORDER BY p.id LIMIT %(limit)s
 )
 SELECT version,
+    ARRAY(SELECT DISTINCT language FROM helpdesk.articles ORDER BY 1) AS languages,
     (SELECT to_json(c) FROM helpdesk.calibrations c WHERE model = %(model)s) AS calibration,
     (
         SELECT avg(embedding::vector)::text FROM helpdesk.vectors
@@ -121,9 +122,13 @@ def index_rows(texts: list[Row] | None) -> list[Row]:
 async def _load(services: Services, scope: Scope, model: str | None) -> Library:
     parameters = {"audience": scope.audience, "today": scope.today, "model": model, "limit": KEPT_PASSAGES}
     (row,) = await services.db.all(_LOAD, parameters)
-    return Library(
+    loaded = Library(
         (row["version"], scope.today, model),
         Index(services.desk, index_rows(row["texts"])),
         row["calibration"] and Calibration(**row["calibration"]),
         row["centre"] and json.loads(row["centre"]),
     )
+    if not loaded.whole:
+        for language in row["languages"]:  # Even one too rare to be in the sample.
+            loaded.index.shelf(language)
+    return loaded

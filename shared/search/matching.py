@@ -1,5 +1,6 @@
 """How far each passage and article matches a question's words and meaning. Cheap enough for all of them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -52,6 +53,13 @@ class Matching:
         self.meaning = meaning
         self.closeness = meaning.passages if meaning else {}
         self.subject = _shares((overlap.passages for text in self.earlier for overlap in text), 1)
+        # A linked phrasing with no subject of its own, such as "what is it", must not capture follow-ups.
+        leans = bool(self.earlier) and not any(overlap.matches for overlap in self.message)
+        self.named = {
+            index.article_of[place]
+            for place in index.labels.get(tuple(question.words), ())
+            if question.words and not (leans and index.passages[place].kind == "phrasing")
+        }
         self._meaning_weight = 0.7 if meaning and meaning.understood else 0.2
 
     def passage(self, place: int) -> float:
@@ -73,6 +81,7 @@ class Matching:
             alone[article] += self._meaning_weight * value
         for article, value in _best(overlap.articles for overlap in self.message).items():
             alone[article] += value
+        alone |= dict.fromkeys(self.named, math.inf)
         ranked = sorted(articles, key=alone.__getitem__, reverse=True)
         if not self.subject:
             return ranked[:size]

@@ -40,7 +40,8 @@ class Readers:
         )
 
     def read(self, query: Query) -> Question:
-        words = words_in(query.message)[:_MOST_WORDS]
+        words = words_in(query.message)
+        del words[_MOST_WORDS // 2 : -_MOST_WORDS // 2]  # The question is at one end or the other.
         own = self._grammar_of(words, query.language)
         earlier = [self._skim(words_in(text), query.language) for text in query.earlier]
         # Small words are all that such a message has, unless it leans on an earlier turn.

@@ -12,6 +12,8 @@ from shared.search.shelf import as_line
 
 Signals = dict[str, float]
 
+_BY_LENGTH = ("passage", "article", "window", "neighbours", "pairs", "letters", "title pairs", "meaning")
+
 
 def of_articles(matching: Matching, articles: list[int]) -> list[Signals]:
     table: dict[int, Signals] = {article: defaultdict(float) for article in articles}
@@ -28,16 +30,7 @@ def of_articles(matching: Matching, articles: list[int]) -> list[Signals]:
     best = max(likeness, default=0) or 1
     for row, value in zip(rows, likeness, strict=True):
         row["beside best"] = value / best
-        for name in (
-            "passage",
-            "article",
-            "window",
-            "neighbours",
-            "pairs",
-            "letters",
-            "title pairs",
-            "meaning",
-        ):
+        for name in _BY_LENGTH:
             row[f"{name} by length"] = row[name] * length
     if matching.earlier:
         if matching.meaning and matching.meaning.understood:
@@ -122,15 +115,13 @@ def _in_labels(
             "title asked for": places.asked_for(line),
         }
         _raise(table[article], **found)
-    for article, text in texts.items():
-        if overlap.matches and any(line_of(grammar, passages[label].text) == asked for label in text.labels):
-            table[article]["named"] = 1
 
 
 def _in_whole(matching: Matching, article: int, signals: Signals) -> None:
     texts = matching.index.articles[article].values()
     # A long article has more chances to match by luck.
     signals["shortness"] = -math.log(sum(text.row["size"] + 1 for text in texts) / len(texts))
+    signals["named"] = article in matching.named
     signals["translated"] = matching.question.grammar.language not in matching.index.articles[article]
     signals["meaning"] = max(_most(matching.closeness, text.body) for text in texts)
     title = max(_most(matching.closeness, text.labels) for text in texts)
@@ -176,7 +167,7 @@ def _earlier_turn(overlap: Overlap, texts: dict[int, Text], found: dict[int, Sig
 
 
 def _adds_anything(matching: Matching, overlap: Overlap, article: int) -> bool:
-    """A translation needs a closer look only where it matches clearly better than the question's own language."""
+    """Another language's text counts only where it matches clearly better than the question's own."""
     language = matching.question.grammar.language
     own = next((one for one in matching.message if one.shelf.grammar.language == language), overlap)
     if own is overlap or language not in matching.index.articles[article]:

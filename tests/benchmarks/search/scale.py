@@ -2,8 +2,8 @@
 
 python -m tests.benchmarks.search.scale EVAL_FOLDER [PASSAGES]
 
-Embedding 50,000 texts takes long, so the English sets' passages are multiplied: a made-up passage has half the
-words of each of two real ones, and their vectors' sum with some noise. Real questions are asked of them.
+Embedding 50,000 texts takes long, so the English sets' passages are multiplied. A made-up passage has
+words from two real ones, and their vectors' sum with some noise. Real questions are asked of them.
 """
 
 import asyncio
@@ -68,8 +68,9 @@ async def timed(services, label, questions):
     outcomes = await asking.ask(services, questions[1:])
     found, count = figures(outcomes), await services.db.value("SELECT count(*) FROM helpdesk.passages")
     print(
-        f"{label}, {count} passages: first search {first.milliseconds:.0f} ms, then p50 {found['p50_ms']:.1f} ms,"
-        f" p95 {found['p95_ms']:.1f} ms; right article first {found['first']:.2f}",
+        f"{label}, {count} passages: first search {first.milliseconds:.0f} ms,"
+        f" then p50 {found['p50_ms']:.1f} ms, p95 {found['p95_ms']:.1f} ms;"
+        f" right article first {found['first']:.2f}",
         flush=True,
     )
     return outcomes

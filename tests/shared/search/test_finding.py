@@ -173,6 +173,25 @@ async def test_suggestions_are_in_the_members_language_and_can_be_answered(servi
         assert (again.answerable, again.results[0].title, again.results[0].language) == (True, text, "en")
 
 
+async def test_a_title_made_of_small_words_is_found_after_another_subject(services, desk):
+    await store.save(services, [article("about", "Founded in 1990 by students.", "Who we are")])
+    found = await find(services, "Who we are", history=ABOUT_THE_HALL)
+    assert (ids(found)[0], found.answerable) == ("about", True)
+
+
+async def test_a_question_at_the_end_of_a_long_message_is_found(services, desk):
+    found = await find(services, "So then, as I was saying to you. " * 40 + "When is the office open?")
+    assert ids(found)[0] == "office"
+
+
+async def test_a_language_too_rare_for_the_sample_is_still_searched(services, monkeypatch):
+    monkeypatch.setattr(library, "KEPT_PASSAGES", 2)
+    notices = [article(f"notice-{n}", f"Notice number {n}.") for n in range(60)]
+    await store.save(services, [*notices, article("choir", "Zaipâwl chu Pathianniah an zai.", "Hla", "lus")])
+    found = await find(services, "zaipawl engtikah nge an zai", "lus")
+    assert (ids(found)[0], found.answerable) == ("choir", True)
+
+
 async def test_any_message_gets_a_verdict(services, every_way, desk):
     for text in ("?", "🙂", "the", "a " * 1000, "7" * 2000, "%s ' \\ {} NULL", "नमस्ते", "hall " * 400):
         for language in ("en", "lus", "id"):
