@@ -18,6 +18,7 @@ import pytest
 from infra.site import Site
 from shared import members
 from shared.database import Database
+from shared.importing.batch import import_folder
 from shared.knowledge import store
 from shared.knowledge.article import Article
 from shared.redis import Redis
@@ -208,3 +209,9 @@ def outage(services):
 @pytest.fixture
 async def articles(services):
     await store.save(services, ARTICLES)
+
+
+@pytest.fixture
+async def samples(services):
+    """The articles that come with the desk."""
+    await import_folder(services, services.desk.folder / "articles")

@@ -3,16 +3,15 @@ and a transaction pooler in front. `pytest --supabase` runs any test on it."""
 
 import os
 import pwd
-import shutil
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import psycopg
-import pytest
 
 from infra.local import processes
+from tests.programs import system_program
 
 OWNER = "project_owner"
 
@@ -51,13 +50,6 @@ server_round_robin = 1
 min_pool_size = 3
 max_client_conn = 500
 """
-
-
-def system_program(name):
-    """Skips the test on a machine without the program, except in CI."""
-    if path := shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin"):
-        return path
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
 
 def lay_out(superuser_url):

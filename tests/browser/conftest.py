@@ -6,7 +6,6 @@ Pages forbid `eval`, so wait with Playwright's `expect` rather than with `wait_f
 import asyncio
 import json
 import os
-import shutil
 import socket
 import subprocess
 import time
@@ -20,6 +19,7 @@ from playwright.async_api import async_playwright, expect
 
 from infra.local import demo
 from infra.site import Site
+from tests.programs import missing, system_program
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 PHONE = {"width": 360, "height": 740}
@@ -33,8 +33,7 @@ expect.set_options(timeout=15_000)
 @pytest.fixture(scope="session")
 def chromium(tmp_path_factory):
     """The address of one browser for the whole run. Each test has its own event loop, and connects anew."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    assert program, "The browser tests need Chromium on PATH."
+    program = system_program("chromium", "chromium-browser", "google-chrome")
     profile = tmp_path_factory.mktemp("chromium")
     flags = [*FLAGS.split(), "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
     if os.geteuid() == 0:
@@ -141,7 +140,8 @@ async def visit(site, browser):
 @pytest.fixture(scope="session")
 def accessible():
     """`await accessible(page)` fails if axe finds a WCAG 2.1 AA violation, in the light or the dark theme."""
-    assert AXE.exists(), "Run `npm install` first."
+    if not AXE.exists():
+        missing("axe is not installed. Run `npm install`.")
     source = AXE.read_text()
 
     async def check(page, frame=None):

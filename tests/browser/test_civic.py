@@ -9,19 +9,13 @@ from PIL import ExifTags, Image
 from playwright.async_api import expect
 from starlette.responses import Response
 
-from shared.importing.batch import import_folder
 from tests.browser.member import answers, ask, button, choose, send
 from tests.letters import FIELDS, attached, picture, share, write
 from tests.stand_ins.gemini import Act
 
-pytestmark = pytest.mark.settings(HELPDESK_DESK="civic")
+pytestmark = [pytest.mark.settings(HELPDESK_DESK="civic"), pytest.mark.usefixtures("samples")]
 
 HERE = {"latitude": -6.2087634, "longitude": 106.845599}
-
-
-@pytest.fixture(autouse=True)
-async def regulations(services):
-    await import_folder(services, services.desk.folder / "articles")
 
 
 @pytest.fixture

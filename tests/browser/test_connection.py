@@ -2,15 +2,15 @@
 
 import asyncio
 import re
-import shutil
-import socket
 import threading
 
 import httpx
 import pytest
 from playwright.async_api import expect
 
+from infra.local.processes import free_port
 from tests.browser.member import FEES, answers, ask, button, field, saved, send
+from tests.programs import system_program
 from tests.stand_ins.gemini import Act
 
 MESSAGE = re.compile("/v1/chat/message")
@@ -21,10 +21,7 @@ ANSWER = {"response": f"{FIRST} {SECOND}"}
 @pytest.fixture
 async def nginx(site, tmp_path):
     """A proxy with every default, buffering among them."""
-    program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
-    assert program, "This test needs nginx."
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    program, port = system_program("nginx"), free_port()
     folders = "".join(
         f"{kind}_temp_path .; " for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )

@@ -11,9 +11,17 @@ from playwright.async_api import expect
 
 from tests import desk
 from tests.browser.member import FEES, ask, choose
+from tests.programs import missing, system_program
 
 ROOT = Path(__file__).parents[2]
 TSC = [ROOT / "node_modules/.bin/tsc", "--strict", "--target", "es2022", "--module", "es2022", "--types", ""]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def packages():
+    system_program("node")
+    if not TSC[0].exists():
+        missing("TypeScript is not installed. Run `npm install`.")
 
 
 async def node(script, **constants):

@@ -1,12 +1,5 @@
 import pytest
 
-from shared.importing.batch import import_folder
-
-
-@pytest.fixture
-async def regulations(services):
-    await import_folder(services, services.desk.folder / "articles")
-
 
 @pytest.fixture
 def switch_off(services):

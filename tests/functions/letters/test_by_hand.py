@@ -69,7 +69,7 @@ async def test_a_broken_edit_is_not_stored(free, fault):
     assert (await attached(free))["draft"] == before
 
 
-async def test_preview_pdf_and_whatsapp_say_the_same(free, regulations):
+async def test_preview_pdf_and_whatsapp_say_the_same(free, samples):
     await upload(free, picture(size=(300, 900)))
     await write(
         free, **FIELDS | {"action": "Stop <b>it</b> & <img src='x'/> {now}.\n\nT\u0323ha"}, language="en"
@@ -100,7 +100,7 @@ async def test_a_character_that_cannot_be_printed_is_named(free):
     assert "ಕ" in draft["whatsapp"]
 
 
-async def test_only_a_retrieved_rule_can_be_cited_and_a_swap_is_feedback(free, admin, regulations):
+async def test_only_a_retrieved_rule_can_be_cited_and_a_swap_is_feedback(free, admin, samples):
     await write(free)
     assert refusal(await edit(free, rules=["noise"])) == (400, "letter_rule")
     cited = (await free.ask("How do I replace a lost ID card?"))["sources"][0]["id"]
@@ -116,7 +116,7 @@ async def test_only_a_retrieved_rule_can_be_cited_and_a_swap_is_feedback(free, a
     assert feedback["correction"].endswith("(noise) instead.")
 
 
-async def test_a_rule_that_was_deleted_since_the_search_cannot_be_cited(free, admin, regulations):
+async def test_a_rule_that_was_deleted_since_the_search_cannot_be_cited(free, admin, samples):
     await write(free)
     await find(free, "loud noise at night")
     await admin.request("DELETE", "/admin/articles/noise")

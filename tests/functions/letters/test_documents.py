@@ -16,21 +16,21 @@ async def move(person, region):
     return await person.request("PUT", "/chat/region", json={"region": region})
 
 
-async def test_a_search_lists_rules_without_a_model_or_a_charge(gemini, regulations, free):
+async def test_a_search_lists_rules_without_a_model_or_a_charge(gemini, samples, free):
     first, *_ = matches = await search(free, "How do I replace a lost ID card?")
     assert (first["id"], first["language"]) == ("identity-documents", "en")
     assert all(match["valid_from"] and match["details"].keys() >= {"kind", "number"} for match in matches)
     assert (gemini.generations, await free.used()) == ([], 0)
 
 
-async def test_words_that_match_nothing_list_nothing(regulations, free):
+async def test_words_that_match_nothing_list_nothing(samples, free):
     assert await search(free, "zebra quasar") == []
 
 
 @pytest.mark.parametrize(
     ("region", "rule"), [("umpama-utara", "waste-city"), ("kabupaten-misal", "waste-province")]
 )
-async def test_the_nearest_region_that_has_a_rule_answers(regulations, free, region, rule):
+async def test_the_nearest_region_that_has_a_rule_answers(samples, free, region, rule):
     assert (await move(free, region)).json() == {"region": region, "changeable": True}
     (source,) = (await free.ask(WASTE, language="en"))["sources"]
     assert (source["id"], source["other_region"]) == (rule, False)
@@ -38,13 +38,13 @@ async def test_the_nearest_region_that_has_a_rule_answers(regulations, free, reg
     assert (found[0], "waste-city-2020" in found) == (rule, False)
 
 
-async def test_the_model_is_not_given_another_regions_rule_when_ones_own_answers(gemini, regulations, free):
+async def test_the_model_is_not_given_another_regions_rule_when_ones_own_answers(gemini, samples, free):
     await move(free, "kabupaten-misal")
     assert (await free.ask(WASTE, language="en"))["sources"][0]["id"] == "waste-province"
     assert "Monday, Wednesday and Friday" not in gemini.generations[0].text
 
 
-async def test_another_regions_rule_is_labelled_as_such(regulations, free):
+async def test_another_regions_rule_is_labelled_as_such(samples, free):
     await move(free, "kabupaten-misal")
     reply = await free.ask("When are the quiet hours for loud noise?", language="en")
     assert [(source["id"], source["other_region"]) for source in reply["sources"]] == [("noise", True)]

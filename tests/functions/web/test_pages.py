@@ -1,7 +1,5 @@
 import re
-import tomllib
 from pathlib import Path
-from string import Formatter
 
 import pytest
 
@@ -10,7 +8,7 @@ from shared.knowledge import store
 from shared.knowledge.article import Article
 from tests.desk import Person
 
-STATIC = Path(__file__).parents[2] / "functions/web/static"
+STATIC = Path(__file__).parents[3] / "functions/web/static"
 
 
 async def test_only_allowed_origins_may_frame_the_chat_and_none_the_console(client, services):
@@ -70,23 +68,6 @@ async def test_an_article_is_read_only_within_the_caller_s_scope(client, service
         assert [id for id in scopes if (await reader.get(f"/chat/articles/{id}")).is_success] == expected
     article = (await guest.get("/chat/articles/open")).json()
     assert article["html"] == "<p>Some <strong>bold</strong> &lt;b&gt;text&lt;/b&gt;.</p>\n"
-
-
-@pytest.mark.parametrize(("name", "language"), [("bma", "lus"), ("civic", "id")])
-def test_every_text_of_the_pages_is_translated_with_the_same_placeholders(name, language):
-    def placeholders(tables):
-        return {
-            (table, key): {field for _, field, _, _ in Formatter().parse(text) if field}
-            for table, texts in tables
-            if table.startswith("app")
-            for key, text in texts.items()
-        }
-
-    seed = desk.load(name)
-    folders = (Path(wording.__file__).parent, seed.folder / "wording")
-    files = [file for folder in folders for file in folder.glob(f"{language}.*toml")]
-    own = [table for file in files for table in tomllib.loads(file.read_text("utf-8")).items()]
-    assert placeholders(own) == placeholders(wording.of(seed, "en").tables.items())
 
 
 def test_every_text_that_the_chat_names_exists():

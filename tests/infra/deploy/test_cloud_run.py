@@ -16,7 +16,7 @@ from shared.settings import Settings
 from tests import desk
 from tests.infra.running import bare_environment, new_python
 from tests.infra.walk import walk
-from tests.supabase import system_program
+from tests.programs import system_program
 
 # Records its calls, and keeps what they would have uploaded.
 GCLOUD = """#!{python}

@@ -1,22 +1,9 @@
-import asyncio
-
 import pytest
 
-from infra.cli import main
 from shared.knowledge import store
 from shared.knowledge.article import Article
 
-
-@pytest.fixture
-def helpdesk(environment, monkeypatch, capsys):
-    for name, value in (environment | {"HELPDESK_EMBEDDINGS": "none"}).items():
-        monkeypatch.setenv(name, value)
-
-    async def run(*words):
-        status = await asyncio.to_thread(main, list(map(str, words)))
-        return status, "".join(capsys.readouterr())
-
-    return run
+pytestmark = pytest.mark.settings(HELPDESK_EMBEDDINGS="none")
 
 
 @pytest.fixture
