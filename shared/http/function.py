@@ -8,11 +8,11 @@ from typing import Any
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from shared import database, log
-from shared.errors import NotFound, Problem
+from shared.errors import Invalid, NotFound, Problem
 from shared.http import access, arguments, responses, routing
 from shared.http.arguments import Handler
 from shared.http.call import Call
@@ -51,8 +51,16 @@ class Function:
         return registered  # type: ignore[no-any-return]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http":
-            await self.serve(_services(), scope, receive, send)
+        if scope["type"] != "http":
+            return
+        try:
+            services = _services()
+        except Invalid as problem:
+            log.event("not_set_up", "ERROR", cause=problem.message)
+            error = {"code": "not_set_up", "message": "A setting is wrong. The function's log names it."}
+            await JSONResponse({"error": error}, 503)(scope, receive, send)
+        else:
+            await self.serve(services, scope, receive, send)
 
     async def serve(self, services: Services, scope: Scope, receive: Receive, send: Send) -> None:
         with log.request(self.name), database.patience(database.PROMPT_SECONDS):
@@ -101,7 +109,9 @@ def as_problem(error: Exception) -> Problem:
 
 @cache
 def _services() -> Services:
-    return Services(Settings.read())
+    services = Services(Settings.read())
+    _ = services.desk  # Every response needs it, even a refusal.
+    return services
 
 
 def _preflight(request: Headers, methods: str) -> Response:
