@@ -7,7 +7,7 @@ To change a setting, override `environment` in the test's module or mark the tes
 import socket
 import ssl
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -176,12 +176,7 @@ def cron(client):
 @pytest.fixture
 def limits(services):
     """Changes the desk's limits for this test."""
-
-    def change(**values):
-        changed = services.desk.limits.model_copy(update=values)
-        services.desk = services.desk.model_copy(update={"limits": changed})
-
-    return change
+    return partial(desk.change_limits, services)
 
 
 @pytest.fixture

@@ -39,6 +39,11 @@ def token(id, key=JWT_SECRET, algorithm="HS256", headers=None, **claims):
     )
 
 
+def change_limits(services, **values):
+    limits = services.desk.limits.model_copy(update=values)
+    services.desk = services.desk.model_copy(update={"limits": limits})
+
+
 async def until(condition):
     async with asyncio.timeout(10):
         while not condition():  # noqa: ASYNC110 - the stand-in runs in another thread

@@ -5,25 +5,12 @@
 Each figure is the median of nine requests, in process, with Postgres on the same machine.
 """
 
-import asyncio
-import contextlib
 import io
-import statistics
-import tempfile
-import time
-from pathlib import Path
-from uuid import uuid4
 
-import httpx
 from PIL import Image
 
-from infra.local.postgres import postgres
-from infra.migrate import migrate
-from infra.site import Site
-from shared.routes import PREFIX
-from shared.services import Services
-from shared.settings import Settings
 from tests import desk, letters
+from tests.benchmarks.timing import median_ms, on_new_desk
 
 REPORTS = """
 with made as (
@@ -44,18 +31,11 @@ def photo(size, kind="JPEG"):
 
 
 async def report(name, request, before=None):
-    times = []
-    for _ in range(9):
-        if before:
-            await before()
-        start = time.perf_counter()
-        response = await request()
-        times.append(time.perf_counter() - start)
-        assert response.is_success, response.text
-    print(f"| {name} | {statistics.median(times) * 1000:.0f} ms |")
+    print(f"| {name} | {await median_ms(request, before):.0f} ms |")
 
 
 async def measure(services, member):
+    desk.change_limits(services, requests_per_minute=1000)
     files = {
         "as the browser sends it (1600 × 1200 JPEG)": photo((1600, 1200)),
         "straight from a camera (4000 × 3000 JPEG)": photo((4000, 3000)),
@@ -78,25 +58,6 @@ async def measure(services, member):
         await report(f"Feed of {total:,} reports", lambda: member.get("/map/reports"))
 
 
-async def run(url):
-    sign_in = {"SUPABASE_JWT_SECRET": desk.JWT_SECRET, "SUPABASE_JWT_ISSUER": desk.ISSUER}
-    services = Services(Settings.read({"DATABASE_URL": url, "HELPDESK_DESK": "civic", **sign_in}))
-    limits = services.desk.limits.model_copy(update={"requests_per_minute": 1000})
-    services.desk = services.desk.model_copy(update={"limits": limits})
-    async with httpx.AsyncClient(
-        transport=httpx.ASGITransport(Site(services)), base_url=f"http://desk{PREFIX}"
-    ) as client:
-        id = uuid4()
-        await measure(services, desk.Person(client, id, desk.token(id)))
-    await services.close()
-
-
 if __name__ == "__main__":
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        postgres(Path(folder), "benchmark", durable=False) as url,
-        contextlib.redirect_stderr(io.StringIO()),
-    ):
-        migrate(url)
-        print("| Request | Median |\n|---|---|")
-        asyncio.run(run(url))
+    print("| Request | Median |\n|---|---|")
+    on_new_desk(measure, name="civic")

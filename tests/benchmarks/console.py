@@ -5,27 +5,9 @@
 Each figure is the median of nine requests, in process, with Postgres on the same machine.
 """
 
-import asyncio
-import contextlib
-import io
-import statistics
-import tempfile
-import time
-from pathlib import Path
-from uuid import uuid4
+from functools import partial
 
-import httpx
-
-from infra.local.postgres import postgres
-from infra.migrate import migrate
-from infra.site import Site
-from shared import members
-from shared.routes import PREFIX
-from shared.services import Services
-from shared.settings import Settings
-from tests import desk
-
-SIZES = (1000, 100_000)
+from tests.benchmarks.timing import compare_sizes, median_ms
 
 # Five conversations to a member and six messages to each. One in five was escalated, one in five has
 # feedback, and one in a hundred is still open or urgent.
@@ -73,47 +55,15 @@ PATHS = {
 }
 
 
-async def measure(url, size):
-    settings = {
-        "DATABASE_URL": url,
-        "SUPABASE_JWT_SECRET": desk.JWT_SECRET,
-        "SUPABASE_JWT_ISSUER": desk.ISSUER,
-    }
-    services = Services(Settings.read(settings))
+async def measure(services, admin, size):
     await services.db.run(FILL.format(size=size))
     await services.db.run("vacuum")
-    [id] = await members.save(services, members.Entry(id=uuid4(), role="admin"))
     conversation = await services.db.value("select conversation_id from helpdesk.escalations limit 1")
-    medians = {}
-    transport = httpx.ASGITransport(Site(services))
-    async with httpx.AsyncClient(transport=transport, base_url=f"http://desk{PREFIX}") as client:
-        admin = desk.Person(client, id, desk.token(id))
-        for name, path in PATHS.items():
-            times = []
-            for _ in range(9):
-                start = time.perf_counter()
-                response = await admin.request("GET", path.format(half=size // 2, conversation=conversation))
-                times.append(time.perf_counter() - start)
-                response.raise_for_status()
-            medians[name] = statistics.median(times) * 1000
-    await services.close()
-    return medians
-
-
-def main():
-    columns = []
-    for size in SIZES:
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            postgres(Path(folder), "benchmark", durable=False) as url,
-            contextlib.redirect_stderr(io.StringIO()),
-        ):
-            migrate(url)
-            columns.append(asyncio.run(measure(url, size)))
-    print(f"| List | {' | '.join(f'{size:,} conversations' for size in SIZES)} |\n|---|---|---|")
-    for name in PATHS:
-        print(f"| {name} | {' | '.join(f'{column[name]:.0f} ms' for column in columns)} |")
+    return {
+        name: await median_ms(partial(admin.get, path.format(half=size // 2, conversation=conversation)))
+        for name, path in PATHS.items()
+    }
 
 
 if __name__ == "__main__":
-    main()
+    compare_sizes(measure)

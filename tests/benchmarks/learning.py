@@ -8,24 +8,15 @@ Embeddings are random and take no time, so the figures are the desk's own share.
 
 import math
 import random
-import statistics
 import time
 from datetime import timedelta
-from uuid import uuid4
+from functools import partial
 
-import httpx
-
-from infra.site import Site
-from shared import members
 from shared.ai.embedder import DIMENSIONS
 from shared.knowledge import store
 from shared.knowledge.article import Article
 from shared.learning import upkeep
-from shared.routes import PREFIX
-from shared.services import Services
-from shared.settings import Settings
-from tests import desk
-from tests.benchmarks.sizes import compare
+from tests.benchmarks.timing import compare_sizes, median_ms
 
 # A year of conversations with three questions each. One question in ten is missed, and each missed
 # phrasing is asked about six times. One answer in ten is rated, and one conversation in twenty escalated.
@@ -78,56 +69,35 @@ class RandomEmbedder:
         return [[value / size for value in one] for one in vectors for size in [math.hypot(*one)]]
 
 
-async def measure(url, size):
-    settings = {
-        "DATABASE_URL": url,
-        "SUPABASE_JWT_SECRET": desk.JWT_SECRET,
-        "SUPABASE_JWT_ISSUER": desk.ISSUER,
-    }
-    services = Services(Settings.read(settings))
+async def measure(services, admin, size):
     db = services.db
     await store.save(
         services, [Article(id=f"article-{n}", title=f"Title {n}", content="word " * 400) for n in range(200)]
     )
     services.embedder = RandomEmbedder()
     await db.run(FILL.format(size=size))
-    [id] = await members.save(services, members.Entry(id=uuid4(), role="admin"))
     start = time.perf_counter()
     await upkeep.run(services, 600)
-    figures = {"Grouping a year's gaps at once (one run)": time.perf_counter() - start}
+    figures = {"Grouping a year's gaps at once (one run)": (time.perf_counter() - start) * 1000}
     await db.run("vacuum analyze")
 
-    transport = httpx.ASGITransport(Site(services))
-    async with httpx.AsyncClient(transport=transport, base_url=f"http://desk{PREFIX}") as client:
-        admin = desk.Person(client, id, desk.token(id))
+    async def timed(name, path, before=None):
+        figures[name] = await median_ms(partial(admin.get, path), before and partial(db.run, before), runs=5)
 
-        async def timed(name, path, before="select"):
-            times = []
-            for _ in range(5):
-                await db.run(before)
-                start = time.perf_counter()
-                response = (await admin.request("GET", path)).raise_for_status()
-                times.append(time.perf_counter() - start)
-            figures[name] = statistics.median(times)
-            return response
-
-        year = f"first={services.today - timedelta(days=364)}"
-        await timed(
-            "Dashboard, a year that was never counted",
-            f"/admin/dashboard?{year}",
-            "truncate helpdesk.day_counts",
-        )
-        await timed("Dashboard, a year", f"/admin/dashboard?{year}")
-        await timed("Dashboard, 30 days", "/admin/dashboard")
-        await timed("CSV, a year", f"/admin/dashboard.csv?{year}")
-        first = (await timed("Gaps", "/admin/gaps")).json()["gaps"][0]["id"]
-        await timed("One gap", f"/admin/gaps/{first}")
-        forget = "delete from helpdesk.gap_questions where digest = md5('7')"
-        await timed("Gaps, with a new phrasing to group", "/admin/gaps", forget)
-        await timed("Articles, searching 200", "/admin/articles?words=title")
-    await services.close()
-    return {name: seconds * 1000 for name, seconds in figures.items()}
+    year = f"first={services.today - timedelta(days=364)}"
+    uncount = "truncate helpdesk.day_counts"
+    await timed("Dashboard, a year that was never counted", f"/admin/dashboard?{year}", uncount)
+    await timed("Dashboard, a year", f"/admin/dashboard?{year}")
+    await timed("Dashboard, 30 days", "/admin/dashboard")
+    await timed("CSV, a year", f"/admin/dashboard.csv?{year}")
+    await timed("Gaps", "/admin/gaps")
+    first = (await admin.get("/admin/gaps")).json()["gaps"][0]["id"]
+    await timed("One gap", f"/admin/gaps/{first}")
+    forget = "delete from helpdesk.gap_questions where digest = md5('7')"
+    await timed("Gaps, with a new phrasing to group", "/admin/gaps", forget)
+    await timed("Articles, searching 200", "/admin/articles?words=title")
+    return figures
 
 
 if __name__ == "__main__":
-    compare(measure)
+    compare_sizes(measure)

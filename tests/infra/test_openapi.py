@@ -43,8 +43,7 @@ async def known(admin, articles):
 def test_the_running_functions_keep_to_the_document(services, admin, known):
     schema = schemathesis.openapi.from_dict(openapi.document())
     running = Services(services.settings)
-    limits = services.desk.limits.model_copy(update={"requests_per_minute": 10_000})
-    running.desk = services.desk.model_copy(update={"limits": limits})
+    desk.change_limits(running, requests_per_minute=10_000)
     succeeded = set()
 
     with serving(Site(running)) as url:
