@@ -17,9 +17,9 @@ from shared import members
 from shared.routes import ROUTES
 from tests import desk as drivers
 from tests.benchmarks.learning import FILL
-from tests.benchmarks.sizes import SIZES
 from tests.benchmarks.speed.client import Client
 from tests.benchmarks.speed.rig import install, questions, rig
+from tests.benchmarks.timing import SIZES
 from tests.infra.running import command
 
 REPEATS = 15
