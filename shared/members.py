@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 
 from shared.auth import Caller
 from shared.errors import Invalid, NotFound
+from shared.knowledge.article import Scope
 from shared.models import Model, Text
 from shared.services import Services
 
@@ -68,6 +69,12 @@ def newcomer() -> Member:
     """A guest who has no session yet."""
     return Member(
         id=UUID(int=0), name=None, email=None, region=None, paid=False, guest=True, points=0, role=None
+    )
+
+
+def scope_of(services: Services, member: Member) -> Scope:
+    return Scope(
+        "guests" if member.guest else "members", services.desk.lineage(member.region), services.today
     )
 
 

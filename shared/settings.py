@@ -62,6 +62,10 @@ class Settings(Model):
         """Who signs members' tokens. Empty when sign-in is not set up."""
         return self.supabase_jwt_issuer or (self.supabase_url and f"{self.supabase_url.rstrip('/')}/auth/v1")
 
+    @property
+    def gemini_switched_off(self) -> bool:
+        return self.ai_tier_mode in ("tier2_only", "tier3_only")
+
     @classmethod
     def read(cls, environment: Mapping[str, str] = os.environ) -> Self:
         try:

@@ -3,9 +3,9 @@
 from datetime import date
 
 from shared import markdown
-from shared.chat.context import scope_of
 from shared.http import Call
 from shared.knowledge import store
+from shared.members import scope_of
 from shared.models import Model
 
 

@@ -9,10 +9,10 @@ from functions.letters.guards import own_conversation, require
 from shared import markdown, members
 from shared.chat.answer import source_of
 from shared.chat.answering import look_up
-from shared.chat.context import scope_of
 from shared.errors import Problem
 from shared.http import Call
 from shared.letters import drafts
+from shared.members import scope_of
 from shared.messages import Source
 from shared.models import FilledText, Model, Text
 from shared.search import Query

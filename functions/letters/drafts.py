@@ -9,10 +9,10 @@ from starlette.responses import Response
 
 from functions.letters.guards import own_conversation, require
 from shared import wording
-from shared.chat.context import scope_of
 from shared.http import Call
 from shared.letters import dossier, drafts
 from shared.letters.letter import Edit
+from shared.members import scope_of
 from shared.models import Model
 from shared.photos import store
 

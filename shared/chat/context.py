@@ -16,7 +16,7 @@ from shared.chat.stream import Stream
 from shared.knowledge.article import Scope
 from shared.language.intent import Intent
 from shared.letters import asking
-from shared.members import Member
+from shared.members import Member, scope_of
 from shared.messages import Source
 from shared.models import Model
 from shared.search import Query, Result
@@ -129,9 +129,3 @@ class Turn:
             return None
         desk = services.desk.name, services.desk.persona, contacts.known(services)
         return cache.keys(self.digest, self.language, self.scope, entry.knowledge_version, desk)
-
-
-def scope_of(services: Services, member: Member) -> Scope:
-    return Scope(
-        "guests" if member.guest else "members", services.desk.lineage(member.region), services.today
-    )

@@ -9,11 +9,11 @@ from shared.language.phrases import Message, Phrasebook
 from shared.language.spelling import is_keyboard_noise
 from shared.language.text import fold, words
 from shared.language.urgent import is_urgent
+from shared.messages import Classification
 
 Kind = Literal[
     "question", "greeting", "thanks", "farewell", "acknowledgement", "about", "person", "language", "rewards"
 ]
-Classification = Literal["informational", "guidance", "urgent"]
 
 # "Ok, thanks, bye" is answered as the first of these that it holds.
 _SMALL_TALK: tuple[Kind, ...] = ("about", "person", "farewell", "thanks", "greeting", "acknowledgement")

@@ -14,6 +14,10 @@ Tables = dict[str, dict[str, Any]]
 Built = TypeVar("Built")
 
 
+def tables_of(desk: Desk) -> Tables:
+    return {language: wording.of(desk, language).rules for language in desk.languages}
+
+
 def once_per_desk(build: Callable[[Tables], Built]) -> Callable[[Desk], Built]:
     """Turn a function of the rules into a function of the desk that does its work on first use."""
     built: dict[tuple[Path, tuple[str, ...]], Built] = {}
@@ -22,9 +26,7 @@ def once_per_desk(build: Callable[[Tables], Built]) -> Callable[[Desk], Built]:
     def of(desk: Desk) -> Built:
         key = (desk.folder, tuple(desk.languages))
         if key not in built:
-            built[key] = build(
-                {language: wording.of(desk, language).tables.get("rules", {}) for language in desk.languages}
-            )
+            built[key] = build(tables_of(desk))
         return built[key]
 
     return of

@@ -6,7 +6,7 @@ from shared import wording
 from shared.desk import Desk
 from shared.language import phrases
 from shared.language.intent import Intent
-from shared.language.rules import listed
+from shared.language.rules import listed, tables_of
 from shared.language.text import words
 
 _OPENING = 0b11110  # The places of a message's first four words.
@@ -48,7 +48,7 @@ def read(desk: Desk, text: str, intent: Intent) -> Wish:
     agrees = not unsure and any(words(text)[:1] == words(say("letter_chat.yes")) for say in languages)
     if refuses or not found["letter"]:
         return Wish(agrees=agrees)
-    common = listed({say.language: say.tables.get("rules", {}) for say in languages}, "common")
+    common = listed(tables_of(desk), "common")
     rest &= ~found["letter"] & ~found["guidance"] & ~message.places_of(common)
     return Wish(
         asks=True, agrees=agrees, bare=not (agrees or found["guidance"]) and rest.bit_count() < _SPARE_WORDS

@@ -8,10 +8,9 @@ from typing import Any
 
 from pydantic import StrictInt, ValidationError
 
-from shared import wording
 from shared.desk import Desk
 from shared.language.facts import Evidence
-from shared.language.rules import listed
+from shared.language.rules import listed, tables_of
 from shared.language.text import plain, words
 from shared.letters.letter import MAX_RULES, NEEDED, Letter, Rule, Written
 
@@ -125,7 +124,7 @@ class _Known:
     """The words of some texts, in whatever case and with or without their endings: Aizawl, Aizawlah."""
 
     def __init__(self, desk: Desk, texts: Sequence[str]) -> None:
-        tables = {language: wording.of(desk, language).tables.get("rules", {}) for language in desk.languages}
+        tables = tables_of(desk)
         spelt = [words(text) for text in texts]
         self._joined = [" ".join(each) for each in spelt]
         endings = ["", *listed(tables, "endings")]

@@ -15,7 +15,7 @@ _CALL_SECONDS = 10
 
 
 async def run(services: Services, seconds: float) -> Counts:
-    if services.gemini is None or services.settings.ai_tier_mode in ("tier2_only", "tier3_only"):
+    if services.gemini is None or services.settings.gemini_switched_off:
         return {}
     health = await tiers.read(services, "generation")
     failing_for = services.now().timestamp() - health.failing_since if health.failures else 0

@@ -19,6 +19,10 @@ class Wording:
         self.language = language
         self.tables = tables
 
+    @property
+    def rules(self) -> dict[str, Any]:
+        return self.tables.get("rules", {})
+
     def __call__(self, key: str, **values: object) -> str:
         """The text at `table.name`, with its `{placeholders}` filled in."""
         table, name = key.split(".")
