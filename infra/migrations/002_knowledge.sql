@@ -147,7 +147,7 @@ BEGIN
     IF question IS NOT NULL THEN
         -- Without this the index gives up after ef_search rows, however few of them pass the filter.
         PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true);
-        PERFORM set_config('hnsw.ef_search', '400', true);
+        PERFORM set_config('hnsw.ef_search', '200', true);
         seeds := seeds || ARRAY(
             SELECT passage_id FROM (
                 SELECT passage_id, model FROM helpdesk.vectors WHERE embedding IS NOT NULL

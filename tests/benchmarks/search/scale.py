@@ -9,14 +9,12 @@ words from two real ones, and their vectors' sum with some noise. Real questions
 import asyncio
 import random
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 
 from infra.evaluation import asking, sets
 from infra.evaluation.figures import figures, mean
-from shared.knowledge import store
 from shared.knowledge.article import Article
 from shared.knowledge.splitting import split
 from shared.settings import Settings
@@ -63,43 +61,37 @@ def made_up(articles, count, embedder):
         yield Article(id=f"made-up-{number}", language="en", title=blend(own, 3), content=content)
 
 
-async def timed(services, label, questions):
-    first, *_ = await asking.ask(services, questions[:1])
-    outcomes = await asking.ask(services, questions[1:])
-    found, count = figures(outcomes), await services.db.value("SELECT count(*) FROM helpdesk.passages")
-    print(
-        f"{label}, {count} passages: first search {first.milliseconds:.0f} ms,"
-        f" then p50 {found['p50_ms']:.1f} ms, p95 {found['p95_ms']:.1f} ms;"
-        f" right article first {found['first']:.2f}",
-        flush=True,
-    )
-    return outcomes
+async def side_by_side(desks, label, questions):
+    """The desks take turns, so that the machine's other work weighs on both alike."""
+    outcomes = [[] for _ in desks]
+    for start in range(0, len(questions), 10):
+        for services, found in zip(desks, outcomes, strict=True):
+            found += await asking.ask(services, questions[start : start + 10])
+    for services, (first, *rest) in zip(desks, outcomes, strict=True):
+        rates, count = figures(rest), await services.db.value("SELECT count(*) FROM helpdesk.passages")
+        print(f"{label}, {count} passages: first search {first.milliseconds:.0f} ms,", end=" ")
+        print(*(f"{name} {rates[name]:.2f}" for name in ("p50_ms", "p95_ms", "first")), sep=", ", flush=True)
+    return outcomes[-1]
 
 
 async def main(folder, passages):
-    found = [sets.read_folder(folder / name) for name in ENGLISH]
-    articles, questions = found[0].articles, found[0].questions
-    async with asking.scratch_desk(Settings()) as services:
-        embedder = services.embedder = Blending()
-        real = [article for one in found for article in one.articles]
-        await asking.load(services, articles + list(made_up(real, 40, embedder)))
-        await timed(services, "With vectors", questions)
-        # Building the index once is quicker than growing it, and gives the same kind of graph.
-        index = await services.db.value(INDEX)
-        await services.db.run("DROP INDEX helpdesk.vectors_nearest")
-        start = time.perf_counter()
-        others = [article for one in found[1:] for article in one.articles]
-        await store.save(services, list(made_up(others, passages - 460, embedder)), seconds=0)
-        print(f"Saved in {time.perf_counter() - start:.0f} s", flush=True)
-        await asking.embed_all(services)
-        exact = await timed(services, "Exact scan", questions)
-        await services.db.run(f"SET maintenance_work_mem = '512MB'; {index}")
-        await services.db.run("VACUUM ANALYZE")
-        indexed = await timed(services, "With vectors", questions)
+    asked, *rest = (sets.read_folder(folder / name) for name in ENGLISH)
+    others, embedder = [article for one in rest for article in one.articles], Blending()
+    async with asking.scratch_desk(Settings()) as small, asking.scratch_desk(Settings()) as large:
+        small.embedder = large.embedder = embedder
+        await asking.load(small, asked.articles + list(made_up(others, 40, embedder)))
+        index = await large.db.value(INDEX)
+        await large.db.run("DROP INDEX helpdesk.vectors_nearest")
+        await asking.load(large, asked.articles + list(made_up(others, passages - 460, embedder)))
+        exact = await side_by_side([large], "Exact scan", asked.questions)
+        await large.db.run(f"SET maintenance_work_mem = '512MB'; {index}")
+        await large.db.run("VACUUM ANALYZE")
+        await large.db.run("UPDATE helpdesk.knowledge SET version = version + 1")  # Start cold again.
+        indexed = await side_by_side([small, large], "With vectors", asked.questions)
         shared = mean(len(set(a.found) & set(b.found)) / 5 for a, b in zip(exact, indexed, strict=True))
         print(f"Top five shared with the exact scan: {shared:.3f}")
-        services.embedder = None
-        await timed(services, "No vectors", questions)
+        small.embedder = large.embedder = None
+        await side_by_side([small, large], "No vectors", asked.questions)
 
 
 if __name__ == "__main__":
