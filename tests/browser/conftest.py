@@ -19,13 +19,16 @@ from playwright.async_api import async_playwright, expect
 
 from infra.local import demo
 from infra.site import Site
+from tests.browser.screens import PHONE
 from tests.programs import missing, system_program
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
-PHONE = {"width": 360, "height": 740}
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --disable-extensions --disable-dev-shm-usage --no-proxy-server
     --disable-background-timer-throttling --disable-renderer-backgrounding --remote-debugging-port=0"""
+# Each new window would load pages for its address bar and start a spare renderer, at thrice its own cost.
+UNWANTED = """WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup InitialWebUI WebUIReloadButton
+    PreloadTopChromeWebUI SpareRendererForSitePerProcess"""
 
 expect.set_options(timeout=15_000)
 
@@ -36,6 +39,7 @@ def chromium(tmp_path_factory):
     program = system_program("chromium", "chromium-browser", "google-chrome")
     profile = tmp_path_factory.mktemp("chromium")
     flags = [*FLAGS.split(), "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
+    flags.append(f"--disable-features={','.join(UNWANTED.split())}")
     if os.geteuid() == 0:
         flags.append("--no-sandbox")
     command = [program, *flags, f"--user-data-dir={profile}", "about:blank"]
@@ -51,7 +55,7 @@ def chromium(tmp_path_factory):
 @pytest.fixture
 async def browser(chromium):
     async with async_playwright() as playwright:
-        yield await playwright.chromium.connect_over_cdp(chromium)
+        yield await playwright.chromium.connect_over_cdp(chromium, is_local=True)
 
 
 @asynccontextmanager

@@ -8,9 +8,9 @@ from playwright.async_api import expect
 from shared.knowledge import store
 from shared.knowledge.article import Article
 from tests.browser.member import FEES, OFFICE, answers, ask, button, choose, field, saved, send
+from tests.browser.screens import DESKTOP
 from tests.stand_ins.gemini import says
 
-DESKTOP = {"width": 1280, "height": 800}
 EMERGENCY = "My friend had an accident and is bleeding badly"
 HOSTILE = (
     '<img src=x onerror="window.ran=1"><script>window.ran=1</script> ![a](https://example.org/a.png) '

@@ -37,8 +37,15 @@ def drafts(**letter):
     return Act({"answered": False, "sources_used": [], "response": "", "for_letter": True, "letter": letter})
 
 
-def file(name, data, kind="image/jpeg"):
-    return {"name": name, "mimeType": kind, "buffer": data}
+@pytest.fixture
+def file(tmp_path):
+    """Puts a file on disk, since Playwright takes seconds to pass megabytes from memory."""
+
+    def save(name, data):
+        (tmp_path / name).write_bytes(data)
+        return tmp_path / name
+
+    return save
 
 
 def phone_photo():
@@ -60,7 +67,7 @@ async def open_letter(visit, person, **options):
     return page
 
 
-async def test_the_whole_walk_in_indonesian(gemini, visit, accessible, person, admin, tiles):
+async def test_the_whole_walk_in_indonesian(file, gemini, visit, accessible, person, admin, tiles):
     budi = await person(name="Budi Santoso")
     permissions = ["geolocation", "clipboard-read", "clipboard-write"]
     page = await visit("/", budi, locale="id-ID", geolocation=HERE, permissions=permissions)
@@ -164,7 +171,7 @@ async def test_the_whole_walk_in_indonesian(gemini, visit, accessible, person, a
     await expect(public.get_by_text("Belum ada laporan")).to_be_visible()
 
 
-async def test_a_photo_is_shrunk_and_a_failed_upload_can_be_retried(visit, accessible, free):
+async def test_a_photo_is_shrunk_and_a_failed_upload_can_be_retried(visit, accessible, free, file):
     await free.start("en")
     page = await visit(f"/?conversation={free.conversation}", free)
     held = asyncio.Queue()
@@ -174,7 +181,7 @@ async def test_a_photo_is_shrunk_and_a_failed_upload_can_be_retried(visit, acces
         "Add photos",
         file("river.jpg", phone_photo()),
         file("huge.jpg", bytes(5 * 2**20 + 1)),
-        file("moving.gif", picture("GIF"), "image/gif"),
+        file("moving.gif", picture("GIF")),
         file("fake.jpg", b"not a picture"),
     )
     await expect(page.get_by_role("progressbar", name="Sending river.jpg")).to_be_visible()

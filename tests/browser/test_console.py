@@ -7,22 +7,13 @@ from playwright.async_api import expect
 from infra.local import demo
 from infra.site import Site
 from tests.browser.member import FEES, OFFICE, ask, button, send
+from tests.browser.screens import DESKTOP, fits, submit
 
-DESKTOP = {"width": 1280, "height": 800}
 MARKUP = '<img src="http://outside.example/x"><script>alert(1)</script> ![x](http://outside.example/y)'
 
 
 def link(page, name):
     return page.get_by_role("link", name=name)
-
-
-async def submit(page, label):
-    await button(page.get_by_role("dialog"), label).click()
-    await expect(page.get_by_role("dialog")).to_have_count(0)
-
-
-async def fits(page):
-    assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 async def test_a_person_takes_over_after_whatsapp_fails_late_and_gives_the_conversation_back(

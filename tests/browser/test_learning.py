@@ -6,10 +6,10 @@ from playwright.async_api import expect
 from shared.knowledge import store
 from shared.knowledge.article import Article
 from tests.browser.member import button
+from tests.browser.screens import DESKTOP, fits, submit
 
 pytestmark = pytest.mark.usefixtures("articles")
 
-DESKTOP = {"width": 1280, "height": 800}
 MARKUP = '<img src="http://outside.example/x"><script>alert(1)</script>'
 
 
@@ -17,7 +17,7 @@ MARKUP = '<img src="http://outside.example/x"><script>alert(1)</script>'
 def sound(accessible):
     async def check(page):
         await accessible(page)
-        assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        await fits(page)
 
     return check
 
@@ -29,11 +29,6 @@ def box(page, name, language="en"):
 async def save(page):
     await button(page, "Save").click()
     await expect(page.locator(".save-bar [role=status]")).to_have_text("Saved")
-
-
-async def confirm(page, label):
-    await button(page.get_by_role("dialog").last, label).click()
-    await expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 async def test_a_new_article_survives_a_reload_and_is_found(visit, admin, services, sound):
@@ -101,7 +96,7 @@ async def test_two_admins_editing_at_once_lose_nothing(visit, admin, services, s
     await button(one, "History").click()
     await one.get_by_role("dialog").locator(".row").first.click()
     await sound(one)
-    await confirm(one, "Restore")
+    await submit(one, "Restore")
     await expect(box(one, "content")).to_have_value("Open on Sundays.")
 
 
@@ -115,7 +110,7 @@ async def test_the_other_language_is_flagged_and_a_deletion_can_be_undone(visit,
     await expect(page.locator(".callout")).to_have_count(0)
 
     await button(page, "Delete").click()
-    await confirm(page, "Delete")
+    await submit(page, "Delete")
     await page.get_by_role("link", name="Deleted articles").click()
     await expect(button(page, "Restore")).to_be_visible()
     await sound(page)
@@ -179,7 +174,7 @@ async def test_a_gap_becomes_an_article_with_an_approved_wording(visit, admin, f
     await expect(page.get_by_text("Suspended", exact=True)).to_be_visible()
     await button(page, "Review").click()
     await sound(page)
-    await confirm(page, "Approve")
+    await submit(page, "Approve")
     await expect(page.get_by_text("In use")).to_be_visible()
 
 
@@ -214,5 +209,5 @@ async def test_the_dashboard_charts_a_period_and_exports_it(visit, admin, paid, 
 
     await button(page, "Export").click()
     async with page.expect_download() as saved:
-        await confirm(page, "Download")
+        await submit(page, "Download")
     assert len((await (await saved.value).path()).read_text().splitlines()) == 1 + 7

@@ -7,11 +7,10 @@ import pytest
 from playwright.async_api import expect
 from starlette.responses import HTMLResponse
 
-from shared.importing.batch import import_folder
 from tests import desk
 from tests.browser.member import FEES, answers, ask, button, field, saved
+from tests.browser.screens import DESKTOP
 
-DESKTOP = {"width": 1280, "height": 800}
 UNRULY_STYLES = """* { color: red !important; font-size: 40px !important; }
     button, iframe, help-desk { display: none !important; } body { margin: 77px; }"""
 
@@ -111,8 +110,7 @@ async def test_a_staff_reply_is_not_marked_read_while_the_widget_is_closed(
 
 
 @pytest.mark.settings(HELPDESK_DESK="concierge")
-async def test_a_guest_asks_on_the_demo_site_and_its_map_shows_the_place(visit, accessible, services):
-    await import_folder(services, services.desk.folder / "articles")
+async def test_a_guest_asks_on_the_demo_site_and_its_map_shows_the_place(visit, accessible, samples):
     page = await visit("/demo/site/", viewport=DESKTOP)
     await button(page, "When is the lighthouse open?").click()
     chat = page.frame_locator("iframe")

@@ -3,8 +3,6 @@ import pytest
 from shared.knowledge import store
 from shared.knowledge.article import Article
 
-pytestmark = pytest.mark.settings(HELPDESK_EMBEDDINGS="none")
-
 
 @pytest.fixture
 def folder(tmp_path):
@@ -66,8 +64,7 @@ async def test_a_dry_run_says_what_a_real_one_does(helpdesk, folder, services):
     assert rehearsed.startswith((await helpdesk("ingest", folder))[1])
 
 
-async def test_what_is_imported_is_embedded(gemini, helpdesk, folder, services, monkeypatch):
-    monkeypatch.setenv("HELPDESK_EMBEDDINGS", "gemini")
+async def test_what_is_imported_is_embedded(gemini, helpdesk, folder, services):
     await helpdesk("ingest", folder)
     assert await services.db.value("select bool_and(embedding is not null) from helpdesk.vectors")
 
