@@ -1,7 +1,6 @@
 import { desk, formatTime, say } from "../lib/desk.js";
 import { NEW_TAB, fill, h, icon } from "../lib/dom.js";
-import { owner } from "../lib/session.js";
-import { keep, recall } from "../lib/stored.js";
+import { keepDraft, recallDraft } from "../lib/session.js";
 import { emit, on, state } from "./state.js";
 
 const MAX_CHARACTERS = 2000;
@@ -39,9 +38,6 @@ export function editInComposer(text) {
   oninput();
   input.focus();
 }
-
-const drafts = () => recall(`drafts.${owner()}`) ?? {};
-export const keepDraft = (id, text) => keep(`drafts.${owner()}`, { ...drafts(), [id]: text || undefined });
 
 function oninput() {
   keepDraft(state.conversation.id, input.value);
@@ -82,11 +78,11 @@ function draw() {
 }
 
 on("drawn", () => {
-  input.value = drafts()[state.conversation.id] ?? "";
+  input.value = recallDraft(state.conversation.id) ?? "";
   draw();
 });
 on("started", ({ id }) => {
-  keepDraft(id, drafts().null);
+  keepDraft(id, recallDraft(null));
   keepDraft(null, "");
 });
 on("changed", draw);

@@ -1,4 +1,5 @@
 // A message is stored here, with its idempotency key, from before it is sent until its reply has come.
+import { newKey } from "../lib/api.js";
 import { owner } from "../lib/session.js";
 import { keep, recall } from "../lib/stored.js";
 import { on } from "./state.js";
@@ -9,9 +10,6 @@ const others = (entry) => all().filter(({ key }) => key !== entry.key);
 export const of = (conversation) => all().filter((entry) => entry.conversation === conversation);
 export const store = (entry) => keep(`outbox.${owner()}`, [...others(entry), entry]);
 export const drop = (entry) => keep(`outbox.${owner()}`, others(entry));
-
-// `randomUUID` is missing from pages that are not served over HTTPS.
-export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 on("started", ({ id }) => of(null).forEach((entry) => store({ ...entry, conversation: id })));
 

@@ -1,4 +1,5 @@
 // Sending a message, and showing it until its reply has come.
+import { newKey } from "../lib/api.js";
 import { contactList } from "../lib/contacts.js";
 import { say } from "../lib/desk.js";
 import { button, fill, h, prose } from "../lib/dom.js";
@@ -28,7 +29,7 @@ export function send(text) {
   // How often the same words were said before tells, later, whether these were saved.
   const said = state.conversation.error ? Number.MAX_SAFE_INTEGER : timesSaid(text);
   const entry = {
-    key: outbox.newKey(),
+    key: newKey(),
     text,
     conversation: state.conversation.id,
     language: state.language,

@@ -27,7 +27,7 @@ export function letterView(tray) {
   const addRule = button(".quiet", say("letter.add_rule"), () => findRule((id) => cite([...cited(), id])));
   const element = h(
     ".letter-view.stack",
-    h(".letter-actions", pdf, button("", say("letter.edit"), edit), whatsapp),
+    h(".letter-actions", pdf, button("", say("edit"), edit), whatsapp),
     status,
     paper,
     h("section.letter-part", h("h3", say("letter.rules")), rules, addRule),
@@ -103,7 +103,7 @@ export function letterView(tray) {
     ];
     // Only what was changed is sent, which leaves the other fields to the assistant.
     const changed = ([name, value]) => value.replaceAll("\r\n", "\n") !== letter[name];
-    openForm(say("letter.edit"), [texts, others], {
+    openForm(say("edit"), [texts, others], {
       label: say("letter.save"),
       submit: (fields) => change(Object.fromEntries(Object.entries(fields).filter(changed))),
     });

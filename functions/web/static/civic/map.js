@@ -29,7 +29,7 @@ async function load() {
     show((await api.get("/map/reports")).features);
   } catch (error) {
     const problem = h("p.problem", { role: "alert" }, error.message);
-    fill(content, h(".map-reports", problem, button("", say("map.retry"), load)));
+    fill(content, h(".map-reports", problem, button("", say("try_again"), load)));
   }
 }
 

@@ -99,7 +99,7 @@ export class Photos {
     return h(
       ".upload",
       h(".upload-text", h("span.upload-name", item.file.name), state),
-      item.retry && button(".quiet", say("photos.retry"), act(() => this.#enqueue(item))),
+      item.retry && button(".quiet", say("try_again"), act(() => this.#enqueue(item))),
       item.problem && iconButton(CROSS, say("photos.remove"), act(() => this.#uploads.delete(item))),
     );
   }

@@ -1,11 +1,9 @@
-import { api } from "../lib/api.js";
+import { api, newKey } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { owner } from "../lib/session.js";
-import { keep, recall } from "../lib/stored.js";
+import { keepDraft, recallDraft } from "../lib/session.js";
 
 /** The reply box. Its draft outlives a reload, and is dropped on signing out. */
 export function composer(conversationId, current, change, onsent) {
-  const drafts = `drafts.${owner()}`;
   const draft = `staff:${conversationId}`;
   // The same key until a reply is known to be saved, so that sending again after a lost response is safe.
   let key = newKey();
@@ -15,7 +13,7 @@ export function composer(conversationId, current, change, onsent) {
     placeholder: "Write a reply",
     rows: 2,
     maxlength: 4000,
-    value: recall(drafts)?.[draft] ?? "",
+    value: recallDraft(draft) ?? "",
     oninput: saveDraft,
     onkeydown: (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) element.requestSubmit();
@@ -27,7 +25,7 @@ export function composer(conversationId, current, change, onsent) {
   const open = () => current().escalations.find(({ closed_at }) => !closed_at);
 
   function saveDraft() {
-    keep(drafts, { ...recall(drafts), [draft]: text.value || undefined });
+    keepDraft(draft, text.value);
   }
 
   async function onsubmit(event) {
@@ -53,5 +51,3 @@ export function composer(conversationId, current, change, onsent) {
 
   return { element, update: () => (send.textContent = open() ? "Send" : "Take over and send") };
 }
-
-const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");

@@ -2,7 +2,7 @@ import { api } from "../lib/api.js";
 import { desk } from "../lib/desk.js";
 import { field, openForm } from "../lib/dialog.js";
 import { button, fill, h } from "../lib/dom.js";
-import { action, badge, confirmFirst, heading, toast } from "./ui.js";
+import { action, badge, check, confirmFirst, heading, toast } from "./ui.js";
 
 export default async function show({ element }) {
   const rows = h("ul.rows");
@@ -61,7 +61,7 @@ function edit(contact, save) {
       field("Phone", input("phone", { type: "tel", pattern: "\\+?[0-9][0-9 \\(\\)\\-]{1,24}", title: "One number" })),
       field("E-mail", input("email", { type: "email" })),
       field("Link", input("link", { type: "url", placeholder: "https://", value: contact.url })),
-      h("label.check", h("input", { type: "checkbox", name: "emergency", checked: !!contact.emergency }), "For emergencies"),
+      check("For emergencies", { name: "emergency", checked: !!contact.emergency }),
     ],
     {
       label: "Save",

@@ -2,9 +2,8 @@ import { api, request } from "../lib/api.js";
 import { field, loadStyles, openForm } from "../lib/dialog.js";
 import { button, fill, h } from "../lib/dom.js";
 import { download } from "../lib/download.js";
-import { today } from "./articles/common.js";
 import { panels } from "./dashboard/panels.js";
-import { chips, failure, heading, remember, select } from "./ui.js";
+import { chips, chosenOf, failure, heading, remember, select, today } from "./ui.js";
 
 await loadStyles(new URL("articles/articles.css", import.meta.url));
 await loadStyles(new URL("dashboard/dashboard.css", import.meta.url));
@@ -21,7 +20,7 @@ const DAY = 86_400_000;
 const daysAgo = (days) => new Date(Date.parse(today()) - days * DAY).toISOString().slice(0, 10);
 
 export default async function show({ element, query }) {
-  const chosen = () => (Object.hasOwn(PERIODS, query.get("period")) ? query.get("period") : "30");
+  const chosen = () => chosenOf(query, "period", PERIODS, "30");
   const dates = Object.entries({ first: ["From", daysAgo(29)], last: ["To", today()] }).map(([name, [label, usual]]) =>
     field(
       label,

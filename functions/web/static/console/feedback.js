@@ -2,7 +2,7 @@ import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { pagedList } from "./list.js";
 import { verdict } from "./transcript.js";
-import { action, ago, badge, chips, heading, recount, remember } from "./ui.js";
+import { action, ago, articleLink, badge, chips, chosenOf, heading, recount, remember } from "./ui.js";
 
 const SHOWN = {
   to_review: "To review",
@@ -13,7 +13,7 @@ const SHOWN = {
 };
 
 export default async function show({ element, query }) {
-  const shown = () => (Object.hasOwn(SHOWN, query.get("show")) ? query.get("show") : "to_review");
+  const shown = () => chosenOf(query, "show", SHOWN, "to_review");
   const list = pagedList({
     path: "/admin/feedback",
     key: "feedback",
@@ -30,7 +30,7 @@ export default async function show({ element, query }) {
       recount();
     }
     const articles = [...new Map(sources.map((source) => [source.id, source.title]))].map(([article, title]) =>
-      h("a.button.quiet", { href: `#/articles/edit/${encodeURIComponent(article)}` }, `Edit “${title}”`),
+      h("a.button.quiet", { href: articleLink(article) }, `Edit “${title}”`),
     );
     return h(
       ".row",

@@ -1,10 +1,9 @@
 import { api } from "../lib/api.js";
 import { loadStyles } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
-import { articleLink, count } from "./articles/common.js";
 import { showLesson } from "./gaps/lesson.js";
 import { pagedList } from "./list.js";
-import { action, ago, badge, chips, heading, remember } from "./ui.js";
+import { action, ago, articleLink, badge, chips, chosenOf, count, heading, remember } from "./ui.js";
 
 await loadStyles(new URL("articles/articles.css", import.meta.url));
 
@@ -19,7 +18,7 @@ export default async function show(screen) {
   const { element, parts, query } = screen;
   if (parts[0]) return showLesson(screen);
 
-  const state = () => (Object.hasOwn(STATES, query.get("state")) ? query.get("state") : "open");
+  const state = () => chosenOf(query, "state", STATES, "open");
   const waiting = h("p.muted", { hidden: true });
   const list = pagedList({
     path: "/admin/gaps",

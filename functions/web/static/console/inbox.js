@@ -2,7 +2,7 @@ import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { pagedList } from "./list.js";
 import { PRIORITIES, conversationRow, nameOf, statusBadge } from "./people.js";
-import { ago, badge, chips, every, heading, me, recount, remember, select } from "./ui.js";
+import { ago, badge, chips, chosenOf, every, heading, me, recount, remember, select } from "./ui.js";
 
 const REFRESH_EVERY = 20_000;
 const STATUSES = {
@@ -14,7 +14,7 @@ const STATUSES = {
 };
 
 export default async function show({ element, query, signal }) {
-  const status = () => (Object.hasOwn(STATUSES, query.get("status")) ? query.get("status") : "open");
+  const status = () => chosenOf(query, "status", STATUSES, "open");
   const escalations = pagedList({
     path: "/admin/escalations",
     key: "escalations",

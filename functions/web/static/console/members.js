@@ -4,7 +4,7 @@ import { field, openDialog, openForm } from "../lib/dialog.js";
 import { button, fill, h } from "../lib/dom.js";
 import { pagedList } from "./list.js";
 import { nameOf } from "./people.js";
-import { badge, heading, remember, searchBox, select, toast } from "./ui.js";
+import { badge, heading, remember, searchBox, select, toast, today } from "./ui.js";
 
 export default async function show({ element, query }) {
   let readOnly = true;
@@ -43,9 +43,8 @@ function row(member, onclick) {
 function plan({ plan, paid_until }) {
   if (plan !== "paid") return badge("Free");
   if (!paid_until) return badge("Paid", "good");
-  const today = new Date().toLocaleDateString("sv", { timeZone: desk.time_zone });
   const day = formatDate(paid_until, { dateStyle: "medium", timeZone: "UTC" });
-  return paid_until < today ? badge(`Expired ${day}`, "warn") : badge(`Paid until ${day}`, "good");
+  return paid_until < today() ? badge(`Expired ${day}`, "warn") : badge(`Paid until ${day}`, "good");
 }
 
 function view(member, done) {

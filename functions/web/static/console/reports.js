@@ -6,13 +6,13 @@ import { api } from "../lib/api.js";
 import { openDialog } from "../lib/dialog.js";
 import { NEW_TAB, button, fill, h } from "../lib/dom.js";
 import { pagedList } from "./list.js";
-import { action, ago, badge, chips, heading, remember, toast } from "./ui.js";
+import { action, ago, badge, chips, chosenOf, heading, remember, toast } from "./ui.js";
 
 const STATUSES = { pending: "Waiting", approved: "On the map", rejected: "Not shown" };
 const TONES = { pending: "warn", approved: "good", rejected: "plain" };
 
 export default async function show({ element, query }) {
-  const status = () => (Object.hasOwn(STATUSES, query.get("status")) ? query.get("status") : "pending");
+  const status = () => chosenOf(query, "status", STATUSES, "pending");
   const list = pagedList({
     path: "/admin/reports",
     key: "reports",

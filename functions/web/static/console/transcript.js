@@ -1,5 +1,5 @@
 import { button, fill, h, prose } from "../lib/dom.js";
-import { badge, me, when } from "./ui.js";
+import { articleLink, badge, me, when } from "./ui.js";
 
 const SHOWN_AT_FIRST = 12;
 
@@ -96,6 +96,6 @@ const sourceList = (sources) =>
       "details.source",
       h("summary", h("span", { lang: "en" }, "Source: "), title),
       h("p.typed", { lang: language }, passage),
-      me.role === "admin" && h("a", { href: `#/articles/edit/${encodeURIComponent(id)}`, lang: "en" }, "Edit article"),
+      me.role === "admin" && h("a", { href: articleLink(id), lang: "en" }, "Edit article"),
     ),
   );

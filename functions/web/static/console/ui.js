@@ -1,5 +1,5 @@
 // What every screen of the console is made of.
-import { formatDate } from "../lib/desk.js";
+import { desk, formatDate } from "../lib/desk.js";
 import { openForm } from "../lib/dialog.js";
 import { button, fill, h, icon } from "../lib/dom.js";
 
@@ -72,6 +72,8 @@ export function chips(label, options, chosen, onchange) {
   return h(".chips", { role: "group", "aria-label": label }, buttons);
 }
 
+export const check = (label, properties) => h("label.check", h("input", { type: "checkbox", ...properties }), label);
+
 /** A `<select>` of `{value: label}`, or of `[value, label]` pairs. */
 export const select = (properties, options) =>
   h(
@@ -95,6 +97,19 @@ export function remember(query, name, value) {
   else query.delete(name);
   history.replaceState(null, "", location.hash.split("?")[0] + (query.size ? `?${query}` : "") || location.pathname);
 }
+
+/** A filter's value in the address, or `usual` when that is none of the options. */
+export const chosenOf = (query, name, options, usual) =>
+  Object.hasOwn(options, query.get(name)) ? query.get(name) : usual;
+
+export const articleLink = (id) => `#/articles/edit/${encodeURIComponent(id)}`;
+
+export const languageName = (code) => desk.languages[code] ?? code;
+
+export const count = (number, one, many = `${one}s`) => `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
+
+/** The desk's date, as in 2027-01-31. */
+export const today = () => new Date().toLocaleDateString("sv", { timeZone: desk.time_zone });
 
 export const fullTime = (moment) => formatDate(moment, { dateStyle: "medium", timeStyle: "short" });
 

@@ -51,3 +51,6 @@ export const api = {
   patch: (path, body) => call("PATCH", path, { body }),
   delete: (path, query) => call("DELETE", path, { query }),
 };
+
+/** An idempotency key. `randomUUID` is missing from pages that are not served over HTTPS. */
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");

@@ -27,6 +27,11 @@ export function owner({ kind, token } = session) {
   }
 }
 
+const drafts = () => recall(`drafts.${owner()}`) ?? {};
+export const recallDraft = (name) => drafts()[name];
+/** An empty draft is removed. Signing out removes them all. */
+export const keepDraft = (name, draft) => keep(`drafts.${owner()}`, { ...drafts(), [name]: draft || undefined });
+
 export function setSession(next) {
   // A host's token stays in memory, so that signing out there signs out here.
   if (next.kind !== "host") keep("session", next);

@@ -1,5 +1,6 @@
 import { desk } from "../../lib/desk.js";
-import { keepDraft, mainText, recallDraft } from "./common.js";
+import { keepDraft, recallDraft } from "../../lib/session.js";
+import { mainText } from "./common.js";
 
 const OWN = { title: "", content: "", tags: [], url: null, details: {} };
 const SHARED = {

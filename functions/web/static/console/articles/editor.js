@@ -1,7 +1,7 @@
 import { api } from "../../lib/api.js";
 import { button, fill, h } from "../../lib/dom.js";
-import { action, ago, badge, chips, confirmFirst, heading, toast } from "../ui.js";
-import { articleLink, articlePath, differences, languageName, mainText, unusedBadge } from "./common.js";
+import { action, ago, articleLink, badge, chips, confirmFirst, heading, languageName, toast } from "../ui.js";
+import { articlePath, differences, mainText, unusedBadge } from "./common.js";
 import { Draft } from "./draft.js";
 import { LABELS, settings, textFields } from "./fields.js";
 import { openHistory } from "./history.js";

@@ -3,8 +3,8 @@ import { api } from "../../lib/api.js";
 import { desk } from "../../lib/desk.js";
 import { field } from "../../lib/dialog.js";
 import { fill, h, iconButton, prose } from "../../lib/dom.js";
-import { chips, failure, select } from "../ui.js";
-import { card, check, mainText } from "./common.js";
+import { check, chips, failure, select } from "../ui.js";
+import { card, mainText } from "./common.js";
 
 export const LABELS = {
   title: "Title",

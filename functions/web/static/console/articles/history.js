@@ -2,8 +2,8 @@
 import { api } from "../../lib/api.js";
 import { openDialog, openForm } from "../../lib/dialog.js";
 import { fill, h } from "../../lib/dom.js";
-import { action, fullTime, heading, toast } from "../ui.js";
-import { articleLink, articlePath, differences, languageName } from "./common.js";
+import { action, articleLink, fullTime, heading, languageName, toast } from "../ui.js";
+import { articlePath, differences } from "./common.js";
 
 const restore = (id, version) => api.post(`${articlePath(id)}/versions/${version}/restore`);
 

@@ -1,8 +1,7 @@
 // Files and folders, dropped anywhere on the screen or picked.
 import { api } from "../../lib/api.js";
 import { button, fill, h, icon } from "../../lib/dom.js";
-import { badge } from "../ui.js";
-import { articleLink, count, languageName } from "./common.js";
+import { articleLink, badge, count, languageName } from "../ui.js";
 
 const ENDINGS = ".md,.markdown,.txt,.html,.htm,.pdf,.docx,.xlsx,.xlsm,.xls,.csv,.tsv,.json,.jsonl";
 const REQUEST_BYTES = 4_000_000; // What the strictest host accepts.

@@ -1,8 +1,9 @@
 import { desk } from "../../lib/desk.js";
 import { fill, h } from "../../lib/dom.js";
+import { recallDraft } from "../../lib/session.js";
 import { pagedList } from "../list.js";
-import { ago, badge, heading, remember, searchBox, select } from "../ui.js";
-import { articleLink, count, languageName, mainText, recallDraft, unusedBadge } from "./common.js";
+import { ago, articleLink, badge, count, heading, languageName, remember, searchBox, select } from "../ui.js";
+import { mainText, unusedBadge } from "./common.js";
 import { importer } from "./import.js";
 
 export async function showList({ element, query, signal }) {

@@ -3,8 +3,8 @@ import { api } from "../../lib/api.js";
 import { desk } from "../../lib/desk.js";
 import { field, form } from "../../lib/dialog.js";
 import { fill, h } from "../../lib/dom.js";
-import { badge, heading, select } from "../ui.js";
-import { articleLink, languageName, passage } from "./common.js";
+import { articleLink, badge, heading, languageName, select } from "../ui.js";
+import { passage } from "./common.js";
 
 export function showTrial({ element }) {
   const findings = h(".stack", { "aria-live": "polite" });

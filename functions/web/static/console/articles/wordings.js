@@ -3,8 +3,9 @@ import { api } from "../../lib/api.js";
 import { desk } from "../../lib/desk.js";
 import { field, openForm } from "../../lib/dialog.js";
 import { CROSS, button, h, icon } from "../../lib/dom.js";
-import { action, ago, badge, confirmFirst, select } from "../ui.js";
-import { articlePath, card, count, keepDraft, languageName, recallDraft } from "./common.js";
+import { keepDraft, recallDraft } from "../../lib/session.js";
+import { action, ago, badge, confirmFirst, count, languageName, select } from "../ui.js";
+import { articlePath, card } from "./common.js";
 
 export const ABOUT_WORDINGS =
   "Members get it word for word, with no AI, when they ask one of its questions. Editing the article suspends it.";

@@ -1,5 +1,6 @@
 import { h } from "../../lib/dom.js";
-import { articleLink, card, count, languageName } from "../articles/common.js";
+import { card } from "../articles/common.js";
+import { articleLink, count, languageName } from "../ui.js";
 import { bars, chart, table } from "./charts.js";
 import { compact, day, dollars, duration, number, percent } from "./formats.js";
 

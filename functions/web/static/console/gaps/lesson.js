@@ -3,10 +3,11 @@ import { api } from "../../lib/api.js";
 import { desk } from "../../lib/desk.js";
 import { field } from "../../lib/dialog.js";
 import { button, fill, h } from "../../lib/dom.js";
-import { card, check, count, keepDraft, languageName, recallDraft } from "../articles/common.js";
+import { keepDraft, recallDraft } from "../../lib/session.js";
+import { card } from "../articles/common.js";
 import { Draft } from "../articles/draft.js";
 import { ABOUT_WORDINGS } from "../articles/wordings.js";
-import { action, badge, heading, remember, toast } from "../ui.js";
+import { action, badge, check, count, heading, languageName, remember, toast } from "../ui.js";
 import { articlePicker } from "./picker.js";
 
 const HINTS = {

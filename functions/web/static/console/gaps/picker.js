@@ -1,7 +1,7 @@
 import { api } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
-import { articleLink, articlePath, check, mainText, passage, unusedBadge } from "../articles/common.js";
-import { failure, searchBox } from "../ui.js";
+import { articlePath, mainText, passage, unusedBadge } from "../articles/common.js";
+import { articleLink, check, failure, searchBox } from "../ui.js";
 
 const SUGGESTED = 3;
 const LISTED = 6;
