@@ -154,7 +154,7 @@ def faults(stage):
         Fault("Postgres hangs", partial(stage.frozen, "postgres"), "not saved", seconds=12, slowest=8),
         Fault("Both stop", partial(stage.stopped, "postgres", "valkey"), "not saved", slowest=8),
         Fault("Both hang", partial(stage.frozen, "postgres", "valkey"), "not saved", seconds=8, slowest=8),
-        Fault("A process is killed mid-turn", stage.killed, "dropped", slowest=8),
+        Fault("One process is killed", stage.killed, "dropped", slowest=8),
     ]
 
 
@@ -167,7 +167,7 @@ def display(begun, traffic):
     for fault in begun:
         attempts = during(fault, traffic)
         outcomes = [each.outcome for each in attempts if each.status != 429]
-        sampled = outcomes[:: len(outcomes) // 24 + 1]
+        sampled = outcomes[:: len(outcomes) // 16 + 1]
         table.add_row(
             fault.name,
             "".join(f"[{COLOURS.get(each, 'reverse')}]{_letter(each)}[/]" for each in sampled),
