@@ -35,7 +35,7 @@ _WHO = {
 }
 _FILE = {"type": "string", "format": "binary"}
 _FORM = {"schema": {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}}
-_IDEMPOTENCY_KEY = {
+_IDEMPOTENCY_KEY: Schema = {
     "name": "Idempotency-Key",
     "in": "header",
     "description": "Send the same key with a retry: the message counts once, and gets the same reply.",
@@ -90,7 +90,8 @@ def _types(route: Route) -> dict[str, Any]:
     returned = types.pop("return")
     # A handler that builds its own response names the model beside it: `Annotated[Response, Model]`.
     choices = get_args(returned) if get_origin(returned) is Annotated else get_args(returned) or [returned]
-    types |= {"return": kind for kind in choices if kind not in (Response, type(None))}
+    if models := [kind for kind in choices if kind not in (Response, type(None))]:
+        [types["return"]] = models
     if route.function == "ingest":  # It reads its own body, which may also be a form.
         types["body"] = IngestRequest
     return types
@@ -98,7 +99,7 @@ def _types(route: Route) -> dict[str, Any]:
 
 def _operation(route: Route, schemas: dict[str, Schema], shared: dict[str, Schema]) -> Schema:
     body, query, reply = (schemas.pop(name, None) for name in ("body", "query", "return"))
-    parameters = [
+    parameters: list[Schema] = [
         {"name": name, "in": "path", "required": True, "schema": of} for name, of in schemas.items()
     ]
     if query:

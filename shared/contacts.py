@@ -45,7 +45,7 @@ async def save(services: Services, contacts: Sequence[Contact]) -> None:
 def shown(contacts: Sequence[Contact], language: str) -> list[ShownContact]:
     """Emergency contacts come first."""
     return [
-        ShownContact(**contact.model_dump() | {"label": translate(contact.label, language)})
+        ShownContact(**contact.model_dump(exclude={"label"}), label=translate(contact.label, language))
         for contact in sorted(contacts, key=lambda contact: not contact.emergency)
     ]
 

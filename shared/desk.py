@@ -38,18 +38,18 @@ class Contact(Section):
 
 
 class Limits(Section):
-    free_per_day: int = Field(5, ge=0)
-    paid_per_day: int = Field(30, ge=0)
-    guest_per_day: int = Field(10, ge=0)
-    guest_address_per_day: int = Field(30, ge=0)
-    all_guests_per_day: int = Field(500, ge=0)
-    urgent_over_quota_per_day: int = Field(3, ge=0)
-    requests_per_minute: int = Field(60, ge=1)
-    tokens_per_day: int = Field(2_000_000, ge=0)
-    whole_base_tokens: int = Field(20_000, ge=0)
-    photo_storage_mb: int = Field(200, ge=0)
-    remind_after_minutes: int = Field(60, ge=1)
-    retention_months: int = Field(12, ge=2)
+    free_per_day: int = Field(default=5, ge=0)
+    paid_per_day: int = Field(default=30, ge=0)
+    guest_per_day: int = Field(default=10, ge=0)
+    guest_address_per_day: int = Field(default=30, ge=0)
+    all_guests_per_day: int = Field(default=500, ge=0)
+    urgent_over_quota_per_day: int = Field(default=3, ge=0)
+    requests_per_minute: int = Field(default=60, ge=1)
+    tokens_per_day: int = Field(default=2_000_000, ge=0)
+    whole_base_tokens: int = Field(default=20_000, ge=0)
+    photo_storage_mb: int = Field(default=200, ge=0)
+    remind_after_minutes: int = Field(default=60, ge=1)
+    retention_months: int = Field(default=12, ge=2)
 
 
 class Features(Section):
