@@ -110,7 +110,7 @@ async def _own_desk(arguments: argparse.Namespace, stack: AsyncExitStack) -> Ser
 
 async def _check_labels(services: Services, one: QuestionSet) -> None:
     """A mistyped id would pass for a failure of search."""
-    ids = {row["id"] for row in await services.db.all("SELECT id FROM helpdesk.articles")}
+    ids = {row["id"] for row in await services.db.all("select id from helpdesk.articles")}
     for question in one.questions:
         if question.articles and ids.isdisjoint(question.articles):
             raise Invalid(

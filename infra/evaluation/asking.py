@@ -66,7 +66,7 @@ async def scratch_desk(settings: Settings) -> AsyncIterator[Services]:
 
 async def load(scratch: Services, articles: Sequence[Article]) -> None:
     """Make these the only articles."""
-    await scratch.db.run("TRUNCATE helpdesk.articles CASCADE")
+    await scratch.db.run("truncate helpdesk.articles cascade")
     await store.save(scratch, articles, seconds=0)
     await embed_all(scratch)
 
@@ -75,13 +75,13 @@ async def embed_all(scratch: Services) -> None:
     await backfill(scratch, _EMBEDDING_SECONDS)
     if missing := await backlog(scratch):
         raise Invalid(f"{missing} passages could not be embedded. Try again, or use --embeddings none.")
-    await scratch.db.run("ANALYZE")
+    await scratch.db.run("analyze")
 
 
 async def ask(services: Services, questions: Sequence[Question]) -> list[Outcome]:
     queries = [one.query(one.language or language_of(services.desk, one.question)) for one in questions]
     scope = Scope("members", (), services.today)
-    version = await services.db.value("SELECT version FROM helpdesk.knowledge")
+    version = await services.db.value("select version from helpdesk.knowledge")
     outcomes = []
     for question, query, vectors in zip(questions, queries, await embed(services, queries), strict=True):
         start = time.perf_counter()

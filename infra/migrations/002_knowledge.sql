@@ -1,188 +1,188 @@
-CREATE EXTENSION IF NOT EXISTS vector;
+create extension if not exists vector;
 
-CREATE TABLE helpdesk.articles (
-    id text NOT NULL,
-    language text NOT NULL,
-    title text NOT NULL,
-    content text NOT NULL,
+create table helpdesk.articles (
+    id text not null,
+    language text not null,
+    title text not null,
+    content text not null,
     category text,
-    tags text[] NOT NULL DEFAULT '{}',
+    tags text[] not null default '{}',
     url text,
     region text,
     valid_from date,
     valid_until date,
-    public boolean NOT NULL DEFAULT false,
-    active boolean NOT NULL DEFAULT true,
-    sample boolean NOT NULL DEFAULT false,
-    details jsonb NOT NULL DEFAULT '{}',
+    public boolean not null default false,
+    active boolean not null default true,
+    sample boolean not null default false,
+    details jsonb not null default '{}',
     origin text,  -- The file it was imported from.
-    author uuid REFERENCES helpdesk.members ON DELETE SET NULL ON UPDATE CASCADE,
-    updated_at timestamptz NOT NULL DEFAULT now(),
-    PRIMARY KEY (id, language)
+    author uuid references helpdesk.members on delete set null on update cascade,
+    updated_at timestamptz not null default now(),
+    primary key (id, language)
 );
-CREATE INDEX ON helpdesk.articles (author) WHERE author IS NOT NULL;
+create index on helpdesk.articles (author) where author is not null;
 
 -- Who may read what. Regions order results but hide nothing, so they are no part of it.
-CREATE FUNCTION helpdesk.in_scope(article helpdesk.articles, audience text, today date) RETURNS boolean
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT article.active
-        AND (article.public OR audience = 'members')
-        AND (article.valid_from IS NULL OR article.valid_from <= today)
-        AND (article.valid_until IS NULL OR today <= article.valid_until)
+create function helpdesk.in_scope(article helpdesk.articles, audience text, today date) returns boolean
+language sql immutable parallel safe as $$
+    select article.active
+        and (article.public or audience = 'members')
+        and (article.valid_from is null or article.valid_from <= today)
+        and (article.valid_until is null or today <= article.valid_until)
 $$;
 
 -- Texts that were replaced or deleted. They outlive the article, so that a deletion can be undone.
-CREATE TABLE helpdesk.article_versions (
-    version bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    id text NOT NULL,
-    language text NOT NULL,
-    article jsonb NOT NULL,
-    author uuid REFERENCES helpdesk.members ON DELETE SET NULL ON UPDATE CASCADE,
-    updated_at timestamptz NOT NULL
+create table helpdesk.article_versions (
+    version bigint generated always as identity primary key,
+    id text not null,
+    language text not null,
+    article jsonb not null,
+    author uuid references helpdesk.members on delete set null on update cascade,
+    updated_at timestamptz not null
 );
-CREATE INDEX ON helpdesk.article_versions (id, version);
-CREATE INDEX ON helpdesk.article_versions (author) WHERE author IS NOT NULL;
+create index on helpdesk.article_versions (id, version);
+create index on helpdesk.article_versions (author) where author is not null;
 
 -- What search matches: an article's title, the pieces of its text, and the phrasings linked to it.
-CREATE TABLE helpdesk.passages (
-    id bigint PRIMARY KEY,  -- A hash of what is embedded, so an unchanged passage keeps its vector.
-    article_id text NOT NULL,
-    language text NOT NULL,
-    kind text NOT NULL CHECK (kind IN ('title', 'text', 'phrasing')),
-    position integer NOT NULL,
-    heading text NOT NULL,
-    table_header text NOT NULL,
-    text text NOT NULL,
-    terms text[] COLLATE "C" NOT NULL,
-    FOREIGN KEY (article_id, language) REFERENCES helpdesk.articles ON DELETE CASCADE
+create table helpdesk.passages (
+    id bigint primary key,  -- A hash of what is embedded, so an unchanged passage keeps its vector.
+    article_id text not null,
+    language text not null,
+    kind text not null check (kind in ('title', 'text', 'phrasing')),
+    position integer not null,
+    heading text not null,
+    table_header text not null,
+    text text not null,
+    terms text[] collate "C" not null,
+    foreign key (article_id, language) references helpdesk.articles on delete cascade
 );
-CREATE INDEX ON helpdesk.passages (article_id, language, position);
+create index on helpdesk.passages (article_id, language, position);
 -- Every look-up reads the whole pending list, so it is kept short.
-CREATE INDEX ON helpdesk.passages USING gin (terms) WITH (gin_pending_list_limit = 128);
+create index on helpdesk.passages using gin (terms) with (gin_pending_list_limit = 128);
 
 -- One row a passage, apart from its text so that reading either does not drag the other along.
-CREATE TABLE helpdesk.vectors (
-    passage_id bigint PRIMARY KEY REFERENCES helpdesk.passages ON DELETE CASCADE,
-    model text NOT NULL DEFAULT '',
+create table helpdesk.vectors (
+    passage_id bigint primary key references helpdesk.passages on delete cascade,
+    model text not null default '',
     embedding halfvec(768),
     claimed_until timestamptz,  -- Somebody is embedding it, or the model refused it.
-    CHECK ((model = '') = (embedding IS NULL))
+    check ((model = '') = (embedding is null))
 );
-ALTER TABLE helpdesk.vectors ALTER embedding SET STORAGE PLAIN;
-CREATE INDEX ON helpdesk.vectors (model);
-CREATE INDEX vectors_nearest ON helpdesk.vectors USING hnsw (embedding halfvec_ip_ops);
+alter table helpdesk.vectors alter embedding set storage plain;
+create index on helpdesk.vectors (model);
+create index vectors_nearest on helpdesk.vectors using hnsw (embedding halfvec_ip_ops);
 
 -- How each embedding model scored a fixed set of questions and passages.
-CREATE TABLE helpdesk.calibrations (
-    model text PRIMARY KEY,
-    unrelated real NOT NULL,
-    related real NOT NULL CHECK (related > unrelated),
-    languages text[] NOT NULL  -- Those it understands.
+create table helpdesk.calibrations (
+    model text primary key,
+    unrelated real not null,
+    related real not null check (related > unrelated),
+    languages text[] not null  -- Those it understands.
 );
 
-CREATE TABLE helpdesk.knowledge (version bigint NOT NULL);
-CREATE UNIQUE INDEX knowledge_has_one_row ON helpdesk.knowledge ((true));
+create table helpdesk.knowledge (version bigint not null);
+create unique index knowledge_has_one_row on helpdesk.knowledge ((true));
 -- Starting from the clock keeps a rebuilt database from meeting its predecessor's cached answers.
-INSERT INTO helpdesk.knowledge VALUES (extract(epoch FROM clock_timestamp()) * 1000);
+insert into helpdesk.knowledge values (extract(epoch from clock_timestamp()) * 1000);
 
 -- It runs before the statement, so writers queue on this one row and cannot deadlock on others.
-CREATE FUNCTION helpdesk.knowledge_changes() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    UPDATE helpdesk.knowledge SET version = version + 1;
-    RETURN NULL;
-END $$;
+create function helpdesk.knowledge_changes() returns trigger language plpgsql as $$
+begin
+    update helpdesk.knowledge set version = version + 1;
+    return null;
+end $$;
 
-CREATE TRIGGER changes BEFORE INSERT OR DELETE OR TRUNCATE OR UPDATE OF
+create trigger changes before insert or delete or truncate or update of
     id, language, title, content, category, tags, url, region, valid_from, valid_until, public, active, sample, details
-    ON helpdesk.articles EXECUTE FUNCTION helpdesk.knowledge_changes();
-CREATE TRIGGER changes BEFORE INSERT OR DELETE OR UPDATE
-    ON helpdesk.passages EXECUTE FUNCTION helpdesk.knowledge_changes();
-CREATE TRIGGER changes BEFORE UPDATE OF model, embedding
-    ON helpdesk.vectors EXECUTE FUNCTION helpdesk.knowledge_changes();
+    on helpdesk.articles execute function helpdesk.knowledge_changes();
+create trigger changes before insert or delete or update
+    on helpdesk.passages execute function helpdesk.knowledge_changes();
+create trigger changes before update of model, embedding
+    on helpdesk.vectors execute function helpdesk.knowledge_changes();
 
 -- A row if the reader may see the passage and, when any regions are given, it is for one of them or for all.
-CREATE FUNCTION helpdesk.readable_passage(passage bigint, audience text, today date, regions text[])
-RETURNS SETOF bigint LANGUAGE sql STABLE AS $$
-    SELECT p.id FROM helpdesk.passages p JOIN helpdesk.articles a ON (a.id, a.language) = (p.article_id, p.language)
-    WHERE p.id = passage AND helpdesk.in_scope(a, audience, today)
-        AND (regions = '{}' OR a.region IS NULL OR a.region = ANY (regions))
+create function helpdesk.readable_passage(passage bigint, audience text, today date, regions text[])
+returns setof bigint language sql stable as $$
+    select p.id from helpdesk.passages p join helpdesk.articles a on (a.id, a.language) = (p.article_id, p.language)
+    where p.id = passage and helpdesk.in_scope(a, audience, today)
+        and (regions = '{}' or a.region is null or a.region = any (regions))
 $$;
 
 -- From a knowledge base too large to keep in a process: the passages nearest to a question's vector and
 -- those richest in its terms, with their articles' titles and, to make sections of, their neighbours.
 -- A term with spaces needs all its words. `now` and `earlier` give each term's worth to the message and
 -- to the turns before it.
-CREATE FUNCTION helpdesk.likely_passages(
+create function helpdesk.likely_passages(
     question halfvec, model_name text, wanted text[], now float8[], earlier float8[],
     audience text, today date, regions text[], count integer
-) RETURNS TABLE (
+) returns table (
     id bigint, article_id text, language text, kind text, "position" integer, heading text, table_header text,
     text text, matchable boolean, cosine float8
 )
 -- The planner cannot see that each of these scans stops early, and would read whole tables instead.
-LANGUAGE plpgsql SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+language plpgsql set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 #variable_conflict use_column
-DECLARE
+declare
     seeds bigint[];
-BEGIN
-    WITH hits AS (
-        SELECT found.id, sum(term.now) AS now, sum(term.now + term.earlier / 2) AS together
-        FROM unnest(wanted, now, earlier) term (words, now, earlier), LATERAL (
-            SELECT p.id FROM helpdesk.passages p WHERE p.terms @> string_to_array(term.words, ' ') LIMIT 3000
+begin
+    with hits as (
+        select found.id, sum(term.now) as now, sum(term.now + term.earlier / 2) as together
+        from unnest(wanted, now, earlier) term (words, now, earlier), lateral (
+            select p.id from helpdesk.passages p where p.terms @> string_to_array(term.words, ' ') limit 3000
         ) found
-        GROUP BY found.id
+        group by found.id
     )
-    SELECT array_agg(best.id) INTO seeds FROM (
+    select array_agg(best.id) into seeds from (
         (
-            SELECT id FROM (SELECT id FROM hits ORDER BY hits.now DESC, id OFFSET 0) ranked
-            WHERE EXISTS (SELECT FROM helpdesk.readable_passage(id, audience, today, regions) OFFSET 0)
-            LIMIT count * 2
-        ) UNION (
-            SELECT id FROM (SELECT id FROM hits ORDER BY together DESC, id OFFSET 0) ranked
-            WHERE EXISTS (SELECT FROM helpdesk.readable_passage(id, audience, today, regions) OFFSET 0)
-            LIMIT count
+            select id from (select id from hits order by hits.now desc, id offset 0) ranked
+            where exists (select from helpdesk.readable_passage(id, audience, today, regions) offset 0)
+            limit count * 2
+        ) union (
+            select id from (select id from hits order by together desc, id offset 0) ranked
+            where exists (select from helpdesk.readable_passage(id, audience, today, regions) offset 0)
+            limit count
         )
     ) best;
 
-    IF question IS NOT NULL THEN
+    if question is not null then
         -- Without this the index gives up after ef_search rows, however few of them pass the filter.
-        PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true);
-        PERFORM set_config('hnsw.ef_search', '200', true);
-        seeds := seeds || ARRAY(
-            SELECT passage_id FROM (
-                SELECT passage_id, model FROM helpdesk.vectors WHERE embedding IS NOT NULL
-                ORDER BY embedding <#> question OFFSET 0
+        perform set_config('hnsw.iterative_scan', 'relaxed_order', true);
+        perform set_config('hnsw.ef_search', '200', true);
+        seeds := seeds || array(
+            select passage_id from (
+                select passage_id, model from helpdesk.vectors where embedding is not null
+                order by embedding <#> question offset 0
             ) nearest
-            WHERE model = model_name
-                AND EXISTS (SELECT FROM helpdesk.readable_passage(passage_id, audience, today, regions) OFFSET 0)
-            LIMIT count * 2
+            where model = model_name
+                and exists (select from helpdesk.readable_passage(passage_id, audience, today, regions) offset 0)
+            limit count * 2
         );
-    END IF;
+    end if;
 
     -- An unsure search still shows something.
-    IF coalesce(cardinality(seeds), 0) < count THEN
-        seeds := seeds || ARRAY(
-            SELECT id FROM helpdesk.passages
-            WHERE EXISTS (SELECT FROM helpdesk.readable_passage(id, audience, today, regions) OFFSET 0)
-            ORDER BY id LIMIT count
+    if coalesce(cardinality(seeds), 0) < count then
+        seeds := seeds || array(
+            select id from helpdesk.passages
+            where exists (select from helpdesk.readable_passage(id, audience, today, regions) offset 0)
+            order by id limit count
         );
-    END IF;
+    end if;
 
-    RETURN QUERY
-    SELECT p.id, p.article_id, p.language, p.kind, p.position, p.heading, p.table_header, p.text, near.matchable,
+    return query
+    select p.id, p.article_id, p.language, p.kind, p.position, p.heading, p.table_header, p.text, near.matchable,
         (
-            SELECT -(v.embedding <#> question) FROM helpdesk.vectors v
-            WHERE near.matchable AND v.passage_id = p.id AND v.model = model_name
+            select -(v.embedding <#> question) from helpdesk.vectors v
+            where near.matchable and v.passage_id = p.id and v.model = model_name
         )
-    FROM (
-        SELECT other.id, bool_or(other.id = seed.id OR other.kind = 'title' OR seed.position = 0) AS matchable
-        FROM helpdesk.passages seed, LATERAL (
-            SELECT id, kind FROM helpdesk.passages
-            WHERE (article_id, language) = (seed.article_id, seed.language)
-                AND position = ANY (ARRAY[0, seed.position - 1, seed.position, seed.position + 1])
-                AND (kind <> 'phrasing' OR id = seed.id)
-            OFFSET 0
+    from (
+        select other.id, bool_or(other.id = seed.id or other.kind = 'title' or seed.position = 0) as matchable
+        from helpdesk.passages seed, lateral (
+            select id, kind from helpdesk.passages
+            where (article_id, language) = (seed.article_id, seed.language)
+                and position = any (array[0, seed.position - 1, seed.position, seed.position + 1])
+                and (kind <> 'phrasing' or id = seed.id)
+            offset 0
         ) other
-        WHERE seed.id = ANY (seeds) GROUP BY other.id
-    ) near JOIN helpdesk.passages p USING (id);
-END $$;
+        where seed.id = any (seeds) group by other.id
+    ) near join helpdesk.passages p using (id);
+end $$;

@@ -19,7 +19,7 @@ class Calibration:
 
 
 async def calibrate(services: Services, embedder: Embedder) -> Calibration:
-    if row := await services.db.one("SELECT * FROM helpdesk.calibrations WHERE model = %s", [embedder.model]):
+    if row := await services.db.one("select * from helpdesk.calibrations where model = %s", [embedder.model]):
         return Calibration(**row)
     questions = {
         language: rules(services.desk, language).get("probe_questions", [])
@@ -27,7 +27,7 @@ async def calibrate(services: Services, embedder: Embedder) -> Calibration:
     }
     calibration = await measure(embedder, questions, rules(services.desk, "en")["probe_passages"])
     await services.db.run(
-        "INSERT INTO helpdesk.calibrations VALUES (%s, %s, %s, %s) ON CONFLICT DO NOTHING",
+        "insert into helpdesk.calibrations values (%s, %s, %s, %s) on conflict do nothing",
         astuple(calibration),
     )
     return calibration

@@ -11,27 +11,27 @@ from shared.knowledge.passage import Passage
 from shared.knowledge.words import grammar
 
 _ADD = """
-WITH added AS (
-    INSERT INTO helpdesk.passages
-    SELECT * FROM json_populate_recordset(NULL::helpdesk.passages, %s)
-    ON CONFLICT (id) DO UPDATE
-    SET (position, table_header, text, terms)
+with added as (
+    insert into helpdesk.passages
+    select * from json_populate_recordset(null::helpdesk.passages, %s)
+    on conflict (id) do update
+    set (position, table_header, text, terms)
         = (excluded.position, excluded.table_header, excluded.text, excluded.terms)
-    RETURNING id
+    returning id
 )
-INSERT INTO helpdesk.vectors (passage_id) SELECT id FROM added ON CONFLICT DO NOTHING
+insert into helpdesk.vectors (passage_id) select id from added on conflict do nothing
 """
 
 _DROP_OTHERS = """
-DELETE FROM helpdesk.passages p USING unnest(%s::text[], %s::text[]) AS changed (id, language)
-WHERE (p.article_id, p.language) = (changed.id, changed.language)
-    AND p.kind <> 'phrasing' AND p.id NOT IN (SELECT unnest(%s::bigint[]))
+delete from helpdesk.passages p using unnest(%s::text[], %s::text[]) as changed (id, language)
+where (p.article_id, p.language) = (changed.id, changed.language)
+    and p.kind <> 'phrasing' and p.id not in (select unnest(%s::bigint[]))
 """
 
 _PHRASINGS_TO_SHARE = """
-SELECT a.id, a.language, array_agg(DISTINCT p.text) AS phrasings
-FROM helpdesk.articles a JOIN helpdesk.passages p ON p.article_id = a.id AND p.language <> a.language
-WHERE a.id = ANY (%s) AND p.kind = 'phrasing' GROUP BY a.id, a.language
+select a.id, a.language, array_agg(distinct p.text) as phrasings
+from helpdesk.articles a join helpdesk.passages p on p.article_id = a.id and p.language <> a.language
+where a.id = any (%s) and p.kind = 'phrasing' group by a.id, a.language
 """
 
 

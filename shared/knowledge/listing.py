@@ -7,25 +7,25 @@ from shared.models import Model
 from shared.services import Services
 
 _LIST = r"""
-WITH matching AS (
-    SELECT id, max(updated_at) AS updated_at FROM helpdesk.articles
-    WHERE (%(category)s::text IS NULL OR category = %(category)s) AND (
+with matching as (
+    select id, max(updated_at) as updated_at from helpdesk.articles
+    where (%(category)s::text is null or category = %(category)s) and (
         %(words)s::text[] = '{}'
-        OR regexp_replace(
+        or regexp_replace(
             lower(normalize(concat_ws(' ', id, title, array_to_string(tags, ' '), content), NFKD)),
             '[\u0300-\u036f]|(?<=\d),(?=\d)', '', 'g'
-        ) LIKE ALL (%(words)s)
+        ) like all (%(words)s)
     )
-    GROUP BY id
+    group by id
 )
-SELECT (SELECT count(*) FROM matching) AS total, ARRAY(
-    SELECT to_jsonb(page) || jsonb_build_object('texts', (
-        SELECT jsonb_agg(to_jsonb(a) - 'content' ORDER BY language)
-        FROM helpdesk.articles a WHERE a.id = page.id
+select (select count(*) from matching) as total, array(
+    select to_jsonb(page) || jsonb_build_object('texts', (
+        select jsonb_agg(to_jsonb(a) - 'content' order by language)
+        from helpdesk.articles a where a.id = page.id
     ))
-    FROM (SELECT * FROM matching ORDER BY updated_at DESC, id LIMIT %(limit)s OFFSET %(offset)s) page
-    ORDER BY updated_at DESC, id
-) AS articles
+    from (select * from matching order by updated_at desc, id limit %(limit)s offset %(offset)s) page
+    order by updated_at desc, id
+) as articles
 """
 
 

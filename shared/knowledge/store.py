@@ -22,26 +22,26 @@ _BATCH_CHARACTERS = 500_000
 
 _FIELDS = list(Article.model_fields)
 _COLUMNS = ", ".join([*_FIELDS, "origin", "author", "updated_at"])
-_THESE = "(a.id, a.language) IN (SELECT * FROM unnest(%(ids)s::text[], %(languages)s::text[]))"
+_THESE = "(a.id, a.language) in (select * from unnest(%(ids)s::text[], %(languages)s::text[]))"
 
 _WRITE = f"""
-INSERT INTO helpdesk.articles ({_COLUMNS})
-SELECT {_COLUMNS} FROM json_populate_recordset(NULL::helpdesk.articles, %s)
-ON CONFLICT (id, language) DO UPDATE SET ({_COLUMNS}) = (excluded.{_COLUMNS.replace(", ", ", excluded.")})
+insert into helpdesk.articles ({_COLUMNS})
+select {_COLUMNS} from json_populate_recordset(null::helpdesk.articles, %s)
+on conflict (id, language) do update set ({_COLUMNS}) = (excluded.{_COLUMNS.replace(", ", ", excluded.")})
 """
 
 _KEEP_VERSIONS = f"""
-WITH oldest AS (
-    DELETE FROM helpdesk.article_versions WHERE version IN (
-        SELECT version FROM (
-            SELECT version, row_number() OVER (PARTITION BY id, language ORDER BY version DESC) AS age
-            FROM helpdesk.article_versions a WHERE {_THESE}
-        ) aged WHERE age >= {KEPT_VERSIONS}
+with oldest as (
+    delete from helpdesk.article_versions where version in (
+        select version from (
+            select version, row_number() over (partition by id, language order by version desc) as age
+            from helpdesk.article_versions a where {_THESE}
+        ) aged where age >= {KEPT_VERSIONS}
     )
 )
-INSERT INTO helpdesk.article_versions (id, language, article, author, updated_at)
-SELECT id, language, to_jsonb(a) - ARRAY['origin', 'author', 'updated_at'], author, updated_at
-FROM helpdesk.articles a WHERE {_THESE}
+insert into helpdesk.article_versions (id, language, article, author, updated_at)
+select id, language, to_jsonb(a) - array['origin', 'author', 'updated_at'], author, updated_at
+from helpdesk.articles a where {_THESE}
 """
 
 Status = Literal["created", "updated", "unchanged"]
@@ -104,12 +104,12 @@ async def delete(services: Services, id: str, language: str | None = None) -> No
         if not rows:
             raise _no_such(id)
         await connection.execute(_KEEP_VERSIONS, _keys(rows))
-        await connection.execute(f"DELETE FROM helpdesk.articles a WHERE {_THESE}", _keys(rows))
+        await connection.execute(f"delete from helpdesk.articles a where {_THESE}", _keys(rows))
 
 
 async def get(services: Services, id: str) -> list[Stored]:
     """Every language's text, in scope or not. For staff."""
-    rows = await services.db.all("SELECT * FROM helpdesk.articles WHERE id = %s ORDER BY language", [id])
+    rows = await services.db.all("select * from helpdesk.articles where id = %s order by language", [id])
     if not rows:
         raise _no_such(id)
     return [Stored.model_validate(row) for row in rows]
@@ -118,8 +118,8 @@ async def get(services: Services, id: str) -> list[Stored]:
 async def read(services: Services, id: str, language: str, scope: Scope) -> Article:
     """The text that a member may read: in their language, or else in another."""
     row = await services.db.one(
-        """SELECT * FROM helpdesk.articles a WHERE id = %s AND helpdesk.in_scope(a, %s, %s)
-        ORDER BY language <> %s, array_position(%s, language), language LIMIT 1""",
+        """select * from helpdesk.articles a where id = %s and helpdesk.in_scope(a, %s, %s)
+        order by language <> %s, array_position(%s, language), language limit 1""",
         [id, scope.audience, scope.today, language, services.desk.languages],
     )
     if row is None:
@@ -129,12 +129,12 @@ async def read(services: Services, id: str, language: str, scope: Scope) -> Arti
 
 async def versions(services: Services, id: str) -> list[Version]:
     """Earlier texts in every language, newest first."""
-    sql = "SELECT * FROM helpdesk.article_versions WHERE id = %s ORDER BY version DESC"
+    sql = "select * from helpdesk.article_versions where id = %s order by version desc"
     return [Version.model_validate(row) for row in await services.db.all(sql, [id])]
 
 
 async def restore(services: Services, id: str, version: int, *, author: UUID | None = None) -> Saved:
-    sql = "SELECT article FROM helpdesk.article_versions WHERE id = %s AND version = %s"
+    sql = "select article from helpdesk.article_versions where id = %s and version = %s"
     article = await services.db.value(sql, [id, version])
     if article is None:
         raise NotFound(f"Article {id!r} has no version {version}.")
@@ -153,13 +153,13 @@ async def link(services: Services, article_id: str, phrasings: Sequence[str]) ->
 
 async def unlink(services: Services, article_id: str, phrasings: Sequence[str]) -> None:
     await services.db.run(
-        "DELETE FROM helpdesk.passages WHERE article_id = %s AND kind = 'phrasing' AND text = ANY (%s)",
+        "delete from helpdesk.passages where article_id = %s and kind = 'phrasing' and text = any (%s)",
         [article_id, _tidy(phrasings)],
     )
 
 
 async def linked(services: Services, article_id: str) -> list[str]:
-    sql = "SELECT DISTINCT text FROM helpdesk.passages WHERE article_id = %s AND kind = 'phrasing' ORDER BY 1"
+    sql = "select distinct text from helpdesk.passages where article_id = %s and kind = 'phrasing' order by 1"
     return [row["text"] for row in await services.db.all(sql, [article_id])]
 
 
@@ -189,8 +189,8 @@ async def _write(
         passage_ids = await indexing.index(connection, services.desk, changed)
     if origin and len(changed) < len(batch):
         await connection.execute(
-            f"UPDATE helpdesk.articles a SET origin = %(origin)s WHERE {_THESE}"
-            " AND origin IS DISTINCT FROM %(origin)s",
+            f"update helpdesk.articles a set origin = %(origin)s where {_THESE}"
+            " and origin is distinct from %(origin)s",
             _keys(batch) | {"origin": origin},
         )
     return saved, passage_ids
@@ -198,9 +198,9 @@ async def _write(
 
 async def _lock(connection: Connection, ids: list[str]) -> list[Row]:
     """Wait for any other writer, then read these articles."""
-    await connection.execute("SELECT FROM helpdesk.knowledge FOR UPDATE")
+    await connection.execute("select from helpdesk.knowledge for update")
     return await (
-        await connection.execute("SELECT * FROM helpdesk.articles WHERE id = ANY (%s)", [ids])
+        await connection.execute("select * from helpdesk.articles where id = any (%s)", [ids])
     ).fetchall()
 
 

@@ -23,31 +23,31 @@ _CLAIM = timedelta(minutes=4)  # Over before the next scheduled run.
 _LONGEST_TEXT = 4000
 
 # Two ranges, since an index cannot serve "<>".
-_PENDING = "(v.model < %(model)s OR v.model > %(model)s)"
+_PENDING = "(v.model < %(model)s or v.model > %(model)s)"
 
 _TAKE = f"""
-WITH taken AS (
-    UPDATE helpdesk.vectors SET claimed_until = %(until)s
-    WHERE passage_id = ANY (ARRAY(
-        SELECT passage_id FROM helpdesk.vectors v
-        WHERE {_PENDING} AND (claimed_until IS NULL OR claimed_until <= %(now)s)
-            AND (%(ids)s::bigint[] IS NULL OR passage_id = ANY (%(ids)s))
-        ORDER BY claimed_until NULLS FIRST LIMIT {MAX_BATCH} FOR UPDATE SKIP LOCKED
+with taken as (
+    update helpdesk.vectors set claimed_until = %(until)s
+    where passage_id = any (array(
+        select passage_id from helpdesk.vectors v
+        where {_PENDING} and (claimed_until is null or claimed_until <= %(now)s)
+            and (%(ids)s::bigint[] is null or passage_id = any (%(ids)s))
+        order by claimed_until nulls first limit {MAX_BATCH} for update skip locked
     ))
-    RETURNING passage_id
+    returning passage_id
 )
-SELECT p.id, p.language, p.kind, p.heading, p.table_header, p.text, a.title
-FROM taken JOIN helpdesk.passages p ON p.id = passage_id
-JOIN helpdesk.articles a ON (a.id, a.language) = (p.article_id, p.language)
+select p.id, p.language, p.kind, p.heading, p.table_header, p.text, a.title
+from taken join helpdesk.passages p on p.id = passage_id
+join helpdesk.articles a on (a.id, a.language) = (p.article_id, p.language)
 """
 
 _RELEASE = """
-UPDATE helpdesk.vectors SET claimed_until = NULL WHERE passage_id IN (
-    SELECT passage_id FROM helpdesk.vectors WHERE passage_id = ANY (%s) FOR UPDATE SKIP LOCKED
+update helpdesk.vectors set claimed_until = null where passage_id in (
+    select passage_id from helpdesk.vectors where passage_id = any (%s) for update skip locked
 )
 """
 
-_STORE = "UPDATE helpdesk.vectors SET model = %s, embedding = %b, claimed_until = NULL WHERE passage_id = %s"
+_STORE = "update helpdesk.vectors set model = %s, embedding = %b, claimed_until = null where passage_id = %s"
 
 
 class _HalfVectorDumper(Dumper):
@@ -70,7 +70,7 @@ async def backlog(services: Services) -> int:
     """How many passages lack a vector from the current model."""
     if services.embedder is None:
         return 0
-    sql = f"SELECT count(*) FROM helpdesk.vectors v WHERE {_PENDING}"
+    sql = f"select count(*) from helpdesk.vectors v where {_PENDING}"
     return int(await services.db.value(sql, {"model": services.embedder.model}))
 
 

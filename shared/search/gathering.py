@@ -22,21 +22,21 @@ _MESSAGE_POSTINGS = 3000
 _EARLIER_POSTINGS = 1000
 
 _COSINES = """
-SELECT array_agg(passage_id) AS ids, array_agg(-(embedding <#> %(vector)b)) AS cosines
-FROM helpdesk.vectors WHERE model = %(model)s
+select array_agg(passage_id) as ids, array_agg(-(embedding <#> %(vector)b)) as cosines
+from helpdesk.vectors where model = %(model)s
 """
 
 _LIKELY = f"""
-WITH likely AS (
-    SELECT * FROM helpdesk.likely_passages(
+with likely as (
+    select * from helpdesk.likely_passages(
         %(vector)b, %(model)s, %(terms)s, %(now)s, %(earlier)s,
         %(audience)s, %(today)s, %(regions)s, %(count)s
     )
 )
-SELECT array_agg(id) FILTER (WHERE cosine IS NOT NULL) AS ids,
-    array_agg(cosine) FILTER (WHERE cosine IS NOT NULL) AS cosines,
-    (SELECT json_agg(texts ORDER BY id, language) FROM ({texts_sql("likely")}) texts) AS texts
-FROM likely
+select array_agg(id) filter (where cosine is not null) as ids,
+    array_agg(cosine) filter (where cosine is not null) as cosines,
+    (select json_agg(texts order by id, language) from ({texts_sql("likely")}) texts) as texts
+from likely
 """
 
 

@@ -23,37 +23,37 @@ KEPT_PASSAGES = 3000
 def texts_sql(passages: str) -> str:
     """The rows that make an `Index`, from a table of passages with a `matchable` column."""
     return f"""
-    SELECT a.id, a.language, a.title, a.category, a.tags, a.url, a.region, a.details, a.valid_from, a.sample,
+    select a.id, a.language, a.title, a.category, a.tags, a.url, a.region, a.details, a.valid_from, a.sample,
         grouped.passages, (
-            SELECT max(position) FROM helpdesk.passages WHERE (article_id, language) = (a.id, a.language)
-        ) AS size
-    FROM (
-        SELECT article_id, language, json_agg(
-            json_build_array(id, kind, position, heading, table_header, text, matchable) ORDER BY position, id
-        ) AS passages
-        FROM {passages} GROUP BY article_id, language
-    ) grouped, LATERAL (
-        SELECT * FROM helpdesk.articles WHERE (id, language) = (grouped.article_id, grouped.language) OFFSET 0
+            select max(position) from helpdesk.passages where (article_id, language) = (a.id, a.language)
+        ) as size
+    from (
+        select article_id, language, json_agg(
+            json_build_array(id, kind, position, heading, table_header, text, matchable) order by position, id
+        ) as passages
+        from {passages} group by article_id, language
+    ) grouped, lateral (
+        select * from helpdesk.articles where (id, language) = (grouped.article_id, grouped.language) offset 0
     ) a
     """
 
 
 # Passage ids are hashes, so the lowest are a fair sample. Being one statement, it sees one version.
 _LOAD = f"""
-WITH kept AS (
-    SELECT p.id, article_id, p.language, kind, position, heading, table_header, text, true AS matchable
-    FROM helpdesk.passages p JOIN helpdesk.articles a ON (a.id, a.language) = (p.article_id, p.language)
-    WHERE helpdesk.in_scope(a, %(audience)s, %(today)s) ORDER BY p.id LIMIT %(limit)s
+with kept as (
+    select p.id, article_id, p.language, kind, position, heading, table_header, text, true as matchable
+    from helpdesk.passages p join helpdesk.articles a on (a.id, a.language) = (p.article_id, p.language)
+    where helpdesk.in_scope(a, %(audience)s, %(today)s) order by p.id limit %(limit)s
 )
-SELECT version,
-    ARRAY(SELECT DISTINCT language FROM helpdesk.articles ORDER BY 1) AS languages,
-    (SELECT to_json(c) FROM helpdesk.calibrations c WHERE model = %(model)s) AS calibration,
+select version,
+    array(select distinct language from helpdesk.articles order by 1) as languages,
+    (select to_json(c) from helpdesk.calibrations c where model = %(model)s) as calibration,
     (
-        SELECT avg(embedding::vector)::text FROM helpdesk.vectors
-        WHERE model = %(model)s AND passage_id = ANY (ARRAY(SELECT id FROM kept))
-    ) AS centre,
-    (SELECT json_agg(texts ORDER BY id, language) FROM ({texts_sql("kept")}) texts) AS texts
-FROM helpdesk.knowledge
+        select avg(embedding::vector)::text from helpdesk.vectors
+        where model = %(model)s and passage_id = any (array(select id from kept))
+    ) as centre,
+    (select json_agg(texts order by id, language) from ({texts_sql("kept")}) texts) as texts
+from helpdesk.knowledge
 """
 
 
@@ -97,7 +97,7 @@ _kept: WeakKeyDictionary[Database, dict[str, _Kept]] = WeakKeyDictionary()
 
 async def library(services: Services, scope: Scope, version: int | None) -> Library:
     if version is None:
-        version = await services.db.value("SELECT version FROM helpdesk.knowledge")
+        version = await services.db.value("select version from helpdesk.knowledge")
     model = services.embedder.model if services.embedder else None
     kept = _kept.setdefault(services.db, defaultdict(_Kept))[scope.audience]
     seen = kept.library

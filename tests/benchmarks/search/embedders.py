@@ -17,7 +17,7 @@ class Remembering:
 
     def __init__(self):
         self.db = sqlite3.connect(user_cache_path("helpdesk", ensure_exists=True) / "benchmark-vectors.db")
-        self.db.execute("CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB)")
+        self.db.execute("create table if not exists vectors (text text primary key, vector blob)")
 
     async def embed_questions(self, texts):
         return [await self._vector(text) for text in texts]
@@ -26,13 +26,13 @@ class Remembering:
         return [await self._vector(f"{title}\n{text}".strip()) for title, text in titles_and_texts]
 
     async def _vector(self, text):
-        if row := self.db.execute("SELECT vector FROM vectors WHERE text = ?", [text]).fetchone():
+        if row := self.db.execute("select vector from vectors where text = ?", [text]).fetchone():
             vector = array("f", row[0]).tolist()
             return vector + [0.0] * (DIMENSIONS - len(vector))
         (vector,) = await MiniLM().embed_questions([text])
         with self.db:
             self.db.execute(
-                "INSERT OR IGNORE INTO vectors VALUES (?, ?)", [text, array("f", vector).tobytes()]
+                "insert or ignore into vectors values (?, ?)", [text, array("f", vector).tobytes()]
             )
         return vector
 

@@ -21,7 +21,7 @@ from shared.settings import Settings
 from tests.benchmarks.search.embedders import Remembering
 from tests.benchmarks.search.variants import ENGLISH
 
-INDEX = "SELECT indexdef FROM pg_indexes WHERE indexname = 'vectors_nearest'"
+INDEX = "select indexdef from pg_indexes where indexname = 'vectors_nearest'"
 
 
 class Blending(Remembering):
@@ -68,7 +68,7 @@ async def side_by_side(desks, label, questions):
         for services, found in zip(desks, outcomes, strict=True):
             found += await asking.ask(services, questions[start : start + 10])
     for services, (first, *rest) in zip(desks, outcomes, strict=True):
-        rates, count = figures(rest), await services.db.value("SELECT count(*) FROM helpdesk.passages")
+        rates, count = figures(rest), await services.db.value("select count(*) from helpdesk.passages")
         print(f"{label}, {count} passages: first search {first.milliseconds:.0f} ms,", end=" ")
         print(*(f"{name} {rates[name]:.2f}" for name in ("p50_ms", "p95_ms", "first")), sep=", ", flush=True)
     return outcomes[-1]
@@ -81,12 +81,12 @@ async def main(folder, passages):
         small.embedder = large.embedder = embedder
         await asking.load(small, asked.articles + list(made_up(others, 40, embedder)))
         index = await large.db.value(INDEX)
-        await large.db.run("DROP INDEX helpdesk.vectors_nearest")
+        await large.db.run("drop index helpdesk.vectors_nearest")
         await asking.load(large, asked.articles + list(made_up(others, passages - 460, embedder)))
         exact = await side_by_side([large], "Exact scan", asked.questions)
         await large.db.run(f"SET maintenance_work_mem = '512MB'; {index}")
-        await large.db.run("VACUUM ANALYZE")
-        await large.db.run("UPDATE helpdesk.knowledge SET version = version + 1")  # Start cold again.
+        await large.db.run("vacuum analyze")
+        await large.db.run("update helpdesk.knowledge set version = version + 1")  # Start cold again.
         indexed = await side_by_side([small, large], "With vectors", asked.questions)
         shared = mean(len(set(a.found) & set(b.found)) / 5 for a, b in zip(exact, indexed, strict=True))
         print(f"Top five shared with the exact scan: {shared:.3f}")

@@ -13,11 +13,11 @@ LONG = "\n\n".join(f"## Rule {n}\n\nMembers follow rule number {n}." for n in ra
 
 
 async def count(services, table):
-    return await services.db.value(f"SELECT count(*) FROM helpdesk.{table}")
+    return await services.db.value(f"select count(*) from helpdesk.{table}")
 
 
 async def version(services):
-    return await services.db.value("SELECT version FROM helpdesk.knowledge")
+    return await services.db.value("select version from helpdesk.knowledge")
 
 
 async def test_saving_twice_changes_nothing_and_shortening_leaves_no_tail(services):

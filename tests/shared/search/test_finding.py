@@ -121,7 +121,7 @@ async def test_the_index_finds_what_an_exact_scan_does(services, monkeypatch):
     await store.save(services, texts)
     questions = [" ".join(dice.sample(words, 5)) for _ in range(8)]
     indexed = [ids(await find(services, text, audience="guests")) for text in questions]
-    await services.db.run("DROP INDEX helpdesk.vectors_nearest")
+    await services.db.run("drop index helpdesk.vectors_nearest")
     assert indexed == [ids(await find(services, text, audience="guests")) for text in questions]
 
 
@@ -138,7 +138,7 @@ async def test_meaning_is_used_whatever_the_range_of_the_cosines(services, desk)
 
 
 async def test_a_warm_search_makes_one_round_trip_at_most(services, every_way, desk, monkeypatch):
-    version = await services.db.value("SELECT version FROM helpdesk.knowledge")
+    version = await services.db.value("select version from helpdesk.knowledge")
     await find(services, "office hours", version=version)
     taken, connection = [], services.db.connection
     monkeypatch.setattr(services.db, "connection", lambda: taken.append(1) or connection())
