@@ -8,13 +8,11 @@ from shared import wording
 from shared.ai.prompt import Prompt
 from shared.chat.attachments import Attachments
 from shared.chat.context import Turn
-from shared.search import Result
+from shared.search.results import CHARACTERS_A_TOKEN, Result
 
-# Mizo takes more tokens to the character than English's quarter, so this errs on the safe side.
-_CHARACTERS_A_TOKEN = 3.5
-_PASSAGE_CHARACTERS = int(2000 * _CHARACTERS_A_TOKEN)
-_HISTORY_CHARACTERS = int(3000 * _CHARACTERS_A_TOKEN)
-_SUMMARY_CHARACTERS = int(500 * _CHARACTERS_A_TOKEN)
+_PASSAGE_CHARACTERS = int(2000 * CHARACTERS_A_TOKEN)
+_HISTORY_CHARACTERS = int(3000 * CHARACTERS_A_TOKEN)
+_SUMMARY_CHARACTERS = int(500 * CHARACTERS_A_TOKEN)
 
 _INSTRUCTION = """\
 {persona}

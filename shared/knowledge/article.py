@@ -51,3 +51,7 @@ class Scope:
     audience: Literal["guests", "members"]
     regions: tuple[str, ...]  # The reader's region and its ancestors, nearest first.
     today: date
+
+    def is_elsewhere(self, region: str | None) -> bool:
+        """Whether a rule for this region is another region's. To a reader with no region, none is."""
+        return bool(self.regions and region and region not in self.regions)

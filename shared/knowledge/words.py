@@ -112,7 +112,7 @@ def grammar(desk: Desk | None, language: str) -> Grammar:
 
 
 def rules(desk: Desk | None, language: str) -> dict[str, Any]:
-    return wording.of(desk or _plain_desk(), language).tables.get("rules", {})
+    return wording.of(desk or _plain_desk(), language).rules
 
 
 @cache

@@ -129,7 +129,7 @@ async def _rules(
     )
     known = {rule.id: rule for rule in letter.rules}
     for row in await cursor.fetchall():
-        elsewhere = bool(row["region"] and scope.regions and row["region"] not in scope.regions)
+        elsewhere = scope.is_elsewhere(row["region"])
         known.setdefault(row["id"], Rule.of(services.desk, Source(**row, passage="", other_region=elsewhere)))
     if not known.keys() >= set(wanted):
         raise Problem(400, "letter_rule")

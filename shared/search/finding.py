@@ -10,13 +10,12 @@ from shared.search.index import Index, Text
 from shared.search.library import library
 from shared.search.matching import Matching
 from shared.search.query import Query
-from shared.search.results import Found, Result
+from shared.search.results import CHARACTERS_A_TOKEN, Found, Result
 from shared.services import Services
 
 SHORTLIST = 15
 _SURE = 0.75
 _NEAREST_REGION = 1.5  # Added to a score: enough to settle a near tie, not to lift a poor match.
-_CHARACTERS_A_TOKEN = 3.5
 
 
 async def search(
@@ -57,11 +56,9 @@ async def whole_base(
     if language not in kept.whole_texts:
         kept.whole_texts[language] = [_whole(kept.index, texts, language) for texts in kept.index.articles]
     results = kept.whole_texts[language]
-    if sum(len(one.title) + len(one.sections[0]) for one in results) > max_tokens * _CHARACTERS_A_TOKEN:
+    if sum(len(one.title) + len(one.sections[0]) for one in results) > max_tokens * CHARACTERS_A_TOKEN:
         return None
-    results = [
-        replace(one, other_region=True) if _is_elsewhere(one.region, scope) else one for one in results
-    ]
+    results = [replace(one, other_region=True) if scope.is_elsewhere(one.region) else one for one in results]
     return sorted(results, key=lambda one: (one.other_region, -_nearness(one.region, scope)))
 
 
@@ -77,7 +74,7 @@ def _rank(matching: Matching, language: str, scope: Scope, limit: int, *, elsewh
         for article, texts in enumerate(index.articles)
         if elsewhere
         or not scope.regions
-        or not all(_is_elsewhere(text.region, scope) for text in texts.values())
+        or not all(scope.is_elsewhere(text.region) for text in texts.values())
     ]
     articles = matching.shortlist(allowed, max(limit, SHORTLIST))
     if not articles:
@@ -91,7 +88,7 @@ def _rank(matching: Matching, language: str, scope: Scope, limit: int, *, elsewh
     ranked = sorted(articles, key=scores.__getitem__, reverse=True)[:limit]
     texts = [_text_to_show(matching, article, language) for article in ranked]
     results = [
-        index.result(text, matching.worth_reading(text), other_region=_is_elsewhere(text.region, scope))
+        index.result(text, matching.worth_reading(text), other_region=scope.is_elsewhere(text.region))
         for text in texts
     ]
     return Found(
@@ -115,10 +112,6 @@ def _in_desk_order(index: Index, texts: dict[str, Text]) -> list[Text]:
     return [
         texts[language] for language in dict.fromkeys([*index.desk.languages, *texts]) if language in texts
     ]
-
-
-def _is_elsewhere(region: str | None, scope: Scope) -> bool:
-    return bool(scope.regions and region and region not in scope.regions)
 
 
 def _nearness(region: str | None, scope: Scope) -> float:

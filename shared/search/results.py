@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 _SUGGESTIONS = 3
 _SUGGESTION_CHARACTERS = 90
 
+# Mizo takes more tokens to the character than English's quarter, so this errs on the safe side.
+CHARACTERS_A_TOKEN = 3.5
+
 
 @dataclass(frozen=True)
 class Result:

@@ -4,15 +4,12 @@ import asyncio
 import contextlib
 import io
 import statistics
-import tempfile
 import time
-from pathlib import Path
 from uuid import uuid4
 
 import httpx
 
-from infra.local.postgres import postgres
-from infra.migrate import migrate
+from infra.evaluation.asking import scratch_database
 from infra.site import Site
 from shared import members
 from shared.routes import PREFIX
@@ -37,12 +34,7 @@ def on_new_desk(measure, *arguments, name="bma"):
         finally:
             await services.close()
 
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        postgres(Path(folder), "benchmark", durable=False) as url,
-        contextlib.redirect_stderr(io.StringIO()),
-    ):
-        migrate(url)
+    with scratch_database() as url, contextlib.redirect_stderr(io.StringIO()):
         return asyncio.run(run(url))
 
 
