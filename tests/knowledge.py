@@ -10,7 +10,8 @@ def article(id, content, title=None, language="en", **fields):
 
 async def find(services, text, language="en", history=(), audience="members", regions=(), **options):
     query = Query(text, language, history)
-    vectors = await services.embedder.embed_questions(texts_to_embed(query)) if services.embedder else None
+    texts = texts_to_embed(services.desk, query)
+    vectors = await services.embedder.embed_questions(texts) if services.embedder else None
     return await search(services, query, Scope(audience, regions, services.today), vectors, **options)
 
 

@@ -101,7 +101,7 @@ async def ask(services: Services, questions: Sequence[Question]) -> list[Outcome
 async def embed(services: Services, queries: Sequence[Query]) -> list[list[Embedding] | None]:
     if services.embedder is None:
         return [None] * len(queries)
-    wanted = [texts_to_embed(query) for query in queries]
+    wanted = [texts_to_embed(services.desk, query) for query in queries]
     texts, vectors = list(dict.fromkeys(text for one in wanted for text in one)), list[Embedding]()
     try:
         for start in range(0, len(texts), MAX_BATCH):

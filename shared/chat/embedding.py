@@ -16,7 +16,7 @@ Attempt = list[Embedding] | AIFailure | None
 
 async def attempt(services: Services, query: Query) -> Attempt:
     """Touches no state, so that it can run while the state is being read. Give the result to `settle`."""
-    embedder, texts = services.embedder, search.texts_to_embed(query)
+    embedder, texts = services.embedder, search.texts_to_embed(services.desk, query)
     if embedder is None:
         return None
     seconds = services.settings.ai_deadline_sec * _DEADLINE_SHARE if _by_gemini(services) else None

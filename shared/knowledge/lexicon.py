@@ -22,9 +22,9 @@ _NAME_OR_NUMBER = re.compile(r"\b[A-Z0-9]\w*")
 class Lexicon:
     """English and one other language, whose keys have no spaces: writers disagree on where words break."""
 
-    def __init__(self, desk: Desk | None, language: str) -> None:
+    def __init__(self, desk: Desk, language: str) -> None:
         self._english, self._other = grammar(desk, "en"), grammar(desk, language)
-        self._pairs = [list(pair) for pair in _glossary(desk, language)] if desk else []
+        self._pairs = [list(pair) for pair in _glossary(desk, language)]
         for file in sorted(_BUILT_IN.glob(f"{language}.*.tsv"), reverse=True):
             self._pairs += [line.split("\t") for line in fold(file.read_text(encoding="utf-8")).splitlines()]
 
@@ -34,12 +34,17 @@ class Lexicon:
     def from_english(self, stems: str) -> list[str]:
         return self._by_english.get(stems, [])
 
+    def has(self, word: str) -> bool:
+        """Whether it is a word of the other language, and not merely borrowed from English."""
+        forms = [word] if is_english(word) else [word, *self._roots((word,))]
+        return any(meaning != form for form in forms for meaning in self.to_english(form))
+
     def meanings(self, words: tuple[str, ...]) -> list[tuple[str, float]]:
         """What these words may mean together, and how far to trust each meaning."""
         joined = "".join(words)
         found = [(english, 1.0) for english in self.to_english(joined)]
         found += [(english, 0.9) for root in self._roots(words) for english in self.to_english(root)]
-        if len(words) == 1 and len(joined) > 3 and not self._is_english(joined):
+        if len(words) == 1 and len(joined) > 3 and not is_english(joined):
             for other, likeness in self._spellings.like(joined):
                 found += [(english, 0.8 * round(likeness, 1)) for english in self._by_other[other]]
         return found
@@ -53,7 +58,7 @@ class Lexicon:
         while start < len(words):
             length, meanings = self._longest_match(tuple(words[start : start + LONGEST_PHRASE]))
             word = words[start]
-            borrowed = word in names or self._is_english(word)
+            borrowed = word in names or is_english(word)
             if not meanings and borrowed and word not in self._other.stop_words:
                 meanings = [word]
             glossed += list(dict.fromkeys(meanings))[:2]
@@ -67,9 +72,6 @@ class Lexicon:
                     if found := self.to_english(form):
                         return length, found
         return 1, []
-
-    def _is_english(self, word: str) -> bool:
-        return related(self._english.stems([word])[0]) is not None
 
     def _roots(self, words: tuple[str, ...]) -> list[str]:
         """The phrase, with endings taken off its last word."""
@@ -96,15 +98,18 @@ class Lexicon:
         return table
 
 
-_lexicons: dict[tuple[Path | None, str], Lexicon] = {}
+_lexicons: dict[tuple[Path, str], Lexicon] = {}
 
 
-def lexicon(desk: Desk | None, language: str) -> Lexicon:
-    """With no desk, the built-in words alone."""
-    key = (desk.folder if desk else None, language)
+def lexicon(desk: Desk, language: str) -> Lexicon:
+    key = (desk.folder, language)
     if key not in _lexicons:
         _lexicons[key] = Lexicon(desk, language)
     return _lexicons[key]
+
+
+def is_english(word: str) -> bool:
+    return related(grammar(None, "en").stems([word])[0]) is not None
 
 
 def related(stem: str) -> dict[str, float] | None:

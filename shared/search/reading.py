@@ -6,7 +6,7 @@ from functools import cache
 from shared.knowledge.words import Grammar, grammar, words_in
 from shared.search.forms import Reader
 from shared.search.index import Index
-from shared.search.query import Query
+from shared.search.query import Query, written_in
 from shared.search.shelf import Forms
 
 _MOST_WORDS = 100  # Of a message. More would slow a search without sharpening it.
@@ -42,8 +42,9 @@ class Readers:
     def read(self, query: Query) -> Question:
         words = words_in(query.message)
         del words[_MOST_WORDS // 2 : -_MOST_WORDS // 2]  # The question is at one end or the other.
-        own = self._grammar_of(words, query.language)
-        earlier = [self._skim(words_in(text), query.language) for text in query.earlier]
+        desk = self._index.desk
+        own = grammar(desk, written_in(desk, query.message, query.language))
+        earlier = [self._skim(words_in(text), written_in(desk, text, own.language)) for text in query.earlier]
         # Small words are all that such a message has, unless it leans on an earlier turn.
         stop_words = frozenset() if own.stop_words.issuperset(words) and not earlier else own.stop_words
         message = [
@@ -56,8 +57,8 @@ class Readers:
             slips = sum(map(bool, map(self._reader(own.language, own.language).corrections, meant)))
         return Question(own, words, message, earlier, mistyped=3 * slips >= max(len(meant), 1))
 
-    def _skim(self, words: list[str], stated: str) -> list[Reading]:
-        language, shelves = self._grammar_of(words, stated).language, self._index.shelves
+    def _skim(self, words: list[str], language: str) -> list[Reading]:
+        shelves = self._index.shelves
         translated = language in shelves and len(shelves[language].article_lengths) == len(
             self._index.articles
         )
@@ -65,11 +66,3 @@ class Readers:
             Reading(shelf, words, self._reader(language, shelf).skim(words))
             for shelf in ([language] if translated else shelves)
         ]
-
-    def _grammar_of(self, words: list[str], stated: str) -> Grammar:
-        """People write English in a Mizo conversation, and the reverse. The small words tell which."""
-        desk = self._index.desk
-        return max(
-            (grammar(desk, language) for language in dict.fromkeys((stated, *desk.languages))),
-            key=lambda one: len(one.stop_words.intersection(words)) + 1.5 * (one.language == stated),
-        )
