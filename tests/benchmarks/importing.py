@@ -19,8 +19,7 @@ from tempfile import TemporaryDirectory
 
 from reportlab.platypus import Paragraph, Table
 
-from infra.local.postgres import postgres
-from infra.migrate import migrate
+from infra.evaluation.asking import scratch_database
 from shared.errors import Invalid
 from shared.importing import read
 from tests import documents
@@ -123,8 +122,7 @@ def real_files(folder):
 
 def command_seconds(files):
     """Wall time of `helpdesk ingest` on an empty database, with embedding off."""
-    with TemporaryDirectory() as scratch, postgres(Path(scratch), "secret", durable=False) as url:
-        migrate(url)
+    with TemporaryDirectory() as scratch, scratch_database() as url:
         Path(scratch, "files").mkdir()
         for name, data in files.items():
             Path(scratch, "files", name).write_bytes(data)
