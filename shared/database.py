@@ -101,6 +101,7 @@ class Database:
             yield
             return
         loop = asyncio.get_running_loop()
+        timer: asyncio.TimerHandle
 
         def look() -> None:
             nonlocal timer

@@ -87,11 +87,11 @@ def known(services: Services, half: Half) -> Health:
 
 def remember(services: Services, half: Half, fields: dict[str, str]) -> Health:
     health = services.ai_health[half] = Health(
-        int(fields.get("failures", 0)),
-        *(
-            float(fields.get(name, 0))
-            for name in ("failing_since", "failed_at", "cooldown_until", "probe_at")
-        ),
+        failures=int(fields.get("failures", 0)),
+        failing_since=float(fields.get("failing_since", 0)),
+        failed_at=float(fields.get("failed_at", 0)),
+        cooldown_until=float(fields.get("cooldown_until", 0)),
+        probe_at=float(fields.get("probe_at", 0)),
         cause=fields.get("cause", ""),
         not_found_at={name[6:]: float(at) for name, at in fields.items() if name.startswith("model:")},
     )
