@@ -16,6 +16,7 @@ from shared.knowledge.words import Spellings, fold, grammar, words_in
 LONGEST_PHRASE = 3
 _BUILT_IN = Path(__file__).parent / "lexicons"
 RELATED_WORDS = _BUILT_IN / "related.txt"
+_SMALL_WORD = 0.3
 _NAME_OR_NUMBER = re.compile(r"\b[A-Z0-9]\w*")
 
 
@@ -36,8 +37,12 @@ class Lexicon:
 
     def has(self, word: str) -> bool:
         """Whether it is a word of the other language, and not merely borrowed from English."""
-        forms = [word] if is_english(word) else [word, *self._roots((word,))]
-        return any(meaning != form for form in forms for meaning in self.to_english(form))
+        senses = self.to_english(word) if is_english(word) else self.senses(word)
+        return any(not word.startswith(sense) for sense in senses)
+
+    def senses(self, word: str) -> list[str]:
+        """Its translations, or those of its longest root that has any."""
+        return next(filter(None, map(self.to_english, (word, *self._roots((word,))))), [])
 
     def meanings(self, words: tuple[str, ...]) -> list[tuple[str, float]]:
         """What these words may mean together, and how far to trust each meaning."""
@@ -114,11 +119,23 @@ def is_english(word: str) -> bool:
 
 def related(stem: str) -> dict[str, float] | None:
     """English stems that are close in meaning, and how close. None for a word that is not common English."""
-    lines = _related_words()
-    found = lines[bisect_left(lines, stem) % len(lines)].split()
-    if found[0] != stem:
+    if not (found := _entry(stem)):
         return None
     return {other: int(cosine) / 100 for other, cosine in zip(found[1::2], found[2::2], strict=True)}
+
+
+def telling(phrase: str) -> float:
+    """How much an English phrase says of a question's subject: 1 for "passport", a third for "get"."""
+    english = grammar(None, "en")
+    stems = english.stems([word for word in phrase.split() if word not in english.stop_words])
+    entries = map(_entry, stems)
+    return max((min(int(found[0]) / 100, 1) if found else 1 for found in entries), default=_SMALL_WORD)
+
+
+def _entry(stem: str) -> list[str]:
+    lines = _related_words()
+    head, *rest = lines[bisect_left(lines, stem) % len(lines)].split()
+    return rest if head == stem else []
 
 
 @cache

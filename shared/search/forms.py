@@ -6,9 +6,9 @@ from itertools import takewhile
 from string import ascii_lowercase
 
 from shared.desk import Desk
-from shared.knowledge.lexicon import LONGEST_PHRASE, lexicon, related
+from shared.knowledge.lexicon import LONGEST_PHRASE, lexicon, related, telling
 from shared.knowledge.words import Grammar, grammar, number_terms
-from shared.search.shelf import Forms, Shelf
+from shared.search.shelf import Shelf, Word
 
 # How far each kind of form is trusted, where the word as typed is 1.
 _RESPACED = 0.95
@@ -35,9 +35,10 @@ class Reader:
         self.shelf = shelf
         self.foreign = language != shelf.grammar.language
         self.corrections = lru_cache(8192)(self._corrections)
+        self._telling = lru_cache(8192)(self._how_telling)
         self._forms = lru_cache(8192)(self._look_up)
 
-    def read(self, words: list[str], stop_words: frozenset[str]) -> list[Forms]:
+    def read(self, words: list[str], stop_words: frozenset[str]) -> list[Word]:
         """The forms of each word that carries meaning, in order. A word's repeats are left out."""
         found: dict[str, dict[str, float]] = {word: {} for word in words if word not in stop_words}
         for start in range(len(words)):
@@ -51,15 +52,25 @@ class Reader:
                 for word in takewhile(str.isdigit, words[end::-1]):
                     found[word] = {number: 1}
         return [
-            tuple(sorted(forms.items(), key=lambda item: (-item[1], item[0]))) for forms in found.values()
+            Word(tuple(sorted(forms.items(), key=lambda item: (-item[1], item[0]))), self._telling(word))
+            for word, forms in found.items()
         ]
 
-    def skim(self, words: list[str]) -> list[Forms]:
+    def skim(self, words: list[str]) -> list[Word]:
         """Like `read`, but quick: earlier turns are long, and need only give the subject."""
         if self.foreign:
             return self.read(words, self.grammar.stop_words)
-        stems = self.shelf.grammar.stems([word for word in words if word not in self.grammar.stop_words])
-        return [((stem, 1.0),) if self._may_occur(stem, 1) else () for stem in dict.fromkeys(stems)]
+        meant = [word for word in words if word not in self.grammar.stop_words]
+        return [
+            Word(((stem, 1.0),) if self._may_occur(stem, 1) else (), self._telling(word))
+            for stem, word in dict(zip(self.grammar.stems(meant), meant, strict=True)).items()
+        ]
+
+    def _how_telling(self, word: str) -> float:
+        """A small desk cannot show this: "happen" is as rare there as "passport"."""
+        language = self.grammar.language
+        senses = (language != "en" and lexicon(self.desk, language).senses(word)) or [word]
+        return sum(map(telling, senses)) / len(senses)
 
     def _look_up(self, *words: str) -> dict[str, float]:
         forms: dict[str, float] = {}
@@ -129,7 +140,8 @@ class Reader:
         if len(word) > 3 and word.isalpha():
             for form, likeness in self.shelf.spellings.like(stem):
                 if likeness >= least_likeness:
-                    yield form, _RESEMBLING * round(likeness, 1)
+                    extends = len(stem) > 4 and form.startswith(stem)  # As "membership" does "member".
+                    yield form, _RESEMBLING * (1 if extends else round(likeness, 1))
 
     def _among_terms(self, words: list[str]) -> Iterable[str]:
         stems = self.shelf.grammar.stems(words)

@@ -120,8 +120,8 @@ def _rarest(library: Library, readings: list[Reading], postings: float) -> dict[
     candidates = []
     for reading in readings:
         shelf = library.index.shelves[reading.shelf]
-        for forms in reading.forms:
-            for form, trust in forms:
+        for word in reading.meant:
+            for form, trust in word.forms:
                 seen = len(shelf.occurrences(form))
                 candidates.append((trust * shelf.rarity(form), seen, form))
     chosen: dict[str, float] = defaultdict(float)

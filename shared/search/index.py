@@ -114,7 +114,7 @@ class Index:
             self.article_of.append(article)
             (text.body if kind == "text" else text.labels).append(place)
             if kind == "title":
-                title, words = place, " ".join([words, *row["tags"]])
+                title, words = place, " ".join([words, *row["tags"], row["category"] or ""])
             if matchable:
                 terms = shelf.grammar.terms(f"{heading}\n{table_header}{words}")
                 shelf.add(place, article, terms, title if kind == "text" else None)

@@ -46,13 +46,12 @@ def examine(matching: Matching, articles: list[int]) -> Shortlist:
         case = "meaning" if meaning.understood else "glossed meaning"
     else:
         case = "english words" if language == "en" and 2 * own >= len(articles) else "words"
-    known = (sum(match.at_best for match in one.matches) / one.total for one in matching.message)
     question = {
         "usual meaning": meaning.usual if meaning else 0,
         "brevity": 3 / (1 + signals.word_count(matching)),
         "follows": bool(matching.earlier),
         "refers": matching.question.refers,
-        "known": max(known, default=0),
+        "unknown": min((overlap.unknown for overlap in matching.message), default=0),
     }
     return Shortlist(case, signals.of_articles(matching, articles), question)
 

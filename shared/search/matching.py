@@ -22,10 +22,16 @@ class Overlap:
     def __init__(self, index: Index, reading: Reading) -> None:
         self.shelf: Shelf = index.shelves[reading.shelf]
         self.words = reading.words
-        self.matches: list[Match] = [self.shelf.match(forms) for forms in reading.forms]
+        self.matches: list[Match] = [self.shelf.match(word) for word in reading.meant]
         self.total = sum(match.rarity for match in self.matches) + PADDING
         self.passages = _shares((match.passages for match in self.matches), self.total)
         self.articles = _shares((match.articles for match in self.matches), self.total)
+
+    @property
+    def unknown(self) -> float:
+        """The share of the telling words that are in no article at all."""
+        absent = sum((match.telling * (1 - match.at_best / match.rarity)) ** 2 for match in self.matches)
+        return absent / (0.3 + sum(match.telling**2 for match in self.matches))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from shared.knowledge.words import Grammar, grammar, words_in
 from shared.search.forms import Reader
 from shared.search.index import Index
 from shared.search.query import Query, written_in
-from shared.search.shelf import Forms
+from shared.search.shelf import Word
 
 _MOST_WORDS = 100  # Of a message. More would slow a search without sharpening it.
 
@@ -16,7 +16,7 @@ _MOST_WORDS = 100  # Of a message. More would slow a search without sharpening i
 class Reading:
     shelf: str  # Its language.
     words: list[str]
-    forms: list[Forms]  # For each word that carries meaning.
+    meant: list[Word]  # Those that carry meaning.
 
 
 @dataclass(frozen=True, slots=True)

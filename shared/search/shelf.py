@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, groupby
 from operator import itemgetter
+from typing import NamedTuple
 
 from shared.knowledge.words import Grammar, Spellings
 
@@ -17,10 +18,16 @@ Forms = tuple[tuple[str, float], ...]
 """Terms or phrases that stand for one word of a question, each with how far it is trusted, most first."""
 
 
+class Word(NamedTuple):
+    forms: Forms
+    telling: float  # How much it says of the question's subject, up to 1.
+
+
 @dataclass(frozen=True, slots=True)
 class Match:
     """Where one word of a question occurs, and its BM25 value there."""
 
+    telling: float
     rarity: float
     worth: dict[str, float]  # Of one occurrence of each term.
     passages: dict[int, float]
@@ -69,12 +76,14 @@ class Shelf:
     def spellings(self) -> Spellings:
         return Spellings(filter(str.isalpha, self.postings))
 
-    def _match(self, forms: Forms) -> Match:
+    def _match(self, word: Word) -> Match:
+        forms = word.forms
         passages: dict[int, float] = {}
         articles: dict[int, float] = {}
         worths: dict[str, float] = {}
         rarity = 0.0
-        for (trust, names), rareness in zip(_by_trust(forms), self._sample.rarities(forms), strict=True):
+        rarities = [word.telling * one for one in self._sample.rarities(forms or (("", 1),))]
+        for (trust, names), rareness in zip(_by_trust(forms), rarities, strict=False):
             counts, totals = self._count(names)
             if not counts:
                 continue
@@ -84,9 +93,7 @@ class Shelf:
                 counts.update(self._under_title[title])
             _keep_best(passages, counts, trust * rareness, self._passage_damping)
             _keep_best(articles, totals, trust * rareness, self._article_damping)
-        if not rarity:
-            rarity = self._sample.rarities(forms)[0] if forms else self.rarity("")
-        return Match(rarity, worths, passages, articles)
+        return Match(word.telling, rarity or rarities[0], worths, passages, articles)
 
     def _rarities(self, forms: Forms) -> list[float]:
         """One for each level of trust. A looser form is no rarer than all the closer ones together."""

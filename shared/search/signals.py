@@ -74,15 +74,18 @@ def _in_passages(
         letters = 2 * spelt / (1.4 + len(line) / 660)
         _raise(table[article], window=window, neighbours=neighbours, pairs=paired, letters=letters)
     for article, text in texts.items():
-        missed = sum(
-            match.rarity - min(2 * match.articles.get(article, 0), match.rarity) for match in overlap.matches
-        )
+        missed, gap = 0.0, 0.0 if overlap.matches else 1.0
+        for match in overlap.matches:
+            held = match.articles.get(article, 0) / match.rarity
+            missed += match.rarity * max(1 - 2 * held, 0)
+            gap = max(gap, match.telling**2 * (1 - 1.5 * held))
         _raise(
             table[article],
             passage=_most(overlap.passages, text.body),
             title=_most(overlap.passages, text.labels),
             article=overlap.articles.get(article, 0),
             complete=math.exp(-missed / 4),
+            gapless=1 - gap,  # Low if the article lacks even one telling word.
         )
 
 
@@ -125,6 +128,7 @@ def _in_whole(matching: Matching, article: int, signals: Signals) -> None:
     signals["translated"] = matching.question.grammar.language not in matching.index.articles[article]
     signals["meaning"] = max(_most(matching.closeness, text.body) for text in texts)
     title = max(_most(matching.closeness, text.labels) for text in texts)
+    signals["opening meaning"] = max(matching.closeness.get(text.body[0], 0) for text in texts)
     signals["best meaning"] = max(title, signals["meaning"])
     signals["very close meaning"] = max(signals["best meaning"] - 1.2, 0)
     signals["very close title"] = max(title - 1, 0) ** 2

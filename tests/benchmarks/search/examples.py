@@ -60,7 +60,7 @@ async def _examples(services, name, kind, questions, strays):
                 for text, signals in excerpts_of(matching, texts[right.index(True)], query):
                     excerpts.append((signals, span in " ".join(text.split())))
             shortlist = judging.examine(matching, articles)
-            off_topic = question.question in strays
+            off_topic = question.question in strays or kind.endswith("off-topic")
             yield Example(
                 name, kind, embedded, bool(question.articles), off_topic, shortlist, right, excerpts
             )

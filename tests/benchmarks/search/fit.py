@@ -6,6 +6,7 @@ python -m tests.benchmarks.search.fit EVAL_FOLDER [--write] [--keep FILE]
 import argparse
 import asyncio
 import json
+import multiprocessing
 import pickle
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -16,6 +17,7 @@ from infra.evaluation.figures import auroc, mean
 from shared.search import judging
 from tests.benchmarks.search import regression
 from tests.benchmarks.search.examples import collect
+from tests.benchmarks.search.small_desks import NAMES as DESKS
 from tests.benchmarks.search.variants import ENGLISH, MIZO
 
 WORDS = [
@@ -23,42 +25,62 @@ WORDS = [
     *("title pairs by length", "title letters", "title words", "title asked for", "beside best", "shortness"),
     *("subject", "subject if short", "subject if referred to", "subject if agreed", "sole subject if agreed"),
 ]
-WORDS += ["passage", "letters"]
-MEANING = ["meaning by length", "best meaning", "very close meaning", "very close title"]
+WORDS += ["passage", "letters", "title"]
+MEANING = ["meaning by length", "best meaning", "very close meaning", "very close title", "opening meaning"]
 RANK = {
     "meaning": WORDS + MEANING,
     "glossed meaning": [*WORDS, "meaning by length"],
     "english words": WORDS,
     "words": WORDS,
 }
-SURE = ["bias", "lead", "passage", "article", "window by length", "brevity"]
+SURE = [
+    "bias",
+    "lead",
+    "passage",
+    "article",
+    "window by length",
+    "brevity",
+    "gapless",
+    "unknown",
+    "shortness",
+]
 SURE += ["translated passage", "follows", "continues", "referred to", "subject lost"]
-SURE_BY_MEANING = ["closest", "usual meaning", "discussed and close"]
-TOPICAL = ["bias", "translated passage", "known", "article", "brevity", "lead"]
-# The share of covered questions that the threshold gives up. Words alone carry over less well to a new desk.
-REFUSED = dict.fromkeys(RANK, 0.07) | {"meaning": 0.09}
+TOPICAL = ["bias", "translated passage", "unknown", "article", "brevity", "lead", "shortness"]
+ALSO = {
+    "meaning": ["closest", "usual meaning", "discussed and close"],
+    "glossed meaning": ["closest", "title"],
+    "english words": [],
+    "words": ["title"],
+}
+IN_ENGLISH = ("meaning", "english words")
+# The share of covered questions that the threshold gives up.
+REFUSED = dict.fromkeys(RANK, 0.11) | {"meaning": 0.085, "english words": 0.095}
 STRAYED = 0.05  # The share of questions on the subject that are taken for off-topic.
 # How much each kind of question counts. Cutting a question to two words leaves its label in doubt.
-RANKING_SAY = {"two words": 0, "two words spliced": 0.15}
+RANKING_SAY = {"two words": 0, "spliced": 0.7, "two words spliced": 0.1}
 GATE_SAY = {"plain": 1, "off-topic": 0.5, "two words": 0.1, "two words spliced": 0.1}
 
 
 def lessons(examples, case):
     """What a case is fitted on. The Mizo sets have no dialogues or real titles, so English ones help out."""
     english = [one for one in examples if one.set in ENGLISH and one.embedded == (case == "meaning")]
-    if case in ("meaning", "english words"):
-        return english
-    return english + [one for one in examples if one.set in MIZO and one.embedded == (case != "words")]
+    desks = [one for one in examples if one.set in DESKS and one.shortlist.case == case]
+    if case in IN_ENGLISH:
+        return english + desks
+    return (
+        english + desks + [one for one in examples if one.set in MIZO and one.embedded == (case != "words")]
+    )
 
 
 def fit_rank(examples, case):
     usable = [one for one in examples if any(one.right) and not one.kind.startswith("desk")]
     sizes = Counter((one.set, one.kind) for one in usable)
+    says = (0.3 if one.set in DESKS else RANKING_SAY.get(one.kind, 1) for one in usable)
     groups = [
-        (one.shortlist.rows, one.right, RANKING_SAY.get(one.kind, 1) / sizes[one.set, one.kind] ** 0.5)
-        for one in usable
+        (one.shortlist.rows, one.right, say / sizes[one.set, one.kind] ** 0.25)
+        for one, say in zip(usable, says, strict=True)
     ]
-    return regression.choice(groups, RANK[case], penalty=4e-4)
+    return regression.choice(groups, RANK[case], penalty=0.04)
 
 
 def summary(example, rank):
@@ -66,15 +88,27 @@ def summary(example, rank):
     return judging.summarise(example.shortlist, scores, rank)
 
 
-def fit_gate(examples, summaries, names, truth, given_up):
+def gate_say(example, case):
+    """People's questions lead in English. In Mizo, only the made-up desks have questions at all."""
+    if example.set in DESKS:
+        return (0.2 if case in IN_ENGLISH else 1) * (0.5 if example.kind.endswith("off-topic") else 1)
+    return GATE_SAY.get(example.kind, 0.3) * (0.2 if case not in IN_ENGLISH and example.set in ENGLISH else 1)
+
+
+def fit_gate(examples, summaries, case, names, truth, given_up):
     """Weights that tell where `truth` holds, with the threshold at a half."""
     sizes = Counter((one.set, one.kind, truth(one)) for one in examples)
-    shares = [GATE_SAY.get(one.kind, 0.3) / max(sizes[one.set, one.kind, truth(one)], 15) for one in examples]
-    weights = regression.logistic(summaries, list(map(truth, examples)), shares, names, penalty=3e-4)
-    plain = [n for n, one in enumerate(examples) if one.kind == "plain" and truth(one)]
-    scores = [judging.weigh(summaries[n], weights) for n in plain]
+    shares = [gate_say(one, case) / max(sizes[one.set, one.kind, truth(one)], 15) for one in examples]
+    names = names + ALSO[case]
+    weights = regression.logistic(summaries, list(map(truth, examples)), shares, names, penalty=2e-4)
+    usual = [
+        n
+        for n, one in enumerate(examples)
+        if truth(one) and (one.kind == "plain" or (one.set in DESKS and case not in IN_ENGLISH))
+    ]
+    scores = [judging.weigh(summaries[n], weights) for n in usual]
     weights["bias"] -= np.quantile(
-        scores, given_up, weights=[shares[n] for n in plain], method="inverted_cdf"
+        scores, given_up, weights=[shares[n] for n in usual], method="inverted_cdf"
     )
     return weights
 
@@ -87,11 +121,10 @@ def fit(examples):
         # Neighbouring sentences and fragments are no guide to a threshold: the passage does not answer them.
         taught = [one for one in taught if one.set != "mizo-passages" and one.kind != "short"]
         summaries = [summary(one, rank) for one in taught]
-        more = SURE_BY_MEANING if case == "meaning" else []
         fitted[case] = {
             "rank": rank,
-            "answerable": fit_gate(taught, summaries, SURE + more, lambda one: one.covered, REFUSED[case]),
-            "on topic": fit_gate(taught, summaries, TOPICAL + more, lambda one: not one.off_topic, STRAYED),
+            "answerable": fit_gate(taught, summaries, case, SURE, lambda one: one.covered, REFUSED[case]),
+            "on topic": fit_gate(taught, summaries, case, TOPICAL, lambda one: not one.off_topic, STRAYED),
         }
     return fitted | {"quote": {"rank": fit_quote(examples)}}
 
@@ -100,14 +133,26 @@ def fit_quote(examples):
     usable = [one for one in examples if {holds for _, holds in one.excerpts} == {True, False}]
     groups = [(*zip(*one.excerpts, strict=True), 1) for one in usable]
     names = sorted(usable[0].excerpts[0][0])
-    return regression.choice(groups, names, penalty=2e-3, signed=["said already"])
+    return regression.choice(groups, names, penalty=0.03, signed=["said already"])
+
+
+_examples = []  # A forked process inherits them, which is far quicker than sending them to it.
+
+
+def _fit_without(names):
+    return fit([one for one in _examples if one.set not in names])
+
+
+def fitted_without(examples, folds):
+    _examples[:] = examples
+    with multiprocessing.get_context("fork").Pool() as pool:
+        return pool.map(_fit_without, folds, chunksize=1)
 
 
 def held_out(examples, folds):
     """Figures for each (embedded, kind), by set."""
     table = defaultdict(dict)
-    for names in folds:
-        weights = fit([one for one in examples if one.set not in names])
+    for names, weights in zip(folds, fitted_without(examples, folds), strict=True):
         judged = defaultdict(list)
         for one in examples:
             # The last two English sets have only five opening questions each.
@@ -115,9 +160,8 @@ def held_out(examples, folds):
                 verdict = judging.judge(one.shortlist, weights[one.shortlist.case])
                 judged[one.embedded, one.kind, one.set].append((one, verdict))
         for (embedded, kind, name), pairs in judged.items():
-            table[embedded, kind][name] = rates(
-                pairs, judged[embedded, "plain", name], weights["quote"]["rank"]
-            )
+            plain = judged[embedded, kind.removesuffix(", off-topic") if name in DESKS else "plain", name]
+            table[embedded, kind][name] = rates(pairs, plain, weights["quote"]["rank"])
     return table
 
 
@@ -145,7 +189,7 @@ def rates(pairs, plain, quoting):
 
 def report(table):
     for (embedded, kind), by_set in sorted(table.items(), reverse=True):
-        for family in (ENGLISH, MIZO):
+        for family in (ENGLISH, MIZO, DESKS):
             if found := [by_set[name] for name in family if name in by_set]:
                 print(
                     f"\n{kind}, {'with' if embedded else 'no'} vectors:", *(n for n in family if n in by_set)
@@ -170,7 +214,7 @@ def main():
     if arguments.write:
         rounded = json.loads(json.dumps(fit(examples)), parse_float=lambda text: round(float(text), 2))
         judging.WEIGHTS.write_text(json.dumps(rounded, indent=2) + "\n", encoding="utf-8")
-    report(held_out(examples, [[name] for name in ENGLISH + MIZO]))
+    report(held_out(examples, [[name] for name in ENGLISH + MIZO + DESKS]))
     print("\nThe Mizo sets share their sentences. With all three left out at once:")
     report({key: sets for key, sets in held_out(examples, [MIZO]).items() if key[1] == "plain"})
 

@@ -13,10 +13,13 @@ def choice(groups, names, *, penalty, signed=()):
     right, absent = np.zeros(x.shape[:2]), np.full(x.shape[:2], -np.inf)
     for n, (rows, marks, _) in enumerate(groups):
         x[n, : len(rows)], right[n, : len(rows)], absent[n, : len(rows)] = matrix(rows, names), marks, 0
+    # The penalty should not fall hardest on the signals that happen to be small numbers.
+    spread = np.maximum((x - x.mean(axis=1, keepdims=True)).std(axis=(0, 1)), 1e-3)
+    x /= spread
     share = np.array([weight for *_, weight in groups])[:, None]
     share, flat = share / share.sum(), x.reshape(-1, len(names))
     weights, free = np.zeros(len(names)), np.isin(names, signed)
-    for _ in range(30):
+    for _ in range(16):
         scores = x @ weights + absent
         chance = _normalised(np.exp(scores - scores.max(axis=1, keepdims=True)))
         wanted = _normalised((chance + 1e-30) * right)
@@ -27,7 +30,7 @@ def choice(groups, names, *, penalty, signed=()):
         moving = free | (weights > 0) | (gradient < 0)
         weights[moving] -= 0.7 * np.linalg.solve(curvature[moving][:, moving], gradient[moving])
         weights = np.where(free, weights, np.maximum(weights, 0))
-    return dict(zip(names, weights.tolist(), strict=True))
+    return dict(zip(names, (weights / spread).tolist(), strict=True))
 
 
 def logistic(rows, truths, shares, names, *, penalty):

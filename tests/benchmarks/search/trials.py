@@ -1,6 +1,6 @@
 """Search with the shipped weights under other conditions than the plain sets.
 
-python -m tests.benchmarks.search.trials EVAL_FOLDER [rescaled] [linking] [sampled] [languages]
+python -m tests.benchmarks.search.trials EVAL_FOLDER [rescaled] [linking] [sampled] [languages] [crossed]
 """
 
 import asyncio
@@ -77,13 +77,23 @@ async def languages(services, folder):
             yield f"{asked} questions, {written} articles", await asking.ask(services, questions)
 
 
+async def crossed(services, folder):
+    """English asked in a Mizo conversation, and Mizo in an English one."""
+    other = {"en": "lus", "lus": "en"}
+    for name in ENGLISH + MIZO:
+        one = sets.read_folder(folder / name)
+        await asking.load(services, one.articles)
+        questions = [q.model_copy(update={"language": other[q.language]}) for q in one.questions]
+        yield family(name), await asking.ask(services, questions)
+
+
 def family(name):
     return "English" if name in ENGLISH else "Mizo"
 
 
 async def main(folder, names):
     async with asking.scratch_desk(Settings()) as services:
-        for trial in (rescaled, linking, sampled, languages):
+        for trial in (rescaled, linking, sampled, languages, crossed):
             if trial.__name__ in names or not names:
                 services.embedder, rows = Remembering(), defaultdict(list)
                 async for label, outcomes in trial(services, folder):

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from infra.evaluation import sets
 from shared.knowledge.words import grammar, words_in
+from tests.benchmarks.search import small_desks
 
 ENGLISH = ["gov-dmv", "gov-veterans", "covid-faq", "cloud-docs", "govt-pages"]
 MIZO = ["mizo-passages", "mizo-to-english", "english-to-mizo"]
@@ -38,6 +39,9 @@ def everything(folder):
             kinds["short"] = short_and_nameless(folder / name)
         yield name, found[name].articles, kinds
     yield "mizo-passages", half_in_english(found), {"half in English": found["mizo-passages"].questions}
+    for name in small_desks.NAMES:
+        for articles, kinds in small_desks.variants(small_desks.FOLDER / f"{name}.toml", off_topic[::4]):
+            yield name, articles, kinds
 
 
 def terse(questions, one):
