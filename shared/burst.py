@@ -29,12 +29,12 @@ async def check(services: Services, member_or_address: UUID | str) -> None:
         count = await services.redis.script(LUA + "return count_request(KEYS[1])", [key(member_or_address)])
     except RedisDown:
         count = await count_in_postgres(services, member_or_address)
-    enforce(services, count)
-
-
-def enforce(services: Services, count: int) -> None:
-    if count > services.desk.limits.requests_per_minute:
+    if exceeded(services, count):
         raise TooFast
+
+
+def exceeded(services: Services, count: int) -> bool:
+    return count > services.desk.limits.requests_per_minute
 
 
 async def count_in_postgres(services: Services, member_or_address: UUID | str) -> int:

@@ -77,7 +77,7 @@ async def pass_through(turn: Turn) -> Gate:
             }
     health = {half: tiers.known(services, half) for half in _HALVES}
     return Gate(
-        too_fast=given["requests"] > services.desk.limits.requests_per_minute and not await _excused(turn),
+        too_fast=burst.exceeded(services, given["requests"]) and not await _excused(turn),
         reserved=given["reserved"],
         tier=tiers.forced_tier(services, turn.entry.tokens_today)
         or health["generation"].tier(services.now().timestamp()),
