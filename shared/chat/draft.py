@@ -40,7 +40,7 @@ class Draft:
         self._evidence_of = evidence
         self._json = ""
         self._head: Head | None = None
-        self._evidence = evidence(())
+        self._evidence: Evidence  # Once the citations are known.
         self._sentences = Sentences()
         self._checked = ""
 

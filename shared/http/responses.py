@@ -72,7 +72,8 @@ async def _look_up(call: Call, problem: Problem, conversation: UUID | None) -> N
                order by id = %s desc, updated_at desc limit 1""",
             (call.caller.id, conversation),
         )
-    if problem.status == 429 or (_turns_away(call, problem) and hasattr(call, "caller")):
+    needs_contacts = problem.status == 429 or (_turns_away(call, problem) and hasattr(call, "caller"))
+    if needs_contacts and "contacts" not in problem.extra:
         await contacts.read(services)
     if problem.status == 429 and "rate_limit" not in problem.extra:
         member = await members.admit(services, call.caller) if hasattr(call, "caller") else members.newcomer()
