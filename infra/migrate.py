@@ -1,12 +1,18 @@
-"""Brings a database up to date with the numbered files in `migrations/`."""
+"""Brings a database up to date: tables from `migrations/`, and routines from the SQL files in `shared/`."""
 
+import hashlib
 from pathlib import Path
 
 import psycopg
 
+import shared
 from shared.errors import Invalid
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+LIBRARY = Path(shared.__file__).parent
+
+# The schema's comment holds the digest of the routines that were last applied.
+APPLIED_ROUTINES = "select obj_description('helpdesk'::regnamespace, 'pg_namespace')"
 
 # The lock belongs to the transaction, so it holds through a pooler. A second run waits here, and then
 # finds nothing left to do.
@@ -53,6 +59,15 @@ def files() -> list[Path]:
     return sorted(MIGRATIONS.glob("[0-9]*.sql"))
 
 
+def routines() -> list[Path]:
+    """The files of SQL functions and triggers, each of which stands beside its subject."""
+    return sorted(LIBRARY.rglob("*.sql"))
+
+
+def routines_digest() -> str:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in routines())).hexdigest()
+
+
 def migrate(url: str) -> list[str]:
     """Apply what is missing, all of it or none, and return the names of the files applied."""
     step = "Creating the schema"
@@ -65,6 +80,16 @@ def migrate(url: str) -> list[str]:
                 step = file.name
                 connection.execute(file.read_bytes())
                 connection.execute("insert into helpdesk.migrations (name) values (%s)", [file.name])
+            # An older checkout must not put its routines back over newer tables.
+            is_current = applied <= {file.name for file in files()}
+            digest = routines_digest()
+            if is_current and (missing or connection.execute(APPLIED_ROUTINES).fetchone() != (digest,)):
+                # Routines call each other across files, so their bodies are checked on first use.
+                connection.execute("set local check_function_bodies = off")
+                for file in routines():
+                    step = file.name
+                    connection.execute(file.read_bytes())
+                connection.execute(f"comment on schema helpdesk is '{digest}'")
             step = "Revoking access"
             connection.execute(_CLOSE_DOORS)
     except psycopg.Error as error:

@@ -48,6 +48,8 @@ async def check(services: Services) -> AsyncIterator[Finding]:
         return
     if newer := sorted(applied - shipped):
         yield doubtful(f"The database is newer than this code: {', '.join(newer)}.", "Update this checkout.")
+    elif await db.value(migrate.APPLIED_ROUTINES) != migrate.routines_digest():
+        yield broken("The database's functions are not those of this code.", _MIGRATE)
     else:
         yield fine(f"All {len(shipped)} migrations are applied.")
     if await db.value(_OPEN_DOORS):

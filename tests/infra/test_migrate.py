@@ -25,6 +25,27 @@ def test_a_failed_migration_leaves_the_database_as_it_was(database_url, tmp_path
         assert connection.execute("select to_regclass('helpdesk.extra')").fetchone() == (None,)
 
 
+def test_a_changed_routine_is_applied_again(database_url, tmp_path, monkeypatch):
+    monkeypatch.setattr(migrations, "LIBRARY", tmp_path)
+    for answer in (1, 2):
+        (tmp_path / "answer.sql").write_text(
+            f"create or replace function helpdesk.answer() returns int language sql as 'select {answer}'"
+        )
+        migrate(database_url)
+        with psycopg.connect(database_url) as connection:
+            assert connection.execute("select helpdesk.answer()").fetchone() == (answer,)
+
+
+def test_an_older_checkout_leaves_newer_routines_alone(database_url, tmp_path, monkeypatch):
+    with psycopg.connect(database_url) as connection:
+        connection.execute("insert into helpdesk.migrations (name) values ('999_newer.sql')")
+    (tmp_path / "old.sql").write_text("create function helpdesk.old() returns int language sql as 'select 1'")
+    monkeypatch.setattr(migrations, "LIBRARY", tmp_path)
+    migrate(database_url)
+    with psycopg.connect(database_url) as connection:
+        assert connection.execute("select to_regproc('helpdesk.old')").fetchone() == (None,)
+
+
 def test_a_malformed_address_is_refused_without_showing_its_password():
     with pytest.raises(Invalid, match="DATABASE_URL") as refusal:
         migrate("postgres//me:hunter2@127.0.0.1/db")

@@ -1,0 +1,162 @@
+-- Records a member's message, once for each key, and returns all that is needed to reply to it.
+create or replace function helpdesk.begin_turn(
+    _member jsonb, _conversation uuid, _key text, _text text, _digest text, _kind text, _classification text,
+    _language text, _address text, _limits jsonb, _abandoned_before timestamptz, _cached_since timestamptz,
+    _lease_until timestamptz, _today date, _now timestamptz
+) returns jsonb language plpgsql as $$
+declare
+    me uuid := _member->>'id';
+    plan text := case when (_member->'guest')::boolean then 'guest' when (_member->'paid')::boolean then 'paid' else 'free' end;
+    conversation helpdesk.conversations;
+    turn helpdesk.turns;
+    question helpdesk.messages;
+    reply helpdesk.messages;
+    attachments jsonb;
+    outcome text;
+    fresh boolean := false;
+begin
+    -- One at a time for each member, and for all guests together, so that the counts are exact.
+    perform pg_advisory_xact_lock(hashtextextended(case plan when 'guest' then 'helpdesk.guests' else me::text end, 0));
+    -- In the order of `lock_conversation`, but never somebody else's.
+    perform from helpdesk.members where id = me for key share;
+    select * into conversation from helpdesk.conversations where id = _conversation and member_id = me for no key update;
+    if not found then
+        return '{"outcome": "not_found"}';
+    end if;
+    select * into turn from helpdesk.turns where member_id = me and idempotency_key = _key;
+    if found then
+        select * into question from helpdesk.messages where id = turn.question_id;
+        if (question.conversation_id, question.content) is distinct from (_conversation, _text) then
+            return '{"outcome": "key_reused"}';
+        end if;
+    end if;
+    attachments := helpdesk.attachments(_conversation);
+
+    if turn.finished and turn.allowance is distinct from 'urgent' then
+        select * into reply from helpdesk.messages where question_id = question.id;
+        outcome := case when found then 'finished' else 'to_staff' end;
+    elsif not turn.finished and turn.lease_until > _now then
+        -- Taking over starts the wait afresh, so that of many retries only one calls the model.
+        update helpdesk.turns set started_at = _now, lease_until = _lease_until
+        where id = turn.id and started_at < _abandoned_before;
+        outcome := case when found then 'begun' else 'running' end;
+    else
+        _kind := case
+            when conversation.with_staff_until > _now then 'to_staff'
+            when _kind in ('yes', 'letter') then case when attachments->'expects' ? _kind then 'question' else 'small_talk' end
+            else _kind
+        end;
+        turn.allowance := case when _kind = 'question' then coalesce(
+            helpdesk.allowance(me, (_limits->>plan)::integer, _classification = 'urgent', _address, _limits, _today, _now),
+            nullif(turn.allowance, 'quota')
+        ) when turn.allowance is not null then 'refunded' end;
+        outcome := case
+            when _kind = 'to_staff' then 'to_staff'
+            when _kind = 'question' and turn.allowance is distinct from 'quota' then 'over_quota'
+            else 'begun'
+        end;
+        if outcome <> 'over_quota' or turn.allowance = 'urgent' then
+            if _language <> conversation.language then
+                update helpdesk.conversations set language = _language where id = _conversation returning * into conversation;
+            end if;
+            fresh := question.id is null;
+            if fresh then
+                insert into helpdesk.messages (conversation_id, role, content, language, created_at, kind, digest, classification)
+                values (_conversation, 'user', _text, conversation.language, _now, _kind, _digest, _classification)
+                returning * into question;
+            else
+                update helpdesk.messages set kind = _kind where id = question.id returning * into question;
+            end if;
+            insert into helpdesk.turns (
+                member_id, idempotency_key, question_id, digest, day, address, allowance, started_at, lease_until, finished
+            ) values (me, _key, question.id, _digest, _today, _address, turn.allowance, _now, _lease_until, outcome <> 'begun')
+            on conflict (member_id, idempotency_key) do update
+            set (day, address, allowance, started_at, lease_until, finished) = (
+                excluded.day, excluded.address, excluded.allowance, excluded.started_at, excluded.lease_until, excluded.finished
+            )
+            returning * into turn;
+        end if;
+    end if;
+
+    return jsonb_build_object(
+        'outcome', outcome, 'fresh', fresh, 'member', _member,
+        'language', case outcome when 'over_quota' then coalesce(_language, conversation.language) else conversation.language end,
+        'title', conversation.title, 'turn_id', turn.id, 'points', coalesce(turn.points, 0),
+        'question_id', question.id, 'kind', question.kind, 'attachments', attachments,
+        'reply', case when reply.id is not null then to_jsonb(reply) end,
+        'contacts', (select contacts from helpdesk.desk)
+    ) || (
+        select jsonb_build_object(
+            'spent', coalesce(jsonb_agg(id) filter (where allowance = 'quota' and (finished or lease_until > _now)), '[]'),
+            'refunded', coalesce(jsonb_agg(id) filter (where allowance = 'refunded' or not (finished or lease_until > _now)), '[]')
+        )
+        from helpdesk.turns where member_id = me and day = _today and allowance is not null
+    ) || case when outcome <> 'begun' then '{}' else jsonb_build_object(
+        'summary', conversation.summary,
+        'history', helpdesk.history(conversation, question.position),
+        'knowledge_version', (select version from helpdesk.knowledge),
+        'tokens_today', coalesce((select tokens from helpdesk.token_use where day = _today), 0),
+        'approved', helpdesk.approved_wording(
+            _digest, conversation.language, case plan when 'guest' then 'guests' else 'members' end, _today
+        ),
+        'asked_lately', exists (select from helpdesk.turns where digest = _digest and started_at > _cached_since and finished)
+    ) end;
+end $$;
+
+-- Saves the reply. Whoever finishes a turn first wins, and a later finisher is given that reply.
+create or replace function helpdesk.finish_turn(
+    _turn uuid, _reply jsonb, _title text, _points integer, _tokens jsonb, _token_total integer,
+    _milliseconds integer, _today date, _now timestamptz
+) returns jsonb language plpgsql as $$
+declare
+    conversation helpdesk.conversations;
+    turn helpdesk.turns;
+    reply helpdesk.messages;
+begin
+    -- The member's row first, as when they are erased, so that the two cannot deadlock.
+    perform from helpdesk.members where id = (select member_id from helpdesk.turns where id = _turn) for no key update;
+    select c.* into conversation from helpdesk.turns t
+    join helpdesk.messages question on question.id = t.question_id
+    join helpdesk.conversations c on c.id = question.conversation_id
+    where t.id = _turn for no key update of c;
+    select * into turn from helpdesk.turns where id = _turn for update;
+
+    if turn.finished then
+        select * into reply from helpdesk.messages where question_id = turn.question_id;
+    else
+        if conversation.with_staff_until > _now then
+            update helpdesk.messages set kind = 'to_staff' where id = turn.question_id;
+            turn.allowance := 'refunded';
+        elsif conversation.id is not null then
+            insert into helpdesk.messages (
+                conversation_id, role, created_at, question_id,
+                content, language, classification, answered, on_topic, quoted, tier, sources, suggestions
+            )
+            select conversation.id, 'assistant', _now, turn.question_id,
+                   content, language, classification, answered, on_topic, quoted, tier, sources, suggestions
+            from jsonb_populate_record(null::helpdesk.messages, _reply)
+            returning * into reply;
+            if conversation.title is null and _title is not null then
+                update helpdesk.conversations set title = _title where id = conversation.id returning * into conversation;
+            end if;
+            if _points > 0 and not exists (
+                select from helpdesk.turns where member_id = turn.member_id and digest = turn.digest and points > 0
+            ) then
+                update helpdesk.members set points = points + _points where id = turn.member_id;
+                turn.points := _points;
+            end if;
+        end if;
+        update helpdesk.turns
+        set finished = true, allowance = turn.allowance, points = turn.points, tokens = _tokens, milliseconds = _milliseconds
+        where id = _turn;
+    end if;
+    perform helpdesk.spend_tokens(_today, _token_total);
+
+    return jsonb_build_object(
+        'outcome', case when conversation.id is null then 'not_found' when reply.id is null then 'to_staff' else 'finished' end,
+        'reply', case when reply.id is not null then to_jsonb(reply) end,
+        'title', conversation.title, 'points', turn.points,
+        'spent', (select coalesce(jsonb_agg(id), '[]') from helpdesk.counted_turns(_today, _now)
+                  where member_id = turn.member_id and allowance = 'quota')
+    );
+end $$;
