@@ -2,8 +2,8 @@
 
 from shared.search.finding import search, whole_base
 from shared.search.query import Query, texts_to_embed
-from shared.search.quoting import Quote, quote
-from shared.search.results import Found, Result, suggestions
+from shared.search.quoting import quote
+from shared.search.results import Found, Quote, Result, suggestions
 
 __all__ = [
     "Found",

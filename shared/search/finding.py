@@ -10,7 +10,8 @@ from shared.search.index import Index, Text
 from shared.search.library import library
 from shared.search.matching import Matching
 from shared.search.query import Query
-from shared.search.results import CHARACTERS_A_TOKEN, Found, Result
+from shared.search.quoting import quote
+from shared.search.results import CHARACTERS_A_TOKEN, Found, Quote, Result
 from shared.services import Services
 
 SHORTLIST = 15
@@ -33,6 +34,8 @@ async def search(
     size = max(limit, SHORTLIST)
     matching = await gather(services, kept, question, vectors, scope, regions=scope.regions, count=size)
     local = _rank(matching, query.language, scope, limit, elsewhere=False)
+    if local.answer:
+        local.answer[0] = replace(local.answer[0], text=quote(services.desk, query, local).text)
     if local.confidence >= _SURE or not scope.regions:
         return local
     if not kept.whole:
@@ -91,8 +94,21 @@ def _rank(matching: Matching, language: str, scope: Scope, limit: int, *, elsewh
         index.result(text, matching.worth_reading(text), other_region=scope.is_elsewhere(text.region))
         for text in texts
     ]
+    ids = {place: id for id, place in index.place_of.items()}
+    quotes = []
+    for text, result in list(zip(texts, results, strict=True))[:3]:
+        place = matching.worth_reading(text)[0]
+        line = " ".join(result.text.split())[:120]
+        quotes.append(Quote(result.text, result, index.passages[place].heading, line, (ids[place],)))
+    sure = verdict.confidence >= 0.5
     return Found(
-        verdict.confidence >= 0.5, verdict.confidence, results, verdict.on_topic, (matching, texts[0])
+        sure,
+        verdict.confidence,
+        results,
+        verdict.on_topic,
+        quotes[:1] if sure else [],
+        quotes if verdict.confidence >= 0.15 else [],
+        (matching, texts[0]),
     )
 
 

@@ -1,7 +1,6 @@
 """The answer when no model writes one: the few sentences, list items or table rows that best match."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from shared.desk import Desk
 from shared.knowledge.words import words_in
@@ -10,15 +9,9 @@ from shared.search.index import Text
 from shared.search.matching import Matching
 from shared.search.phrasing import letter_runs, pairs, shares
 from shared.search.query import Query
-from shared.search.results import Found, Result
+from shared.search.results import Found, Quote
 from shared.search.shelf import as_line
 from shared.search.signals import Signals
-
-
-@dataclass(frozen=True)
-class Quote:
-    text: str
-    result: Result
 
 
 def quote(desk: Desk, query: Query, found: Found) -> Quote:

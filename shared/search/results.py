@@ -33,11 +33,26 @@ class Result:
 
 
 @dataclass(frozen=True)
+class Quote:
+    """An article's own words, as a member is shown them."""
+
+    text: str  # Markdown.
+    result: Result
+    heading: str = ""
+    line: str = ""  # The line that matches the question, as plain text.
+    passage_ids: tuple[int, ...] = ()
+    continues: bool = False  # Its list or table goes on.
+    dated: str = ""  # The date of a source that is old.
+
+
+@dataclass(frozen=True)
 class Found:
     answerable: bool
     confidence: float
     results: list[Result]
     on_topic: bool = True  # False when the question has nothing to do with this desk.
+    answer: list[Quote] = field(default_factory=list)  # When sure: one for each question that was asked.
+    choices: list[Quote] = field(default_factory=list)  # The nearest passages, if any are near.
     # How the first result matched, for quoting from it.
     evidence: "tuple[Matching, Text] | None" = field(default=None, repr=False, compare=False)
 
