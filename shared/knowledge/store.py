@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
@@ -141,13 +141,23 @@ async def restore(services: Services, id: str, version: int, *, author: UUID | N
     return (await save(services, [Article.model_validate(article)], author=author))[0]
 
 
-async def link(services: Services, article_id: str, phrasings: Sequence[str]) -> None:
-    """Make these ways of asking lead search to the article. No member is ever shown them."""
+async def link(
+    services: Services, article_id: str, phrasings: Sequence[str], leads_to: Mapping[str, str] | None = None
+) -> None:
+    """Make these ways of asking lead search to the article. No member is ever shown them.
+
+    `leads_to` gives the text of the passage to quote, by language. Other languages keep their choice.
+    """
     async with services.db.transaction() as connection:
         articles = await _lock(connection, [article_id])
         if not articles:
             raise _no_such(article_id)
         passage_ids = await indexing.add_phrasings(connection, services.desk, articles, _tidy(phrasings))
+        await connection.execute(
+            """update helpdesk.passages p set leads_to = chosen.value from jsonb_each_text(%s) chosen
+            where p.id = any (%s) and p.language = chosen.key""",
+            [json.dumps(leads_to or {}), passage_ids],
+        )
     await backfill(services, EMBEDDING_SECONDS, passage_ids=passage_ids)
 
 
