@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from shared import wording
+from shared import markdown, wording
 from shared.ai.prompt import Prompt
 from shared.chat.attachments import Attachments
 from shared.chat.context import Turn
@@ -27,7 +27,8 @@ something; otherwise "informational".
 - sources_used: the number of every passage that you rely on.
 - response: a few short sentences or a list, in Markdown, with no passage numbers; empty if not answered. \
 Copy amounts, dates, times, phone numbers, addresses and links exactly from those passages. Work out no new \
-figure, and do not repeat one that only the member gave. Link a place's name to its page, if it has one.
+figure, and do not repeat one that only the member gave. Link a place's name to its page, if it has one. \
+You can only answer: never say that you or anybody has done, or will do, something about this member's case.
 - topic: "ours" if the message is something that this desk might be asked, "small_talk", or "other".
 - title: the conversation's subject, in at most 40 characters.
 - suggestions: up to three short questions that the member might ask next, each with the passage that \
@@ -35,8 +36,8 @@ answers it.
 - restated: if not answered, the question made to stand alone, in {searched}."""
 
 _CORRECTION = (
-    "\n\nAn earlier attempt was thrown away for citing no passage, or for stating a figure, date, address or "
-    "link that its cited passages do not hold. Take care."
+    "\n\nAn earlier attempt was thrown away for citing no passage, for claiming an action, or for stating a "
+    "figure, date, address or link that its cited passages do not hold of that thing. Take care."
 )
 
 _FIELDS: dict[str, Any] = {
@@ -87,7 +88,7 @@ def as_text(passage: Result) -> str:
         "in force from": passage.region and passage.valid_from,
     }
     heading = "; ".join([passage.title, *(f"{name}: {value}" for name, value in about.items() if value)])
-    return "\n".join([heading, "\n\n".join(passage.sections)])
+    return "\n".join([heading, markdown.without_struck("\n\n".join(passage.sections))])
 
 
 def for_answer(turn: Turn, passages: Sequence[Result], attached: Attachments, *, again: bool) -> Prompt:

@@ -56,6 +56,12 @@ class _Converter(MarkdownConverter):
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return f"^{text}" if text[:1].isdigit() else text  # Or a fee of 500 with a footnote would be 5001.
 
+    def convert_del(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        """Line by line, since Markdown's tildes do not reach from one paragraph to the next."""
+        return re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", text.replace("~~", ""))
+
+    convert_s = convert_strike = convert_del
+
     def convert_button(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return f" {text} "
 

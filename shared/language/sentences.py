@@ -39,7 +39,9 @@ class Sentences:
                 break
             self._decided = end
             before = text[max(start, gap.start() - _LOOK_BACK) : gap.start()]
-            if before and _ends_sentence(before, gap[0], text[end : end + 5]):
+            # Half of a struck-out stretch would read as if it still held.
+            struck = text.count("~~", start, gap.start()) % 2 and gap[0].count("\n") < 2
+            if before and not struck and _ends_sentence(before, gap[0], text[end : end + 5]):
                 # A line keeps its indentation.
                 cut = gap.start() + gap[0].rfind("\n") + 1 if "\n" in gap[0] else end
                 pieces.append(text[start:cut])

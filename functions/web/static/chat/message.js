@@ -34,7 +34,8 @@ export function messageElement(message) {
       ".bubble",
       body,
       sources?.length > 0 && sourceList(sources, message.quoted),
-      classification === "guidance" &&
+      role === "assistant" &&
+        classification === "guidance" &&
         help &&
         h("a.button.quiet", { href: help, ...NEW_TAB }, say("more_help"), icon(OUT)),
       message.can_escalate && button(".primary", say("talk_to_person"), openHelp),
