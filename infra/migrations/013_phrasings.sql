@@ -1,3 +1,16 @@
 -- On a phrasing's row: the passage that the admin chose in that row's language, as it then read.
 -- Null leads to wherever in the article search finds best.
 alter table helpdesk.passages add column leads_to text;
+
+-- By language, then by phrasing.
+alter table helpdesk.deleted_phrasings add column leads_to jsonb not null default '{}';
+
+-- The phrasings that a text last came with, so that the next import applies only what its source changed.
+create table helpdesk.imported_phrasings (
+    article_id text not null,
+    language text not null,
+    listed jsonb not null,  -- Each phrasing with its chosen passage, or null.
+    added text[] not null,  -- Those that were new to the article. The others are an admin's.
+    primary key (article_id, language),
+    foreign key (article_id, language) references helpdesk.articles on delete cascade on update cascade
+);

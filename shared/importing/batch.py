@@ -15,7 +15,7 @@ from shared.importing.files import File, found_at
 from shared.importing.owners import Key, Owners, key_of
 from shared.importing.reading import Reading
 from shared.importing.text import clean
-from shared.knowledge import store
+from shared.knowledge import phrasings, store
 from shared.knowledge.article import Article
 from shared.knowledge.vectors import backfill
 from shared.language.detect import language_of
@@ -121,17 +121,20 @@ async def _save(
     stored = {
         (row["id"], row["language"]): row for row in await services.db.all(sql, [[a.id for a in articles]])
     }
+    rephrased = await phrasings.would_change(services, articles)
     results, merged, replaced = [], [], []
     for article in articles:
         status = "created"
         if row := stored.get(key_of(article)):
             old = Article.model_validate(row)
             article = _with_unsaid_fields(article, old, reading)
-            status = "unchanged" if article == old else "updated"
+            status = "unchanged" if article.model_dump() == old.model_dump() else "updated"
             # An upload with a new title may be another document that has the same name.
             retitled = article.title != old.title and article.id in reading.chance_ids
             if retitled or (status == "updated" and row["origin"] != file.origin):
                 replaced.append(f"{values.shown(old.title)} from {row['origin'] or 'the console or the API'}")
+            if key_of(article) in rephrased:
+                status = "updated"
         merged.append(article)
         results.append(ArticleResult.model_validate(vars(article) | {"status": status}))
     if replaced:

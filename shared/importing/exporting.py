@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 
 from shared.importing import markdown, values
+from shared.knowledge import phrasings
 from shared.knowledge.article import Article
 from shared.services import Services
 
@@ -14,7 +15,13 @@ _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 async def export(services: Services) -> Iterator[tuple[str, bytes]]:
     """Each file's name and bytes."""
     rows = await services.db.all("select * from helpdesk.articles order by id, language")
-    return ((file_name(article), markdown.write(article)) for article in map(Article.model_validate, rows))
+    async with services.db.transaction() as connection:
+        taught = await phrasings.stored(connection, {row["id"] for row in rows})
+    articles = (
+        Article.model_validate(row | phrasings.as_fields(taught.get((row["id"], row["language"]), {})))
+        for row in rows
+    )
+    return ((file_name(article), markdown.write(article)) for article in articles)
 
 
 def file_name(article: Article) -> str:

@@ -17,7 +17,7 @@ _FRONT_MATTER = re.compile(
     r"\s*(---|\+\+\+)[ \t]*\n"
     r"""(?=(?:[ \t]*(?:\#[^\n]*)?\n)*+[ \t]*["']?[\w-]+(?:[ ][\w-]+)?["']?[ \t]*[:=])"""
 )
-_MAX_FRONT_MATTER = 100_000
+_MAX_FRONT_MATTER = 500_000
 
 
 class _Loader(yaml.SafeLoader):
@@ -56,6 +56,10 @@ def read(data: bytes, reading: Reading) -> None:
 def write(article: Article) -> bytes:
     """A file that reads back as exactly this article."""
     fields = article.model_dump(mode="json", exclude_defaults=True, exclude={"content"})
+    if article.phrasings:
+        fields["phrasings"] = article.phrasings
+    if article.chosen_passages:
+        fields["chosen_passages"] = [passage.model_dump() for passage in article.chosen_passages]
     tidy = _file(fields, f"{article.content}\n")
     check = Reading("article.md")
     try:

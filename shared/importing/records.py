@@ -25,11 +25,15 @@ _FIELDS = values.synonyms(
     draft="draft",
     sample="sample",
     details="details",
+    phrasings="phrasings phrasing also_asked other_questions similar_questions alternative_questions",
+    chosen_passages="chosen_passages",
     deleted="deleted_at",
     # Bookkeeping, which nobody will miss.
     ignored="embedding created_at updated_at no s_no sl_no sr_no sno",
 )
 DATES = ("valid_from", "valid_until")
+# A question may hold commas, so only one after a question mark separates two.
+_BETWEEN_QUESTIONS = r"[;|\r\n]|(?<=\?)\s*,"
 
 
 class Column(NamedTuple):
@@ -45,6 +49,8 @@ def column(name: str) -> Column | None:
     if language:
         words = [word for word in words if word not in values.LANGUAGES and word != "in"]
     field = _FIELDS.get("_".join(words)) if any(words) or language else "ignored"
+    if field == "phrasings":
+        return Column(field)  # They belong to the id, whatever their language.
     if field is None or (language and field not in ("title", "content", "ignored")):
         return None
     return Column(field, language)
@@ -102,7 +108,9 @@ def read_fields(
                 value = _convert(found.field, value, dates)
             except Invalid as problem:
                 raise Invalid(f"{one_line(name)}: {problem}") from None
-            if fields.setdefault(found, value) != value:
+            if found.field == "phrasings":
+                fields.setdefault(found, []).extend(value)
+            elif fields.setdefault(found, value) != value:
                 raise Invalid(f"{values.shown(name)} gives a second {found.field}. Remove or rename one.")
     if fields.pop(Column("draft"), False):
         fields[Column("active")] = False
@@ -122,6 +130,11 @@ def _convert(field: str, value: Any, dates: values.Dates) -> Any:
         if not isinstance(tags, list) or not all(isinstance(tag, str) for tag in tags):
             raise Invalid("should be a list of words.")
         return [tag for tag in map(one_line, tags) if tag]
+    if field == "phrasings":
+        listed = values.items(value.strip(), _BETWEEN_QUESTIONS) if isinstance(value, str) else value
+        if not isinstance(listed, list) or not all(isinstance(text, str) for text in listed):
+            raise Invalid("should be a list of questions. Put quotes around one that holds a colon.")
+        return [text for text in map(one_line, listed) if text]
     if field == "details" and isinstance(value, dict):
         return {
             one_line(str(k)): clean(v) if isinstance(v, str) else v for k, v in value.items() if v is not None

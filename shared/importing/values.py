@@ -66,14 +66,14 @@ def language(text: str) -> str:
     return LANGUAGES.get(first, first)
 
 
-def items(text: str) -> list[str]:
+def items(text: str, separators: str = r"[,;|\n]") -> list[str]:
     """A list in one cell: typed with commas or semicolons, or exported as a JSON or Postgres array."""
     with suppress(ValueError, RecursionError):
         if isinstance(listed := json.loads(text), list):
             return [str(item) for item in listed]
     if text.startswith("{") and text.endswith("}"):
         return next(csv.reader([" ".join(text[1:-1].split())], escapechar="\\"), [])
-    return re.split(r"[,;|\n]", text)
+    return re.split(separators, text)
 
 
 class Dates:

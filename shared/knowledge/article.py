@@ -10,9 +10,18 @@ from shared.desk import WebAddress
 from shared.models import FilledText, Language, Model, Text
 
 MAX_CHARACTERS = 2_000_000
+MAX_PHRASING_CHARACTERS = 2000
 
 ArticleId = Annotated[FilledText, Field(max_length=200)]
 Label = Annotated[FilledText, Field(max_length=100)]
+_Phrasings = list[Annotated[Text, Field(max_length=MAX_PHRASING_CHARACTERS)]]
+
+
+class ChosenPassage(Model):
+    text: Annotated[FilledText, Field(max_length=20_000)] = Field(
+        description="The article's passage that shares most words with this is quoted."
+    )
+    phrasings: _Phrasings
 
 
 class Article(Model):
@@ -35,6 +44,13 @@ class Article(Model):
         {},
         max_length=20,
         description="Shown with a citation: a rule's kind and number, a place's latitude and longitude.",
+    )
+    # These two come in with a text but are stored apart from it, so no dump or version of it holds them.
+    phrasings: _Phrasings | None = Field(
+        default=None, exclude=True, description="Ways of asking that lead to it. An admin's own are kept."
+    )
+    chosen_passages: list[ChosenPassage] = Field(
+        default=[], exclude=True, description="Phrasings that lead to one passage."
     )
 
     @model_validator(mode="after")

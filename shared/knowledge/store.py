@@ -9,7 +9,7 @@ from uuid import UUID
 
 from shared.database import Connection, Row
 from shared.errors import Invalid, NotFound
-from shared.knowledge import indexing
+from shared.knowledge import indexing, phrasings
 from shared.knowledge.article import Article, Scope
 from shared.knowledge.vectors import backfill
 from shared.models import Model
@@ -17,10 +17,9 @@ from shared.services import Services
 
 EMBEDDING_SECONDS = 20  # What is not embedded by then is left to the scheduled backfill.
 KEPT_VERSIONS = 50
-MAX_PHRASING_CHARACTERS = 2000
 _BATCH_CHARACTERS = 500_000
 
-_FIELDS = list(Article.model_fields)
+_FIELDS = [name for name, field in Article.model_fields.items() if not field.exclude]
 _COLUMNS = ", ".join([*_FIELDS, "origin", "author", "updated_at"])
 _THESE = "(a.id, a.language) in (select * from unnest(%(ids)s::text[], %(languages)s::text[]))"
 
@@ -90,8 +89,8 @@ async def save(
             if check:
                 check(stored)
             statuses, written = await _write(services, connection, batch, stored, author, origin)
+            passage_ids += written + await _write_phrasings(services, connection, batch, stored, statuses)
         saved += statuses
-        passage_ids += written
     await backfill(services, seconds, passage_ids=passage_ids)
     by_key = {(one.id, one.language): one for one in saved}
     return [by_key[row["id"], row["language"]] for row in rows]
@@ -142,35 +141,22 @@ async def restore(services: Services, id: str, version: int, *, author: UUID | N
 
 
 async def link(
-    services: Services, article_id: str, phrasings: Sequence[str], leads_to: Mapping[str, str] | None = None
+    services: Services, article_id: str, texts: Sequence[str], leads_to: Mapping[str, str] | None = None
 ) -> None:
-    """Make these ways of asking lead search to the article. No member is ever shown them.
+    """Make these phrasings lead search to the article.
 
     `leads_to` gives the text of the passage to quote, by language. Other languages keep their choice.
     """
+    texts = phrasings.tidy(texts)
     async with services.db.transaction() as connection:
-        articles = await _lock(connection, [article_id])
-        if not articles:
+        languages = [row["language"] for row in await _lock(connection, [article_id])]
+        if not languages:
             raise _no_such(article_id)
-        passage_ids = await indexing.add_phrasings(connection, services.desk, articles, _tidy(phrasings))
-        await connection.execute(
-            """update helpdesk.passages p set leads_to = chosen.value from jsonb_each_text(%s) chosen
-            where p.id = any (%s) and p.language = chosen.key""",
-            [json.dumps(leads_to or {}), passage_ids],
-        )
+        changes = {(article_id, language): phrasings.Change(add=texts) for language in languages}
+        for language, passage in (leads_to or {}).items():
+            changes[article_id, language] = phrasings.Change(texts, choose=dict.fromkeys(texts, passage))
+        passage_ids = await phrasings.apply(connection, services.desk, changes)
     await backfill(services, EMBEDDING_SECONDS, passage_ids=passage_ids)
-
-
-async def unlink(services: Services, article_id: str, phrasings: Sequence[str]) -> None:
-    await services.db.run(
-        "delete from helpdesk.passages where article_id = %s and kind = 'phrasing' and text = any (%s)",
-        [article_id, _tidy(phrasings)],
-    )
-
-
-async def linked(services: Services, article_id: str) -> list[str]:
-    sql = "select distinct text from helpdesk.passages where article_id = %s and kind = 'phrasing' order by 1"
-    return [row["text"] for row in await services.db.all(sql, [article_id])]
 
 
 async def _write(
@@ -206,6 +192,20 @@ async def _write(
     return saved, passage_ids
 
 
+async def _write_phrasings(
+    services: Services, connection: Connection, batch: list[Row], stored: list[Row], saved: list[Saved]
+) -> list[int]:
+    """Also marks a text as updated in `saved` when only its phrasings changed."""
+    created = [(one.id, one.language) for one in saved if one.status == "created"]
+    returned = await phrasings.bring_back(connection, services.desk, created, {row["id"] for row in stored})
+    listed = {(row["id"], row["language"]): row["phrasings"] for row in batch if row["phrasings"] is not None}
+    changed, added = await phrasings.follow_import(connection, services.desk, listed)
+    for one in saved:
+        if one.status == "unchanged" and (one.id, one.language) in changed:
+            one.status = "updated"
+    return returned + added
+
+
 async def _lock(connection: Connection, ids: list[str]) -> list[Row]:
     """Wait for any other writer, then read these articles."""
     await connection.execute("select from helpdesk.knowledge for update")
@@ -224,7 +224,10 @@ def _with_languages(services: Services, articles: Sequence[Article]) -> list[Row
             language = language_of(services.desk, f"{article.title}\n{article.content}")
         if (article.id, language) in rows:
             raise Invalid(f"Two articles have the id {article.id!r} and the language {language}. Rename one.")
-        rows[article.id, language] = article.model_dump(include=set(_FIELDS)) | {"language": language}
+        rows[article.id, language] = article.model_dump(include=set(_FIELDS)) | {
+            "language": language,
+            "phrasings": phrasings.listed_in(article),
+        }
     return list(rows.values())
 
 
@@ -247,10 +250,6 @@ def _batches(articles: list[Row]) -> Iterator[list[Row]]:
 
 def _keys(articles: list[Row]) -> Row:
     return {"ids": [row["id"] for row in articles], "languages": [row["language"] for row in articles]}
-
-
-def _tidy(phrasings: Sequence[str]) -> list[str]:
-    return [" ".join(text.split())[:MAX_PHRASING_CHARACTERS] for text in phrasings if text.strip()]
 
 
 def _no_such(id: str) -> NotFound:

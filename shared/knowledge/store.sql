@@ -54,8 +54,11 @@ for each statement execute function helpdesk.clear_new_texts();
 create or replace function helpdesk.keep_phrasings() returns trigger language plpgsql as $$
 begin
     insert into helpdesk.deleted_phrasings
-    values (old.id, array(select distinct text from helpdesk.passages where article_id = old.id and kind = 'phrasing'))
-    on conflict (article_id) do update set phrasings = excluded.phrasings;
+    select old.id, coalesce(array_agg(text), '{}'),
+        jsonb_build_object(old.language, coalesce(jsonb_strip_nulls(jsonb_object_agg(text, leads_to)), '{}'))
+    from helpdesk.passages where (article_id, language, kind) = (old.id, old.language, 'phrasing')
+    on conflict (article_id) do update
+    set phrasings = excluded.phrasings, leads_to = deleted_phrasings.leads_to || excluded.leads_to;
     return old;
 end $$;
 create or replace trigger keep_phrasings before delete on helpdesk.articles

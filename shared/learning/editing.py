@@ -6,7 +6,7 @@ from pydantic import AwareDatetime, Field
 
 from shared.database import Row
 from shared.errors import Invalid, Problem
-from shared.knowledge import listing, store
+from shared.knowledge import listing, phrasings, store
 from shared.knowledge.article import Article
 from shared.learning import wordings
 from shared.learning.wordings import ApprovedWording
@@ -33,11 +33,6 @@ _LAST_VERSIONS = """
 select max(version) as version from helpdesk.article_versions v
 where id = %s and not exists (select from helpdesk.articles a where (a.id, a.language) = (v.id, v.language))
 group by language
-"""
-
-_DELETED_PHRASINGS = """
-select phrasings from helpdesk.deleted_phrasings
-where article_id = %s and not exists (select from helpdesk.articles where id = article_id)
 """
 
 
@@ -115,7 +110,7 @@ async def read(services: Services, id: str) -> OpenedArticle:
         id=id,
         texts=await store.get(services, id),
         outdated=(await services.db.all(_MARKS, [[id]]))[0]["outdated"],
-        phrasings=await store.linked(services, id),
+        phrasings=await phrasings.linked(services, id),
         wordings=await wordings.of_article(services, id),
         fingerprint=fingerprint,
     )
@@ -135,11 +130,8 @@ async def save(services: Services, id: str, edit: Edit, author: UUID) -> None:
 
 
 async def undelete(services: Services, id: str, author: UUID) -> None:
-    phrasings = await services.db.value(_DELETED_PHRASINGS, [id])
     for row in await services.db.all(_LAST_VERSIONS, [id]):
         await store.restore(services, id, row["version"], author=author)
-    if phrasings:
-        await store.link(services, id, phrasings)
 
 
 async def confirm_current(services: Services, id: str, language: str) -> None:

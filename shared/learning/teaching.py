@@ -5,7 +5,7 @@ from uuid import UUID, uuid4
 from pydantic import Field
 
 from shared.errors import Invalid
-from shared.knowledge import store
+from shared.knowledge import phrasings, store
 from shared.knowledge.article import ArticleId
 from shared.learning import collecting, wordings
 from shared.learning.gaps import MAX_PHRASINGS
@@ -96,4 +96,4 @@ async def approve(services: Services, article_id: str, approval: Approval, admin
 
 async def unlink(services: Services, article_id: str, phrasing: str) -> None:
     await wordings.withdraw_question(services, article_id, phrasing)
-    await store.unlink(services, article_id, [phrasing])
+    await phrasings.unlink(services, article_id, [phrasing])

@@ -9,7 +9,7 @@ from pydantic import Field
 from shared.chat import digest
 from shared.database import Connection, Row
 from shared.errors import Invalid, NotFound, Problem
-from shared.knowledge.store import MAX_PHRASING_CHARACTERS
+from shared.knowledge.article import MAX_PHRASING_CHARACTERS
 from shared.knowledge.words import grammar
 from shared.language.facts import Evidence
 from shared.models import FilledText, Language, Model

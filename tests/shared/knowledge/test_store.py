@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from shared.errors import Invalid, NotFound
-from shared.knowledge import indexing, listing, store
+from shared.knowledge import indexing, listing, phrasings, store
 from shared.knowledge.article import Scope
 from tests.knowledge import article, find, ids
 from tests.stand_ins.embedder import BagOfWords
@@ -120,8 +120,8 @@ async def test_a_linked_phrasing_leads_to_its_article_through_edits_until_unlink
     found = await find(services, "when can i drop by")
     assert found.answerable and ids(found)[0] == "office"
     assert "drop" not in repr(found.results)
-    assert await store.linked(services, "office") == ["When can I drop by?"]
-    await store.unlink(services, "office", ["When can I drop by?"])
+    assert await phrasings.linked(services, "office") == ["When can I drop by?"]
+    await phrasings.unlink(services, "office", ["When can I drop by?"])
     assert not (await find(services, "when can i drop by")).answerable
 
 
