@@ -7,7 +7,7 @@ from pydantic import Field
 
 from shared.errors import NotFound
 from shared.handover import escalations
-from shared.handover.change import Status
+from shared.handover.change import Status, patience
 from shared.messages import Message
 from shared.models import Model
 from shared.paging import Paging
@@ -22,8 +22,9 @@ _CONVERSATION = f"""
             where conversation_id = c.id order by position desc limit 1) as preview,
            exists (select from helpdesk.messages
                    where conversation_id = c.id and position > c.read_through and role = 'staff') as unread,
-           (select jsonb_build_object('id', id, 'status', status, 'created_at', created_at)
-            from helpdesk.escalations where conversation_id = c.id
+           (select jsonb_build_object('id', id, 'status', status, 'created_at', created_at,
+                                      'stalled', helpdesk.has_stalled(e, %(now)s, %(patience)s))
+            from helpdesk.escalations e where conversation_id = c.id
             order by closed_at desc nulls first limit 1) as escalation,
            c.with_staff_until <= %(now)s as lapsed
     from helpdesk.conversations c
@@ -35,6 +36,7 @@ class Escalation(Model):
 
     id: UUID
     status: Status
+    stalled: bool = Field(description="Staff took it up and went silent, so the member may ask again.")
     created_at: datetime
 
 
@@ -73,7 +75,7 @@ async def page(services: Services, member_id: UUID, paging: Paging) -> Page:
     rows = await services.db.all(
         f"""{_CONVERSATION} where member_id = %(member)s
             order by updated_at desc, id desc limit %(limit)s + 1 offset %(offset)s""",
-        {"member": member_id, "now": services.now(), **paging.model_dump()},
+        {"member": member_id, "now": services.now(), "patience": patience(services), **paging.model_dump()},
     )
     return Page(
         conversations=[Listed(**row) for row in rows[: paging.limit]],
@@ -94,7 +96,7 @@ async def read(services: Services, member_id: UUID, id: UUID, after: UUID | None
     """The conversation with its messages, or those after one. They count as read from now on."""
     row = await services.db.one(
         f"{_CONVERSATION} where id = %(id)s and member_id = %(member)s",
-        {"id": id, "member": member_id, "now": services.now()},
+        {"id": id, "member": member_id, "now": services.now(), "patience": patience(services)},
     )
     if row is None:
         raise NotFound
@@ -112,20 +114,13 @@ async def read(services: Services, member_id: UUID, id: UUID, after: UUID | None
 
 async def messages(services: Services, id: UUID, after: UUID | None = None) -> list[Message]:
     rows = await services.db.all(
-        """select m.*, s.name as author,
+        """select m.*, case when m.role = 'staff' then helpdesk.staff_name(m.author_id) end as author,
                   (select jsonb_build_object('helpful', helpful, 'correction', correction)
                    from helpdesk.feedback where message_id = m.id) as feedback
-           from helpdesk.messages m left join helpdesk.staff s on s.member_id = m.author_id
+           from helpdesk.messages m
            where m.conversation_id = %(id)s and m.position > coalesce(
                (select position from helpdesk.messages where id = %(after)s and conversation_id = %(id)s), 0)
            order by m.position""",
         {"id": id, "after": after},
     )
     return [Message(**row) for row in rows]
-
-
-async def delete(services: Services, member_id: UUID, id: UUID) -> None:
-    if not await services.db.run(
-        "delete from helpdesk.conversations where id = %s and member_id = %s", (id, member_id)
-    ):
-        raise NotFound

@@ -91,6 +91,8 @@ ROUTES = [
     Route("GET", "/admin/conversations/{id}", "admin", "staff", "read_case"),
     Route("POST", "/admin/conversations/{id}/escalate", "admin", "staff", "take_over"),
     Route("POST", "/admin/conversations/{id}/handled", "admin", "staff", "mark_handled"),
+    Route("GET", "/admin/deleted-conversations", "admin", "staff", "list_deleted_conversations"),
+    Route("POST", "/admin/conversations/{id}/trace/handled", "admin", "staff", "mark_deleted_handled"),
     Route("GET", "/admin/feedback", "admin", "admin", "list_feedback"),
     Route("POST", "/admin/feedback/{id}/review", "admin", "admin", "review_feedback"),
     Route("GET", "/admin/alerts", "admin", "admin", "list_alerts"),

@@ -6,7 +6,7 @@ from uuid import UUID
 from pydantic import AwareDatetime, Field
 
 from shared.alerts import sending
-from shared.handover import case, escalations, inbox, notify
+from shared.handover import case, deleted, escalations, inbox, notify
 from shared.handover.inbox import Escalation
 from shared.http import Call
 from shared.models import FilledText, Model, Text
@@ -14,15 +14,21 @@ from shared.models import FilledText, Model, Text
 Notes = Annotated[Text, Field(max_length=4000)]
 
 
-class Reply(Model):
+class Seen(Model):
+    seen: UUID | None = Field(
+        None, description="The last message that you read. Whatever the member wrote after it keeps waiting."
+    )
+
+
+class Reply(Seen):
     message: Annotated[FilledText, Field(max_length=4000)]
 
 
-class Closing(Model):
+class Closing(Seen):
     notes: Notes | None = Field(None, description="For staff only.")
 
 
-class TakeOver(Model):
+class TakeOver(Seen):
     reason: Notes | None = Field(None, description="For staff only.")
 
 
@@ -43,7 +49,7 @@ async def count_inbox(call: Call) -> inbox.Counts:
 
 
 async def list_escalations(call: Call, query: inbox.EscalationFilter) -> inbox.EscalationPage:
-    """List escalations: open ones by priority and longest wait, then the most recently closed."""
+    """List escalations: those that wait, by priority and longest wait, then other open ones, then closed."""
     return await inbox.escalations(call.services, query)
 
 
@@ -63,28 +69,28 @@ async def change_escalation(call: Call, id: UUID, body: Change) -> Escalation:
     return await read_escalation(call, id)
 
 
-async def acknowledge_escalation(call: Call, id: UUID) -> Escalation:
+async def acknowledge_escalation(call: Call, id: UUID, body: Seen) -> Escalation:
     """Acknowledge an escalation, which silences the assistant."""
-    await escalations.acknowledge(call.services, call.member.id, id)
+    await escalations.acknowledge(call.services, call.member.id, id, body.seen)
     return await read_escalation(call, id)
 
 
 async def reply_to_escalation(call: Call, id: UUID, body: Reply) -> Escalation:
     """Reply to the member, which also acknowledges. Honours `Idempotency-Key`."""
     key = call.request.headers.get("idempotency-key")
-    await escalations.reply(call.services, call.member.id, id, body.message, key)
+    await escalations.reply(call.services, call.member.id, id, body.message, key, body.seen)
     return await read_escalation(call, id)
 
 
 async def resolve_escalation(call: Call, id: UUID, body: Closing) -> Escalation:
-    """Resolve an escalation, and give the conversation back to the assistant."""
-    await escalations.close(call.services, call.member.id, id, "resolved", body.notes or None)
+    """Resolve an escalation, and hand back to the assistant. 409 if more came after `seen`."""
+    await escalations.close(call.services, call.member.id, id, "resolved", body.notes or None, body.seen)
     return await read_escalation(call, id)
 
 
 async def dismiss_escalation(call: Call, id: UUID, body: Closing) -> Escalation:
-    """Close an escalation that needs no help."""
-    await escalations.close(call.services, call.member.id, id, "dismissed", body.notes or None)
+    """Close an escalation that needs no help. 409 if more came after `seen`."""
+    await escalations.close(call.services, call.member.id, id, "dismissed", body.notes or None, body.seen)
     return await read_escalation(call, id)
 
 
@@ -100,10 +106,20 @@ async def read_case(call: Call, id: UUID) -> case.Case:
 
 async def take_over(call: Call, id: UUID, body: TakeOver) -> Escalation:
     """Open an escalation on any conversation, whatever the member's plan, and acknowledge it."""
-    opened = await escalations.take_over(call.services, call.member.id, id, body.reason or None)
+    opened = await escalations.take_over(call.services, call.member.id, id, body.reason or None, body.seen)
     return await read_escalation(call, opened)
 
 
 async def mark_handled(call: Call, id: UUID, body: Handled) -> None:
     """Take a conversation off the urgent list without escalating it."""
-    await inbox.mark_handled(call.services, id, body.urgent_at)
+    await escalations.mark_handled(call.services, call.member.id, id, body.urgent_at)
+
+
+async def list_deleted_conversations(call: Call, query: deleted.TraceFilter) -> deleted.TracePage:
+    """List who deleted a conversation that was urgent or escalated, and when. Its words are gone."""
+    return await deleted.page(call.services, query)
+
+
+async def mark_deleted_handled(call: Call, id: UUID) -> None:
+    """Take a deleted conversation out of the inbox."""
+    await deleted.mark_handled(call.services, call.member.id, id)

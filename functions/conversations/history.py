@@ -5,7 +5,7 @@ from uuid import UUID
 from pydantic import Field
 
 from shared import conversations
-from shared.handover import escalations
+from shared.handover import deleted, escalations
 from shared.http import Call
 from shared.models import Model
 from shared.paging import Paging
@@ -32,5 +32,5 @@ async def resume_assistant(call: Call, id: UUID, query: Since) -> conversations.
 
 
 async def delete_conversation(call: Call, id: UUID) -> None:
-    """Delete a conversation."""
-    await conversations.delete(call.services, call.member.id, id)
+    """Delete a conversation. If it was urgent or escalated, staff are still shown that, without its words."""
+    await deleted.delete(call.services, call.member.id, id)

@@ -29,7 +29,7 @@ class Escalated(Model):
 
 
 async def request_person(call: Call, body: Request) -> Escalated:
-    """Ask for a person. 403 for all but paid members, and 409 while an earlier request is open."""
+    """Ask for a person. 403 for all but paid members, and 409 for an open request that has not stalled."""
     services, member = call.services, call.member
     call.chosen_language = await conversations.language(services, member.id, body.conversation_id)
     reachable = contacts.shown(await contacts.read(services), call.language)

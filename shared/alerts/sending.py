@@ -22,7 +22,7 @@ _ALERT = """
            coalesce(case a.kind
                when 'escalation' then e.status in ('pending', 'acknowledged')
                when 'assigned' then e.status in ('pending', 'acknowledged')
-               when 'reminder' then e.status = 'pending'
+               when 'reminder' then e.closed_at is null and e.waiting_since is not null
                when 'urgent' then c.id is not null
                when 'unread_reply' then message.position > c.read_through
                when 'member_wrote' then e.status = 'acknowledged' and not exists (

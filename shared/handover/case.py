@@ -18,7 +18,7 @@ from shared.services import Services
 
 
 class Event(Model):
-    escalation_id: UUID
+    escalation_id: UUID | None = Field(description="Null for `handled`, which is about an urgent message.")
     action: Literal[
         "opened",
         "acknowledged",
@@ -31,6 +31,9 @@ class Event(Model):
         "dismissed",
         "left",
         "lapsed",
+        "returned",
+        "asked_again",
+        "handled",
     ]
     actor_id: UUID | None = Field(description="Null for the desk itself, and for somebody who was erased.")
     actor: str | None
@@ -68,11 +71,13 @@ async def read(services: Services, id: UUID) -> Case:
         conversations.messages(services, id),
         inbox.escalations_of(services, id),
         services.db.all(
-            f"""select event.*, {_name("actor_id")} as actor, {_name("assignee_id")} as assignee
-                from helpdesk.escalation_events event
-                join helpdesk.escalations e on e.id = event.escalation_id
-                where e.conversation_id = %s order by position""",
-            (id,),
+            """select *, helpdesk.name_for_staff(actor_id) as actor,
+                      helpdesk.name_for_staff(assignee_id) as assignee
+               from helpdesk.escalation_events
+               where conversation_id = %(id)s or escalation_id = any (array(
+                   select id from helpdesk.escalations where conversation_id = %(id)s))
+               order by position""",
+            {"id": id},
         ),
         record.about(services, id),
     )
@@ -80,9 +85,3 @@ async def read(services: Services, id: UUID) -> Case:
         raise NotFound
     events_shown = [Event(**event) for event in events]
     return Case(**row, messages=messages, escalations=escalations, events=events_shown, alerts=alerts)
-
-
-def _name(column: str) -> str:
-    """Somebody who has left the staff is still named."""
-    return f"""(select coalesce(s.name, m.name, m.email) from helpdesk.members m
-                left join helpdesk.staff s on s.member_id = m.id where m.id = event.{column})"""

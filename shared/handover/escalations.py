@@ -1,13 +1,15 @@
 """What members and staff do to an escalation.
 
 Each change records who made it, and one of state gives the member one notice. Repeating it does nothing.
+`seen` is the last message that staff had before them. What the member wrote after it still waits for them.
 """
 
+from datetime import datetime
 from typing import Literal
 from uuid import UUID, uuid4, uuid5
 
 from shared.errors import Invalid
-from shared.handover.change import changing
+from shared.handover.change import UNSEEN, Change, Unread, changing, patience
 from shared.services import Services
 
 Priority = Literal[1, 2, 3]
@@ -18,51 +20,68 @@ async def request(
 ) -> tuple[UUID, UUID | None]:
     """A member asks for a person. Returns the escalation, and the alert that was queued with it."""
     async with changing(services, member, conversation=conversation, own=True) as change:
-        await change.open(reason, urgent=urgent)
+        message = None
+        if await _queue_again(change):
+            message = await change.keep_reason(reason, urgent=urgent) if reason else None
+        else:
+            await change.open(reason, urgent=urgent)
         await change.notice("requested")
-        return change.escalation["id"], await change.alert("escalation")
+        return change.escalation["id"], await change.alert("escalation", message)
+
+
+async def _queue_again(change: Change) -> bool:
+    """Put an escalation that staff have let stall back in the queue, and say whether there was one."""
+    queued = await change.run(
+        """with queued as (
+               update helpdesk.escalations e
+               set status = 'pending', waiting_since = coalesce(waiting_since, %(now)s), renewed_at = %(now)s
+               where id = %(escalation)s and helpdesk.has_stalled(e, %(now)s, %(patience)s)
+               returning conversation_id)
+           update helpdesk.conversations set with_staff_until = null
+           where id in (select conversation_id from queued) returning true""",
+        patience=patience(change.services),
+    )
+    if queued:
+        await change.record("asked_again")
+    return bool(queued)
 
 
 async def keep_urgent_reason(services: Services, member: UUID, conversation: UUID, reason: str) -> UUID:
-    """A request was refused, but staff must hear of its reason: it is saved, once, as an urgent message."""
-    message = uuid5(conversation, f"{services.today} {reason}")
+    """A request was refused, but staff must hear of its reason."""
     async with changing(services, member, conversation=conversation, own=True) as change:
-        await change.run(
-            """insert into helpdesk.messages
-                   (id, conversation_id, role, content, language, kind, classification, created_at)
-               values (%(id)s, %(conversation)s, 'user', %(text)s, %(language)s, 'person', 'urgent', %(now)s)
-               on conflict do nothing""",
-            id=message,
-            text=reason,
-            language=change.conversation["language"],
-        )
-    return message
+        return await change.keep_reason(reason, urgent=True)
 
 
-async def take_over(services: Services, staff: UUID, conversation: UUID, reason: str | None) -> UUID:
+async def take_over(
+    services: Services, staff: UUID, conversation: UUID, reason: str | None, seen: UUID | None
+) -> UUID:
     """Staff open an escalation unasked, and so acknowledge it."""
-    async with changing(services, staff, conversation=conversation) as change:
+    async with changing(services, staff, conversation=conversation, seen=seen) as change:
         await change.open(reason, by_staff=True)
         await change.silence_assistant()
         id: UUID = change.escalation["id"]
         return id
 
 
-async def acknowledge(services: Services, staff: UUID, id: UUID) -> None:
-    async with changing(services, staff, escalation=id) as change:
+async def acknowledge(services: Services, staff: UUID, id: UUID, seen: UUID | None) -> None:
+    async with changing(services, staff, escalation=id, seen=seen) as change:
         await change.silence_assistant()
 
 
-async def reply(services: Services, staff: UUID, id: UUID, text: str, key: str | None = None) -> None:
-    """A retry with the same `key` adds nothing."""
-    message = uuid5(id, f"{staff} {key} {text}") if key else uuid4()
-    async with changing(services, staff, escalation=id) as change:
+async def reply(
+    services: Services, staff: UUID, id: UUID, text: str, key: str | None = None, seen: UUID | None = None
+) -> None:
+    """A retry with the same `key` adds nothing, even in the conversation's next escalation."""
+    async with changing(services, staff, escalation=id, seen=seen) as change:
+        message = uuid5(change.conversation["id"], f"{staff} {key} {text}") if key else uuid4()
         if await change.run("select true from helpdesk.messages where id = %(id)s", id=message):
             return
         await change.silence_assistant()
         await change.run(
-            """with first as (
-                   update helpdesk.escalations set first_reply_at = coalesce(first_reply_at, %(now)s)
+            f"""with answered as (
+                   update helpdesk.escalations
+                   set first_reply_at = coalesce(first_reply_at, %(now)s),
+                       waiting_since = (select min(created_at) from {UNSEEN})
                    where id = %(escalation)s)
                insert into helpdesk.messages
                    (id, conversation_id, role, content, language, author_id, created_at)
@@ -75,14 +94,36 @@ async def reply(services: Services, staff: UUID, id: UUID, text: str, key: str |
 
 
 async def close(
-    services: Services, staff: UUID, id: UUID, status: Literal["resolved", "dismissed"], notes: str | None
+    services: Services,
+    staff: UUID,
+    id: UUID,
+    status: Literal["resolved", "dismissed"],
+    notes: str | None,
+    seen: UUID | None,
 ) -> None:
-    async with changing(services, staff, escalation=id) as change:
+    async with changing(services, staff, escalation=id, seen=seen) as change:
         # A retry is no error, but somebody else's notes must not be dropped in silence.
         if change.escalation["status"] == status and notes in (None, change.escalation["resolution_notes"]):
             return
         change.require_open()
+        if await change.run(f"select true from {UNSEEN} limit 1"):
+            raise Unread
+        if seen:  # Closing alone does not show that anybody read an urgent message.
+            await change.clear_urgent()
         await change.close(status, status, notes)
+
+
+async def mark_handled(services: Services, staff: UUID, conversation: UUID, urgent_at: datetime) -> None:
+    """Take a conversation off the urgent list, unless an urgent message has come since staff looked."""
+    async with changing(services, staff, conversation=conversation) as change:
+        await change.run(
+            """with cleared as (
+                   update helpdesk.conversations set urgent_at = null
+                   where id = %(conversation)s and urgent_at <= %(urgent_at)s returning id)
+               insert into helpdesk.escalation_events (conversation_id, action, actor_id, created_at)
+               select id, 'handled', %(actor)s, %(now)s from cleared""",
+            urgent_at=urgent_at,
+        )
 
 
 async def assign(services: Services, staff: UUID, id: UUID, assignee: UUID | None) -> UUID | None:
@@ -96,7 +137,9 @@ async def assign(services: Services, staff: UUID, id: UUID, assignee: UUID | Non
         ):
             raise Invalid("Only staff can be given an escalation.")
         await change.run(
-            "update helpdesk.escalations set assigned_to = %(id)s where id = %(escalation)s", id=assignee
+            """update helpdesk.escalations set assigned_to = %(id)s, returned = false
+               where id = %(escalation)s""",
+            id=assignee,
         )
         await change.record("assigned" if assignee else "unassigned", assignee)
         return None if assignee in (None, staff) else await change.alert("assigned")
@@ -120,13 +163,16 @@ async def leave(services: Services, member: UUID, conversation: UUID) -> None:
 
 
 async def lapse(services: Services, conversation: UUID) -> bool:
-    """After a day of staff silence, say that the assistant is back. The escalation stays in the inbox."""
+    """Say that the assistant is back, since staff were silent for a day or the assignee left the staff."""
     async with changing(services, None, conversation=conversation) as change:
         lapsed = await change.run(
             """update helpdesk.conversations set with_staff_until = null
                where id = %(conversation)s and with_staff_until <= %(now)s returning true"""
         )
         if lapsed and change.escalation:
-            await change.record("lapsed")
-            await change.notice("lapsed")
+            why = "returned" if change.escalation["status"] == "pending" else "lapsed"
+            await change.record(why, change.escalation["former_assignee"] if why == "returned" else None)
+            await change.notice(why)
+            if why == "lapsed" and change.escalation["waiting_since"]:
+                await change.remind()
         return bool(lapsed)

@@ -25,10 +25,12 @@ MEMBER = """(
     where m.id = c.member_id
     order by d.plan = 'paid' desc nulls last, d.paid_until desc nulls first limit 1)"""
 
-_NOT_ESCALATED = """not exists (
-    select from helpdesk.escalations where conversation_id = c.id and closed_at is null)"""
+# A member who asks for a person after an urgent message is listed once, by that request.
+_URGENT = """c.urgent_at is not null and not exists (
+    select from helpdesk.escalations
+    where conversation_id = c.id and closed_at is null and created_at > c.urgent_at)"""
 
-_ORDER = "closed_at desc nulls first, priority, created_at, id"
+_ORDER = "closed_at desc nulls first, waiting_since is null, priority, waiting_since, created_at, id"
 
 
 class Escalation(Model):
@@ -41,12 +43,16 @@ class Escalation(Model):
     reason: str | None
     by_staff: bool
     assigned_to: UUID | None
-    assignee: str | None
+    assignee: str | None = Field(
+        description="Once it is closed, this still names somebody who left the staff."
+    )
+    returned: bool = Field(description="Its assignee left the staff, and nobody has taken it since.")
     resolution_notes: str | None
     preview: str | None = Field(description="The start of the member's latest message.")
-    needs_reply: bool = Field(
-        description="It is open, and staff have not replied since the member last wrote."
-    )
+    preview_at: datetime | None
+    needs_reply: bool = Field(description="It is open, and the member is waiting for staff.")
+    waiting_since: datetime | None
+    urgent_at: datetime | None = Field(description="Set while it is open and an urgent message waits.")
     with_staff: bool = Field(description="The assistant is silent.")
     created_at: datetime
     acknowledged_at: datetime | None
@@ -78,7 +84,7 @@ class Listed(Model):
 
 class ConversationFilter(Paging):
     urgent: bool = Field(
-        False, description="Only urgent ones that nobody has escalated or marked as handled."
+        False, description="Only urgent ones that nobody has since escalated, answered or marked as handled."
     )
     member: UUID | None = None
     search: Annotated[Text, Field(max_length=200)] = Field("", description="In a title, name or address.")
@@ -90,6 +96,7 @@ class ConversationPage(Model):
 
 
 class Counts(Model):
+    waiting: int = Field(description="Conversations that wait for staff, for whatever reason, each once.")
     pending: int
     acknowledged: int
     urgent: int
@@ -130,18 +137,16 @@ async def _escalations(
     services: Services, condition: str, page: str = "", **values: object
 ) -> list[Escalation]:
     rows = await services.db.all(
-        f"""select e.*, c.title, {MEMBER} as member, coalesce(s.name, s.email) as assignee,
-                   left(last.content, 200) as preview,
+        f"""select e.*, c.title, {MEMBER} as member, left(last.content, 200) as preview, last.preview_at,
+                   helpdesk.name_for_staff(
+                       coalesce(assigned_to, case when closed_at is not null then former_assignee end)
+                   ) as assignee,
                    e.closed_at is null and coalesce(c.with_staff_until > %(now)s, false) as with_staff,
-                   e.closed_at is null and (e.first_reply_at is null or not exists (
-                       select from helpdesk.messages
-                       where conversation_id = c.id and role = 'staff'
-                         and position > coalesce(last.position, 0)
-                   )) as needs_reply
+                   e.closed_at is null and waiting_since is not null as needs_reply,
+                   case when e.closed_at is null then c.urgent_at end as urgent_at
             from (select * from helpdesk.escalations where {condition} order by {_ORDER} {page}) e
             join helpdesk.conversations c on c.id = e.conversation_id
-            left join helpdesk.staff s on s.member_id = e.assigned_to
-            left join lateral (select content, position from helpdesk.messages
+            left join lateral (select content, created_at as preview_at from helpdesk.messages
                                where conversation_id = c.id and role = 'user'
                                order by position desc limit 1) last on true
             order by {_ORDER}""",
@@ -153,7 +158,7 @@ async def _escalations(
 async def conversations(services: Services, wanted: ConversationFilter) -> ConversationPage:
     conditions = ["exists (select from helpdesk.messages where conversation_id = c.id)"]
     if wanted.urgent:
-        conditions.append(f"urgent_at is not null and {_NOT_ESCALATED}")
+        conditions.append(_URGENT)
     if wanted.member:
         conditions.append("member_id = %(member)s")
     if wanted.search.strip():
@@ -183,21 +188,16 @@ async def conversations(services: Services, wanted: ConversationFilter) -> Conve
 
 async def counts(services: Services) -> Counts:
     rows = await services.db.all(
-        f"""select count(*) filter (where status = 'pending') as pending,
+        f"""select (select count(*) from (
+                        select conversation_id from helpdesk.escalations
+                        where closed_at is null and waiting_since is not null
+                        union select id from helpdesk.conversations where urgent_at is not null
+                        union select id from helpdesk.deleted_conversations where handled_at is null
+                    ) everybody) as waiting,
+                   count(*) filter (where status = 'pending') as pending,
                    count(*) filter (where status = 'acknowledged') as acknowledged,
-                   (select count(*) from helpdesk.conversations c
-                    where urgent_at is not null and {_NOT_ESCALATED}) as urgent,
+                   (select count(*) from helpdesk.conversations c where {_URGENT}) as urgent,
                    (select count(*) from helpdesk.feedback where {feedback.NEEDS_REVIEW}) as feedback
             from helpdesk.escalations where closed_at is null"""
     )
     return Counts(**rows[0])
-
-
-async def mark_handled(services: Services, conversation: UUID, urgent_at: datetime) -> None:
-    """Take a conversation off the urgent list, unless an urgent message has come since staff looked."""
-    if not await services.db.run(
-        """update helpdesk.conversations set urgent_at = case when urgent_at > %s then urgent_at end
-           where id = %s""",
-        (urgent_at, conversation),
-    ):
-        raise NotFound

@@ -2,17 +2,23 @@
 
 import time
 from collections.abc import Awaitable, Callable
-from datetime import timedelta
+from contextlib import suppress
 from uuid import UUID
 
 from shared import log
 from shared.alerts import receipts, sending
-from shared.errors import DatabaseDown
+from shared.errors import DatabaseDown, NotFound
 from shared.handover import escalations
+from shared.handover.change import changing, patience
 from shared.services import Services
 
 _BATCH = 500
 _SEND_SECONDS = 6
+
+# One reminder for each wait. An escalation whose assignee left the staff gets it at once.
+_UNANSWERED = """helpdesk.escalations e
+    where closed_at is null and (returned or helpdesk.unanswered_since(e) <= %(now)s - %(patience)s)
+      and (reminded_at is null or reminded_at < helpdesk.unanswered_since(e))"""
 
 
 async def run(services: Services, seconds: float) -> dict[str, int]:
@@ -36,8 +42,8 @@ async def run(services: Services, seconds: float) -> dict[str, int]:
 
     await receipts.apply(services)
     report = {
-        "reminders": await each(await _unanswered(services), _remind),
         "handed_back": await each(await _silent(services), escalations.lapse),
+        "reminders": await each(await _unanswered(services), _remind),
         "alerts_sent": await each(await sending.due(services, _BATCH), send),
     }
     await _forget(services)
@@ -45,25 +51,22 @@ async def run(services: Services, seconds: float) -> dict[str, int]:
 
 
 async def _unanswered(services: Services) -> list[UUID]:
-    wait = timedelta(minutes=services.desk.limits.remind_after_minutes)
     rows = await services.db.all(
-        """select id from helpdesk.escalations
-           where closed_at is null and status = 'pending' and reminded_at is null and created_at <= %s
-           order by priority, created_at limit %s""",
-        (services.now() - wait, _BATCH),
+        f"select id from {_UNANSWERED} order by priority, created_at limit {_BATCH}",
+        {"now": services.now(), "patience": patience(services)},
     )
     return [row["id"] for row in rows]
 
 
-async def _remind(services: Services, escalation: UUID) -> int:
-    return await services.db.run(
-        """with waiting as (
-               update helpdesk.escalations set reminded_at = %(now)s
-               where id = %(id)s and status = 'pending' and reminded_at is null
-                 and helpdesk.lock_conversation(conversation_id) returning conversation_id)
-           select helpdesk.alert_staff('reminder', conversation_id, null, %(now)s) from waiting""",
-        {"id": escalation, "now": services.now()},
-    )
+async def _remind(services: Services, escalation: UUID) -> bool:
+    with suppress(NotFound):  # The conversation was deleted meanwhile.
+        async with changing(services, None, escalation=escalation) as change:
+            if await change.run(
+                f"select true from {_UNANSWERED} and id = %(escalation)s", patience=patience(services)
+            ):
+                await change.remind()
+                return True
+    return False
 
 
 async def _silent(services: Services) -> list[UUID]:
@@ -75,10 +78,12 @@ async def _silent(services: Services) -> list[UUID]:
 
 
 async def _forget(services: Services) -> None:
-    """Receipts, and alerts that belong to no conversation, are of use only for a while."""
+    """Receipts, and what belongs to no conversation, are of use only for a while."""
     await services.db.run(
         """with receipts as (
-               delete from helpdesk.whatsapp_receipts where created_at < %(now)s - interval '2 days')
+               delete from helpdesk.whatsapp_receipts where created_at < %(now)s - interval '2 days'),
+           traces as (
+               delete from helpdesk.deleted_conversations where handled_at < %(now)s - interval '90 days')
            delete from helpdesk.alerts
            where conversation_id is null and due_at < %(now)s - interval '90 days'""",
         {"now": services.now()},

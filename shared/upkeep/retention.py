@@ -13,7 +13,7 @@ _BATCH = 500
 
 _CUT_OFF = "%(now)s - make_interval(months => %(months)s)"
 
-_NO_OPEN_ESCALATION = """not exists (
+_NOT_WITH_STAFF = """c.urgent_at is null and not exists (
     select from helpdesk.escalations e
     where e.conversation_id = c.id and e.status in ('pending', 'acknowledged'))
 """
@@ -24,12 +24,12 @@ update helpdesk.conversations
 set deletes_at = greatest(updated_at + make_interval(months => %(months)s), %(now)s + interval '30 days')
 where id = any (array(
     select id from helpdesk.conversations c
-    where deletes_at is null and updated_at <= {_CUT_OFF} + interval '30 days' and {_NO_OPEN_ESCALATION}
+    where deletes_at is null and updated_at <= {_CUT_OFF} + interval '30 days' and {_NOT_WITH_STAFF}
     for no key update skip locked
 ))
 """
 
-_DUE = f"deletes_at <= %(now)s and updated_at <= {_CUT_OFF} and {_NO_OPEN_ESCALATION}"
+_DUE = f"deletes_at <= %(now)s and updated_at <= {_CUT_OFF} and {_NOT_WITH_STAFF}"
 
 _FORGET_TURNS = f"delete from helpdesk.turns where day < {_CUT_OFF} and question_id is null"
 

@@ -182,12 +182,10 @@ async def test_one_bad_alert_holds_up_no_other(paid, person, on_call, resend, se
     assert (await upkeep.run(services, 60))["alerts_sent"] == 1
 
 
-async def test_one_reminder_and_none_once_acknowledged(
-    paid, person, on_call, resend, escalate, services, clock
-):
+async def test_one_reminder_and_none_once_answered(paid, person, on_call, resend, escalate, services, clock):
     await escalate(paid)
     answered = await escalate(await person(plan="paid"))
-    await on_call.post(f"{answered['path']}/acknowledge")
+    await on_call.post(f"{answered['path']}/reply", {"message": "Here I am"})
     for minutes, reminders in ((59, 0), (2, 1), (600, 1)):
         clock.advance(minutes=minutes)
         await asyncio.gather(upkeep.run(services, 60), upkeep.run(services, 60))

@@ -33,7 +33,7 @@ function answerCard(answer) {
       ],
       read,
     ),
-    iconButton(CROSS, say("news.dismiss"), seen),
+    iconButton(CROSS, say("dismiss"), seen),
   );
 }
 
