@@ -29,7 +29,11 @@ language plpgsql stable as $$
 begin
     return (
         select coalesce(jsonb_agg(jsonb_build_object(
-            'role', role, 'content', content, 'answered', answered, 'suggestions', suggestions
+            'role', role, 'content', content, 'answered', answered, 'suggestions', suggestions,
+            'chosen_for', (
+                select question.content from helpdesk.taken_choices taken
+                join helpdesk.messages question on question.id = taken.question_id where taken.reply_id = recent.id
+            )
         ) order by position), '[]')
         from (
             select *, row_number() over (order by position desc) as age from helpdesk.messages m

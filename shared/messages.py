@@ -12,6 +12,8 @@ from shared.models import Model, Text
 Classification = Literal["informational", "guidance", "urgent"]
 Tier = Literal[1, 2, 3]
 
+NO_CHOICE = "none"
+
 
 class Source(Model):
     id: str
@@ -27,6 +29,12 @@ class Source(Model):
     other_region: bool = Field(False, description="The rule is not that of the member's own region.")
     valid_from: date | None = None
     details: dict[str, str] = {}
+
+
+class Choice(Model):
+    id: str
+    label: str = Field(description="The article's title, and after ` › ` the heading. Plain text.")
+    preview: str = Field(description="The line that matches the question. Plain text.")
 
 
 class Feedback(Model):
@@ -46,6 +54,8 @@ class Message(Model):
     tier: Tier | None = None
     sources: list[Source] = []
     suggestions: list[str] = []
+    choices: list[Choice] = Field([], description="On a reply that was unsure: the passages that it offered.")
+    choice: str | None = Field(None, description="On the reply to a choice: its id, or `none`.")
     author: str | None = Field(None, description="On a staff reply: the name of whoever wrote it.")
     feedback: Feedback | None = Field(None, description="On an answer: what the member said of it.")
 

@@ -1,11 +1,12 @@
 """From a question to the best answer that the tier allows."""
 
 import asyncio
+from dataclasses import replace
 
 from shared import log, search
 from shared.ai import tiers
 from shared.chat import embedding
-from shared.chat.answer import Answer, source_of
+from shared.chat.answer import Answer, Quotation
 from shared.chat.context import Turn
 from shared.chat.embedding import Attempt
 from shared.chat.gate import Gate, forced_leave
@@ -55,15 +56,13 @@ async def answer(turn: Turn, gate: Gate, early: asyncio.Task[Attempt] | None) ->
             version = turn.entry.knowledge_version
             return await search.search(turn.services, query, turn.scope, vectors, version=version)
 
-    asked = turn.query
-    found = await find(asked, early)
+    first = found = await find(turn.query, early)
     if gate.leave["generation"] == "wait":
-        return _quoted(turn, asked, found, gate.tier)
+        return _quoted(turn, found, gate.tier)
 
     async def find_again(restated: str) -> Found:
-        nonlocal asked, found
-        asked = Query(restated, language_of(turn.services.desk, restated))
-        found = await find(asked)
+        nonlocal found
+        found = await find(Query(restated, language_of(turn.services.desk, restated)))
         return found
 
     writer = Writer(turn, gate, find_again)
@@ -73,7 +72,11 @@ async def answer(turn: Turn, gate: Gate, early: asyncio.Task[Attempt] | None) ->
         turn.responded = writer.responded
     elif writer.outage:
         health = await tiers.failed(turn.services, "generation", health, writer.outage)
-    return written or _quoted(turn, asked, found, health.tier(turn.services.now().timestamp()))
+    if written is None:
+        return _quoted(turn, found, health.tier(turn.services.now().timestamp()))
+    if written.text or written.small_talk or turn.urgent:
+        return written
+    return written.offering(found.choices or first.choices)
 
 
 async def look_up(services: Services, query: Query, scope: Scope) -> Found:
@@ -81,18 +84,20 @@ async def look_up(services: Services, query: Query, scope: Scope) -> Found:
     return await search.search(services, query, scope, await embedding.unless_resting(services, query))
 
 
-def _quoted(turn: Turn, asked: Query, found: Found, tier: Tier) -> Answer:
-    answer = Answer(
-        classification=turn.intent.classification, tier=3 if tier == 3 else 2, on_topic=found.on_topic
-    )
-    # Words alone cannot tell "end my life" from "life membership", so bad news is met with no quote.
-    only_tells = turn.urgent and "?" not in turn.text
-    if found.answerable and found.results and not only_tells:
-        quote = search.quote(turn.services.desk, asked, found)
-        answer.text, answer.sources = quote.text, [source_of(quote.result, quote.text)]
-        answer.quoted = answer.on_topic = True
+def from_search(found: Found, language: str) -> Answer:
+    """The answer when search is sure, choices when it is not, and neither when nothing is near."""
+    answer = Answer(on_topic=found.on_topic)
+    if found.answer:
+        answer = answer.quoting([*map(Quotation.of, found.answer)])
     if answer.on_topic:
-        answer.suggestions = search.suggestions(
-            found, turn.language, {source.id for source in answer.sources}
-        )
+        answer.suggestions = search.suggestions(found, language, {source.id for source in answer.sources})
+    return answer if found.answer else answer.offering(found.choices)
+
+
+def _quoted(turn: Turn, found: Found, tier: Tier) -> Answer:
+    # Words alone cannot tell "end my life" from "life membership", so bad news is met with no guess.
+    if turn.urgent:
+        found = replace(found, answer=found.answer if "?" in turn.text else [], choices=[])
+    answer = from_search(found, turn.language)
+    answer.classification, answer.tier = turn.intent.classification, 3 if tier == 3 else 2
     return answer

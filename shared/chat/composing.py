@@ -1,9 +1,14 @@
 """The words around an answer: contacts, labels and notices, in the conversation's language."""
 
-from shared import contacts, markdown
-from shared.chat.answer import Answer
+from shared import contacts, markdown, wording
+from shared.chat import choices
+from shared.chat.answer import Answer, Quotation
 from shared.chat.context import Turn
 from shared.contacts import ShownContact
+from shared.desk import Desk
+from shared.messages import Source
+from shared.services import Services
+from shared.wording import Wording
 
 
 def all_contacts(turn: Turn) -> list[ShownContact]:
@@ -12,15 +17,31 @@ def all_contacts(turn: Turn) -> list[ShownContact]:
 
 def show(turn: Turn, answer: Answer) -> None:
     """Stream what there is so far."""
-    turn.stream.show(paragraphs(emergency(turn), _labelled(turn, answer)))
+    turn.stream.show(paragraphs(emergency(turn), _labelled(turn.services.desk, turn.say, answer)))
+
+
+def outcome(services: Services, language: str, answer: Answer) -> str:
+    """What a reply says to a question: the answer with its labels, the choices, or "I don't know"."""
+    say = wording.of(services.desk, language)
+    if answer.text:
+        return _labelled(services.desk, say, answer)
+    if answer.choices:
+        return _numbered(services.desk, say, answer.choices)
+    return _referral(services, say, "chat.not_covered")
 
 
 def for_question(turn: Turn, answer: Answer) -> str:
-    if answer.text:
-        return _labelled(turn, answer)
-    if turn.urgent:
+    if turn.urgent and not answer.text:
         return with_contacts(turn, "chat.urgent_alone")
-    return turn.say("chat.acknowledgement") if answer.small_talk else with_contacts(turn, "chat.not_covered")
+    if answer.small_talk and not answer.text:
+        return turn.say("chat.acknowledgement")
+    return outcome(turn.services, turn.language, answer)
+
+
+def for_pick(turn: Turn, pick: choices.Pick, answer: Answer) -> str:
+    if pick.choice is None:
+        return _referral(turn.services, turn.say, "chat.none_of_these")
+    return outcome(turn.services, turn.language, answer) if answer.text else turn.say("chat.choice_changed")
 
 
 def for_small_talk(turn: Turn) -> str:
@@ -61,15 +82,44 @@ def paragraphs(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def _labelled(turn: Turn, answer: Answer) -> str:
+def _referral(services: Services, say: Wording, key: str) -> str:
+    """The ordinary contacts. Nothing suggests an emergency, so those for one follow in a quiet line."""
+    every = contacts.shown(contacts.known(services), say.language)
+    ordinary = contacts.as_list([contact for contact in every if not contact.emergency])
+    lines = contacts.as_list([contact for contact in every if contact.emergency]).splitlines()
+    quiet = " · ".join(line.removeprefix("- ") for line in lines)
+    return paragraphs(say(key), ordinary, quiet and f"*{say('chat.in_an_emergency', contacts=quiet)}*")
+
+
+def _numbered(desk: Desk, say: Wording, offered: list[Quotation]) -> str:
+    """For a client that shows only text. The chat puts buttons in place of the list and the line after it."""
+    items = []
+    for number, each in enumerate(offered, 1):
+        label, preview = map(markdown.escape, (choices.label(desk, each), choices.preview(each)))
+        items.append(f"{number}. **{label}**: {preview}" if preview else f"{number}. **{label}**")
+    lead = say("chat.choices" if len(offered) > 1 else "chat.one_choice")
+    return paragraphs(lead, "\n".join(items), say("chat.choose_by_number"))
+
+
+def _labelled(desk: Desk, say: Wording, answer: Answer) -> str:
     if not answer.text:
         return ""
-    labels = []
-    regions = turn.services.desk.regions
-    if elsewhere := {source.region or "" for source in answer.sources if source.other_region}:
-        names = ", ".join(sorted(regions[key].name if key in regions else key for key in elsewhere))
-        labels.append(turn.say("chat.other_region", region=markdown.escape(names)))
-    if answer.quoted and (language := answer.sources[0].language) != turn.language:
-        name = turn.say.tables["languages"].get(language, language)
-        labels.append(turn.say("chat.quote_in_other_language", language=name))
-    return paragraphs(*labels, answer.text)
+    body = [_quotation(say, each) for each in answer.quotations] or [answer.text]
+    return paragraphs(_other_region(desk, say, answer.sources), *body)
+
+
+def _other_region(desk: Desk, say: Wording, sources: list[Source]) -> str:
+    elsewhere = {source.region or "" for source in sources if source.other_region}
+    names = ", ".join(sorted(desk.regions[key].name if key in desk.regions else key for key in elsewhere))
+    return say("chat.other_region", region=markdown.escape(names)) if elsewhere else ""
+
+
+def _quotation(say: Wording, quotation: Quotation) -> str:
+    language = quotation.source.language
+    name = say.tables["languages"].get(language, language)
+    return paragraphs(
+        say("chat.quote_in_other_language", language=name) if language != say.language else "",
+        quotation.source.passage,
+        f"*{say('chat.quote_continues')}*" if quotation.continues else "",
+        quotation.dated and f"*{say('chat.quote_dated', date=markdown.escape(quotation.dated))}*",
+    )

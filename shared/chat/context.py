@@ -11,6 +11,7 @@ from shared import contacts, wording
 from shared.ai.prompt import Tokens
 from shared.auth import Caller
 from shared.chat import cache, digest
+from shared.chat.choices import Pick
 from shared.chat.reply import Question
 from shared.chat.stream import Stream
 from shared.knowledge.article import Scope
@@ -28,6 +29,7 @@ class Earlier(Model):
     content: str
     answered: bool | None
     suggestions: list[str]
+    chosen_for: str | None = None  # The question that this passage was chosen as the answer to.
 
 
 class Approved(Model):
@@ -72,6 +74,7 @@ class Turn:
     stream: Stream
     urgent: bool  # The model may raise this, never lower it.
     entry: Entry = field(init=False)
+    pick: Pick | None = None  # The message takes a choice, or turns them down.
     responded: str | None = None  # The model that did, if any.
     drafted: tuple[dict[str, Any], Sequence[Result]] | None = None  # Its whole reply, and what it was shown.
     tokens: Tokens = field(default_factory=dict)
@@ -105,12 +108,14 @@ class Turn:
 
     @cached_property
     def query(self) -> Query:
-        # "I don't know" and the contacts say nothing of the subject.
-        history = [
-            ("user" if earlier.role == "user" else "assistant", earlier.content)
-            for earlier in self.entry.history
-            if earlier.answered is not False
-        ]
+        history: list[tuple[str, str]] = []
+        for earlier in self.entry.history:
+            # A member may go back to an earlier question's choices, and that makes it the subject again.
+            if earlier.chosen_for and history[-1:] != [("user", earlier.chosen_for)]:
+                history.append(("user", earlier.chosen_for))
+            # "I don't know", the contacts and choices that were only offered say nothing of the subject.
+            if earlier.answered is not False:
+                history.append(("user" if earlier.role == "user" else "assistant", earlier.content))
         return Query(self.text, self.language, history)
 
     @cached_property

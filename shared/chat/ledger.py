@@ -108,6 +108,10 @@ async def mark_urgent(turn: Turn) -> None:
     )
 
 
+def _kind(turn: Turn) -> str:
+    return "command" if turn.pick else turn.wish.kind or _KINDS.get(turn.intent.kind, "small_talk")
+
+
 async def _begin(turn: Turn) -> None:
     services, now = turn.services, turn.services.now()
     limits = services.desk.limits
@@ -126,7 +130,7 @@ async def _begin(turn: Turn) -> None:
                 "key": turn.key,
                 "text": turn.text,
                 "digest": turn.digest,
-                "kind": turn.wish.kind or _KINDS.get(turn.intent.kind, "small_talk"),
+                "kind": _kind(turn),
                 "classification": turn.intent.classification,
                 "language": turn.intent.language or turn.question.language,
                 "address": turn.address,
@@ -139,6 +143,9 @@ async def _begin(turn: Turn) -> None:
     if result["outcome"] in ("not_found", "key_reused"):
         await burst.check(services, turn.caller.id)
         raise NotFound if result["outcome"] == "not_found" else Problem(409, "key_reused")
+    # Two choices can have one label, so the same text does not show that this is the same message.
+    if turn.question.choice and turn.pick and result["reply"] and result["reply"]["choice"] != turn.pick.id:
+        raise Problem(409, "key_reused")
     contacts.remember(services, result["contacts"])
     turn.entry = Entry(**result)
     # A desk may have dropped a language since the conversation began.

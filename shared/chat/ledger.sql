@@ -130,12 +130,16 @@ begin
         elsif conversation.id is not null then
             insert into helpdesk.messages (
                 conversation_id, role, created_at, question_id,
-                content, language, classification, answered, on_topic, quoted, tier, sources, suggestions
+                content, language, classification, answered, on_topic, quoted, tier, sources, suggestions, choices, choice
             )
             select conversation.id, 'assistant', _now, turn.question_id,
-                   content, language, classification, answered, on_topic, quoted, tier, sources, suggestions
+                   content, language, classification, answered, on_topic, quoted, tier, sources, suggestions,
+                   coalesce(choices, '[]'), choice
             from jsonb_populate_record(null::helpdesk.messages, _reply)
             returning * into reply;
+            if reply.choice is not null then
+                perform helpdesk.record_choice(reply, (_reply->>'offered_for')::uuid, _reply->'quotations'->0);
+            end if;
             if conversation.title is null and _title is not null then
                 update helpdesk.conversations set title = _title where id = conversation.id returning * into conversation;
             end if;

@@ -18,4 +18,4 @@ def earned(turn: Turn, answer: Answer | None) -> int:
         return 1
     if any(digest.of(offered) == turn.digest for earlier in entry.history for offered in earlier.suggestions):
         return 2
-    return 3 if answer.text else 5
+    return 3 if answer.text or answer.choices else 5

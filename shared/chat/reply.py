@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import Field
 
 from shared.contacts import ShownContact
-from shared.messages import Classification, Source, Tier
+from shared.messages import Choice, Classification, Source, Tier
 from shared.models import FilledText, Language, Model
 from shared.quota import RateLimit
 
@@ -18,6 +18,11 @@ class Question(Model):
     conversation_id: UUID
     message: Annotated[FilledText, Field(max_length=MAX_CHARACTERS)]
     language: Language | None = Field(default=None, description="Switches the conversation to this language.")
+    choice: Annotated[FilledText, Field(max_length=64)] | None = Field(
+        default=None,
+        description="The id of a choice offered in this conversation, with its label as `message`; "
+        "or `none` for none of the latest ones. It is free.",
+    )
 
 
 class Reply(Model):
@@ -27,11 +32,13 @@ class Reply(Model):
     language: str
     created_at: datetime
     classification: Classification
-    answered: bool = Field(description="False when the documents do not cover the question.")
+    answered: bool = Field(description="False when the desk has no answer, or only `choices`.")
     quoted: bool = Field(False, description="The answer is an article's own words.")
     tier: Tier
     sources: list[Source] = []
     suggestions: list[str] = []
+    choices: list[Choice] = Field([], description="Up to three passages that may answer the question.")
+    choice: str | None = Field(None, description="On the reply to a choice: its id, or `none`.")
     contacts: list[ShownContact] = Field([], description="Given when urgent or not answered.")
     can_escalate: bool = False
     with_staff: bool = Field(False, description="A person has the conversation: `content` is only a receipt.")

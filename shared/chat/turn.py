@@ -3,19 +3,20 @@
 import asyncio
 import textwrap
 
-from shared import burst, log
+from shared import burst, conversations, log
 from shared.ai import tiers
 from shared.auth import Caller
-from shared.chat import answering, attachments, cache, composing, gate, ledger, outcomes, points
+from shared.chat import answering, attachments, cache, choices, composing, gate, ledger, outcomes, points
 from shared.chat.answer import Answer
 from shared.chat.context import Turn
 from shared.chat.gate import Gate
 from shared.chat.reply import Question, Reply
 from shared.chat.stream import Emit, Stream
-from shared.errors import DatabaseDown, NotFound
+from shared.errors import DatabaseDown, NotFound, Problem
 from shared.handover import notify
 from shared.language import intent as intents
 from shared.language.detect import language_of
+from shared.language.intent import Intent
 from shared.services import Services
 
 _TITLE_CHARACTERS = 40
@@ -34,6 +35,7 @@ async def take(
     urgent = intent.classification == "urgent"
     turn = Turn(services, caller, question, key, address, intent, language, Stream(emit), urgent)
     try:
+        await _read_pick(turn)
         await ledger.begin(turn)
         try:
             return await _carry_out(turn)
@@ -47,6 +49,20 @@ async def take(
         log.note(tokens=turn.tokens)
 
 
+async def _read_pick(turn: Turn) -> None:
+    pick = await choices.picked(turn.services, turn.caller.id, turn.question)
+    is_label = pick and pick.choice and pick.choice.label == turn.text
+    # A label is the desk's own words and no call for help. Any other urgent text is read as it stands.
+    if turn.urgent and not is_label:
+        return
+    if pick:
+        turn.pick, turn.urgent, turn.intent = pick, False, Intent("question", "informational")
+    elif turn.question.choice:
+        await burst.check(turn.services, turn.caller.id)
+        await conversations.language(turn.services, turn.caller.id, turn.question.conversation_id)
+        raise Problem(400, "unknown_choice")
+
+
 async def _carry_out(turn: Turn) -> Reply:
     embedding = answering.embed_early(turn)
     try:
@@ -57,7 +73,9 @@ async def _carry_out(turn: Turn) -> Reply:
             raise burst.TooFast if passed.too_fast else await outcomes.over_quota(turn)
         if turn.entry.outcome == "over_quota":
             raise await outcomes.over_quota(turn)
-        if turn.entry.outcome == "begun":
+        if turn.entry.outcome == "begun" and turn.pick:
+            await _save_pick(turn, passed, turn.pick)
+        elif turn.entry.outcome == "begun":
             composing.show(turn, Answer())
             # Staff hear of an emergency while the answer is being found, not after.
             alerted, answer = await asyncio.gather(
@@ -98,6 +116,7 @@ async def _save(turn: Turn, passed: Gate, answer: Answer | None, alerted: bool) 
         "language": turn.language,
         "answered": bool(answer.text) if answer and not answer.small_talk else None,
         "suggestions": note.suggestions or said.suggestions,
+        "choices": [each.model_dump(mode="json") for each in choices.offer(services.desk, said.choices)],
         "content": composing.paragraphs(
             composing.emergency(turn), body, note.text, outcomes.alert_note(turn, alerted)
         ),
@@ -119,6 +138,20 @@ async def _save(turn: Turn, passed: Gate, answer: Answer | None, alerted: bool) 
         raise
     finally:
         await in_redis
+
+
+async def _save_pick(turn: Turn, passed: Gate, pick: choices.Pick) -> None:
+    """It calls no model, costs nothing and earns no points: the question has already counted."""
+    answer = await choices.answer(turn.services, pick, turn.scope)
+    reply = answer.model_dump(mode="json") | {
+        "language": turn.language,
+        "answered": bool(answer.text),
+        "content": composing.for_pick(turn, pick, answer),
+        "tier": passed.tier,
+        "choice": pick.id,
+        "offered_for": str(pick.question_id),
+    }
+    await ledger.finish(turn, reply, None, 0)
 
 
 def _title(text: str) -> str:

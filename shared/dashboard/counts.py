@@ -19,8 +19,16 @@ _SETTLING = timedelta(minutes=15)  # A turn that began before midnight has ended
 _COUNT = f"""
 select day, (
     with replies as materialized (
-        select language, tier, answered, case when answered then sources || '[]' end as sources
-        from helpdesk.messages where created_at >= opens and created_at < closes and answered is not null
+        -- A question and the choice that answered it count as one.
+        select language, tier, answered or chosen is not null as answered,
+            choices <> '[]' as offered, chosen is not null as chosen,
+            case when answered then sources || '[]' else chosen end as sources
+        from helpdesk.messages m, lateral (select case when choices <> '[]' then (
+            select given.sources from helpdesk.helpful_choices() taken
+            join helpdesk.messages given on given.id = taken.reply_id
+            where taken.question_id = m.question_id order by given.position desc limit 1
+        ) end as chosen offset 0) latest
+        where created_at >= opens and created_at < closes and answered is not null and choice is null
     ), turns as materialized (
         select allowance, milliseconds, tokens from helpdesk.turns t where t.day = days.day
     ), used as (
@@ -29,6 +37,8 @@ select day, (
     ), counts (measure, key, value) as (
         select 'language', language, count(*) from replies group by 2
         union all select 'tier', tier::text, count(*) from replies where tier is not null group by 2
+        union all select 'choices', case when chosen then 'chosen' else 'left' end, count(*)
+            from replies where offered group by 2
         union all select 'category', coalesce(sources -> 0 ->> 'category', ''), count(*)
             from replies where answered group by 2
         union all select 'cited', id, count(*) from replies, lateral (

@@ -60,6 +60,8 @@ class Figures(Model):
     tokens_in: int
     tokens_out: int
     cost_usd: float | None = Field(description="Null if a model with no known price was used.")
+    offered: int = Field(description="Questions that got choices.")
+    chosen: int = Field(description="Those of them that a choice answered. They count as `answered`.")
 
 
 class DayFigures(Figures):
@@ -147,6 +149,8 @@ def _figures(counts: Counts) -> Row:
     return {
         "questions": counts["language"].total(),
         "answered": counts["category"].total(),
+        "offered": counts["choices"].total(),
+        "chosen": counts["choices"]["chosen"],
         "median_ms": counting.wait(counts, 0.5),
         "p95_ms": counting.wait(counts, 0.95),
         "tokens_in": counts["tokens_in"].total(),

@@ -25,9 +25,12 @@ _CHARACTERS = 1000
 LOCK = "select pg_advisory_xact_lock(hashtext('helpdesk.gap_questions')), set_config('jit', 'off', true)"
 
 _WITHDRAW = """
-delete from helpdesk.gap_questions g where reason = 'thumbs_down' and state = 'open' and not exists (
-    select from helpdesk.messages r join helpdesk.feedback f on f.message_id = r.id
-    where r.question_id = g.question_id and not f.helpful
+delete from helpdesk.gap_questions g where state = 'open' and (
+    reason = 'thumbs_down' and not exists (
+        select from helpdesk.messages r join helpdesk.feedback f on f.message_id = r.id
+        where r.question_id = g.question_id and not f.helpful
+    )
+    or question_id in (select question_id from helpdesk.helpful_choices())
 )
 """
 
@@ -38,6 +41,7 @@ with new as materialized (
     select r.question_id from helpdesk.feedback f join helpdesk.messages r on r.id = f.message_id
     where not f.helpful and r.answered and r.classification is distinct from 'urgent'
     except select question_id from helpdesk.gap_questions
+    except select question_id from helpdesk.helpful_choices()
 )
 insert into helpdesk.gap_questions
     (question_id, member_id, asked_at, reason, on_topic, digest, terms, gap_id, state)

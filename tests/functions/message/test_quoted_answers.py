@@ -34,7 +34,7 @@ async def test_a_quote_in_another_language_is_labelled(free):
 
 
 async def test_an_uncovered_question_gets_the_contacts_and_no_source_and_costs_one(free):
-    reply = await free.ask("Who won the chess world championship?")
+    reply = await free.ask("Which volcano erupted in Peru?")
     assert reply["content"].startswith("I don't know")
     assert "office@bma.example.org" in reply["content"]
     assert 'href="tel:112"' in reply["html"]
@@ -68,7 +68,7 @@ async def test_a_member_can_ask_for_the_other_language(free):
 
 async def test_side_paths_keep_a_conversations_mizo(free, limits):
     await free.start("lus")
-    assert (await free.ask("Who won the chess world championship?"))["content"].startswith("Ka hre lo")
+    assert (await free.ask("Which volcano erupted in Peru?"))["content"].startswith("Ka hre lo")
     assert "a ruak" in (await free.send(" ")).json()["error"]["message"]
     limits(free_per_day=1)
     assert "i hmang zo ta" in (await free.send(FEES)).json()["error"]["message"]

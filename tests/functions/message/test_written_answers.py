@@ -51,7 +51,7 @@ async def test_the_small_model_writes_a_cited_answer(gemini, free):
 async def test_in_tier_one_the_model_decides_what_is_not_covered(gemini, free):
     gemini.script = [says("Perhaps ₹900.", answered=False)]
     reply = await free.ask(FEES)
-    assert reply["content"].startswith("I don't know")
+    assert reply["content"].startswith("I am not sure")
     assert (reply["answered"], reply["sources"], reply["tier"]) == (False, [], 1)
 
 

@@ -31,7 +31,12 @@ export function panels({ first, last, time_zone, total, days, languages, tiers, 
         number(total.questions),
         `${number(Math.round((10 * total.questions) / days.length) / 10)} a day`,
       ),
-      tile("Answered", percent(total.answered / total.questions), `${number(missed(total))} not covered`),
+      tile(
+        "Answered",
+        percent(total.answered / total.questions),
+        `${number(missed(total))} not covered` +
+          (total.offered ? `; a choice answered ${number(total.chosen)} of ${number(total.offered)} unsure` : ""),
+      ),
       tile("Thumbs up", percent(total.thumbs_up / thumbs), `of ${count(thumbs, "rating")}`),
       tile(
         "Escalations",
