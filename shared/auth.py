@@ -12,14 +12,15 @@ from uuid import UUID
 
 import jwt
 
-from shared.errors import Problem
+from shared.errors import NotFound, Problem
 from shared.services import Services
 from shared.settings import Settings
 
 _GUEST_ISSUER = "helpdesk-guests"
 _GUEST_SESSION = timedelta(days=30)
 # Supabase's names for the ways of signing in that go through the mailbox.
-_BY_MAILBOX = ("otp", "magiclink", "invite", "recovery", "email/signup")
+_BY_MAILBOX = ("magiclink", "invite", "recovery", "email/signup")
+_BY_CODE = "otp"  # Sent by e-mail or by SMS: the token does not say which.
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,14 @@ def guests_allowed(services: Services) -> bool:
 def guest_token(services: Services, guest: UUID) -> str:
     claims = {"iss": _GUEST_ISSUER, "aud": "guest", "sub": str(guest), "exp": services.now() + _GUEST_SESSION}
     return jwt.encode(claims, services.settings.helpdesk_secret, "HS256")
+
+
+def guest_id(services: Services, token: str) -> UUID:
+    """Whose guest token this is. It is not the caller's own sign-in, so a bad one is no 401."""
+    try:
+        return _guest(services, token).id
+    except (jwt.PyJWTError, ValueError, SignedOut):
+        raise NotFound from None
 
 
 def address_hash(services: Services, headers: Mapping[str, str]) -> str:
@@ -98,10 +107,12 @@ async def _member(settings: Settings, token: str, algorithm: Any) -> Caller:
     claims = _claims(token, key, algorithm, settings.issuer, "authenticated")
     if claims.get("is_anonymous"):  # Each anonymous sign-in would bring a fresh quota.
         raise SignedOut
-    proven = any(
-        isinstance(way, dict) and way.get("method") in _BY_MAILBOX for way in claims.get("amr") or ()
-    )
-    return Caller(UUID(claims["sub"]), claims.get("email") or None, proven)
+    return Caller(UUID(claims["sub"]), claims.get("email") or None, _proves_mailbox(claims))
+
+
+def _proves_mailbox(claims: dict[str, Any]) -> bool:
+    proofs = _BY_MAILBOX if claims.get("phone") else (*_BY_MAILBOX, _BY_CODE)
+    return any(isinstance(way, dict) and way.get("method") in proofs for way in claims.get("amr") or ())
 
 
 def _claims(token: str, key: str | jwt.PyJWK, algorithm: str, issuer: str, audience: str) -> dict[str, Any]:

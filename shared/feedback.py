@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from shared.errors import NotFound
+from shared.errors import NotFound, Problem
 from shared.messages import Feedback, Source
 from shared.models import Model
 from shared.paging import Paging
@@ -91,9 +91,14 @@ async def page(services: Services, wanted: Filter) -> Page:
     )
 
 
-async def mark_reviewed(services: Services, id: UUID) -> None:
-    if not await services.db.run(
-        "update helpdesk.feedback set reviewed_at = coalesce(reviewed_at, %s) where id = %s",
-        (services.now(), id),
+async def mark_reviewed(services: Services, id: UUID, seen: datetime | None) -> None:
+    """`seen` is the `created_at` of what the reviewer read, which every change by the member renews."""
+    if await services.db.run(
+        """update helpdesk.feedback set reviewed_at = coalesce(reviewed_at, %s)
+           where id = %s and created_at = coalesce(%s, created_at)""",
+        (services.now(), id, seen),
     ):
-        raise NotFound
+        return
+    if await services.db.value("select true from helpdesk.feedback where id = %s", (id,)):
+        raise Problem(409, "changed", "The member has changed this since. Read it again.")
+    raise NotFound

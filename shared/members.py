@@ -8,7 +8,7 @@ from psycopg.types.json import Jsonb
 from pydantic import AfterValidator, Field
 
 from shared.auth import Caller
-from shared.errors import Invalid, NotFound
+from shared.errors import Invalid, NotFound, Problem
 from shared.knowledge.article import Scope
 from shared.models import Model, Text
 from shared.services import Services
@@ -119,6 +119,39 @@ async def find(services: Services, id_or_email: str) -> UUID:
     if found is None:
         raise NotFound(f"There is no member {id_or_email}.")
     return found
+
+
+async def listed_at(services: Services, email: str | None) -> Entry | None:
+    row = await services.db.one(
+        """select m.id, m.email, m.name, m.plan, m.paid_until, m.region, s.role, s.whatsapp
+           from helpdesk.members m left join helpdesk.staff s on s.member_id = m.id
+           where m.id = helpdesk.member_at(%s)""",
+        (email,),
+    )
+    return Entry.model_construct(**row) if row else None
+
+
+def losses(listed: Entry, added: Entry) -> list[str]:
+    """What adding somebody would replace of the member who has that address. A longer plan loses nothing."""
+    given = added.model_dump(exclude_unset=True)
+    lost = [
+        name
+        for name in ("name", "region", "role", "whatsapp")
+        if (old := getattr(listed, name)) and name in given and str(given[name]).casefold() != old.casefold()
+    ]
+    after = listed.model_copy(update=given)
+    shorter = after.plan == "free" or (after.paid_until or date.max) < (listed.paid_until or date.max)
+    return [*lost, "plan"] if listed.plan == "paid" and shorter else lost
+
+
+class AlreadyListed(Problem):
+    def __init__(self, listed: Entry, lost: list[str], remedy: str) -> None:
+        who = listed.name or "a member"
+        message = (
+            f"{listed.email} is already listed, as {who}. This would replace their {' and '.join(lost)}."
+        )
+        super().__init__(409, "already_listed", f"{message} {remedy}")
+        self.extra["id"] = listed.id
 
 
 async def save(services: Services, *entries: Entry) -> list[UUID]:

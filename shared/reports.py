@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import AfterValidator, Field
 
 from shared.errors import NotFound, Problem
+from shared.language import personal_details
 from shared.language.text import words
 from shared.letters.letter import Letter, one_line
 from shared.members import Member
@@ -33,8 +34,11 @@ _FEED = """
 """
 
 
-class Share(Model):
+class Summary(Model):
     summary: Annotated[Text, AfterValidator(one_line), Field(min_length=1, max_length=300)]
+
+
+class Share(Summary):
     latitude: Annotated[_Rounded, Field(ge=-90, le=90)]
     longitude: Annotated[_Rounded, Field(ge=-180, le=180)]
     consent: Literal[True] = Field(description="The member agrees that this becomes public.")
@@ -87,6 +91,7 @@ async def share(
     """A changed report waits for approval again; the same one sent twice stays as it is."""
     if _names_sender(shared.summary, member, letter):
         raise Problem(400, "report_names_you")
+    _refuse_personal_details(shared.summary)
     await services.db.run(
         """insert into helpdesk.reports as r (conversation_id, summary, latitude, longitude, consented_at)
            select conversation_id, %(summary)s, %(latitude)s, %(longitude)s, %(now)s
@@ -101,6 +106,17 @@ async def share(
     if report := await of_conversation(services, conversation_id):
         return report
     raise NotFound
+
+
+async def reword(services: Services, id: UUID, summary: str) -> Report:
+    """It gets a new id, so that nobody approves it on the strength of the words it had before."""
+    _refuse_personal_details(summary)
+    return await _change(services, id, "id = gen_random_uuid(), summary = %s", summary)
+
+
+def _refuse_personal_details(summary: str) -> None:
+    if found := personal_details.find(summary):
+        raise Problem(400, "report_personal", found=found)
 
 
 def _names_sender(summary: str, member: Member, letter: Letter) -> bool:
@@ -133,11 +149,15 @@ async def page(services: Services, wanted: ReportFilter) -> ReportPage:
 
 
 async def decide(services: Services, id: UUID, status: Status) -> Report:
+    return await _change(services, id, "status = %s", status)
+
+
+async def _change(services: Services, id: UUID, assignment: str, value: str) -> Report:
     row = await services.db.one(
-        f"update helpdesk.reports set status = %s where id = %s returning {_REPORT}", (status, id)
+        f"update helpdesk.reports set {assignment} where id = %s returning {_REPORT}", (value, id)
     )
     if row is None:
-        raise NotFound("That report has been changed or withdrawn by its owner.")
+        raise NotFound("That report has been changed or withdrawn.")
     return Report(**row)
 
 

@@ -47,6 +47,7 @@ ROUTES = [
     Route("GET", "/chat/conversations/{id}", "conversations", "member", "read_conversation"),
     Route("DELETE", "/chat/conversations/{id}", "conversations", "member", "delete_conversation"),
     Route("GET", "/chat/me", "conversations", "member", "read_me"),
+    Route("POST", "/chat/guest", "conversations", "member", "adopt_guest"),
     Route("POST", "/chat/conversations/{id}/resume", "conversations", "member", "resume_assistant"),
     Route("PUT", "/chat/messages/{id}/feedback", "conversations", "member", "give_feedback"),
     Route("GET", "/chat/answers", "conversations", "member", "list_new_answers"),
@@ -131,6 +132,7 @@ ROUTES = [
     Route("GET", "/admin/dashboard.csv", "admin", "admin", "export_dashboard", gives="text/csv"),
     Route("GET", "/admin/conversations/{id}/attachments", "admin", "staff", "inspect_attachments"),
     Route("GET", "/admin/reports", "admin", "admin", "list_reports"),
+    Route("PATCH", "/admin/reports/{id}", "admin", "admin", "reword_report"),
     Route("POST", "/admin/reports/{id}/approve", "admin", "admin", "approve_report"),
     Route("POST", "/admin/reports/{id}/reject", "admin", "admin", "reject_report"),
     # Scheduled.

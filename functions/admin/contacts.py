@@ -11,11 +11,15 @@ from shared.models import Model
 
 class Contacts(Model):
     contacts: list[Contact] = Field(min_length=1, max_length=20)
+    version: str | None = Field(
+        None, description="Send it back: a list that has changed since is not replaced."
+    )
 
 
 async def read_contacts(call: Call) -> Contacts:
     """Read the contacts that members are given, in every language."""
-    return Contacts.model_construct(contacts=await contacts.read(call.services))
+    listed = await contacts.read(call.services)
+    return Contacts.model_construct(contacts=listed, version=contacts.version(listed))
 
 
 async def save_contacts(call: Call, body: Contacts) -> Contacts:
@@ -25,5 +29,5 @@ async def save_contacts(call: Call, body: Contacts) -> Contacts:
             raise Invalid(f"Contact {number} needs a name of one line and at most 100 characters.")
         if not (contact.phone or contact.email or contact.url):
             raise Invalid(f"Contact {number} needs a phone number, an e-mail address or a link.")
-    await contacts.save(call.services, body.contacts)
+    await contacts.save(call.services, body.contacts, body.version)
     return await read_contacts(call)

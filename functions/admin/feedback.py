@@ -2,8 +2,17 @@
 
 from uuid import UUID
 
+from pydantic import AwareDatetime, Field
+
 from shared import feedback
 from shared.http import Call
+from shared.models import Model
+
+
+class Review(Model):
+    created_at: AwareDatetime | None = Field(
+        None, description="As listed. Feedback changed since is refused."
+    )
 
 
 async def list_feedback(call: Call, query: feedback.Filter) -> feedback.Page:
@@ -11,6 +20,6 @@ async def list_feedback(call: Call, query: feedback.Filter) -> feedback.Page:
     return await feedback.page(call.services, query)
 
 
-async def review_feedback(call: Call, id: UUID) -> None:
+async def review_feedback(call: Call, id: UUID, body: Review) -> None:
     """Mark a piece of feedback as reviewed."""
-    await feedback.mark_reviewed(call.services, id)
+    await feedback.mark_reviewed(call.services, id, body.created_at)

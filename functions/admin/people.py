@@ -21,6 +21,10 @@ class MemberPage(Model):
     next_offset: int | None
 
 
+class MemberForm(members.Membership):
+    new: bool = Field(False, description="Refuse to replace anything of a member who has this address.")
+
+
 class Saved(Model):
     id: UUID
 
@@ -41,12 +45,14 @@ async def list_members(call: Call, query: MemberFilter) -> MemberPage:
     )
 
 
-async def save_member(call: Call, body: members.Membership) -> Saved:
-    """Add a member, or change one's plan."""
-    known = await staff.identify(call.services, body.id, body.email)
-    entry = members.Entry(id=known, **body.model_dump(exclude_unset=True, exclude={"id"}))
-    [id] = await members.save(call.services, entry)
-    return Saved(id=id)
+async def save_member(call: Call, body: MemberForm) -> Saved:
+    """Add a member, or change one's plan. Changing their name or address takes their `id`."""
+    entry = members.Entry(**body.model_dump(exclude_unset=True, exclude={"new"}))
+    if not body.id and (listed := await members.listed_at(call.services, body.email)):
+        lost = members.losses(listed, entry)
+        if "name" in lost or (body.new and lost):
+            raise members.AlreadyListed(listed, lost, "Find them in the list, and change them there.")
+    return Saved(id=await staff.save_membership(call.services, entry))
 
 
 async def erase_member(call: Call, id: UUID) -> None:

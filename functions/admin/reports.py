@@ -31,6 +31,12 @@ async def reject_report(call: Call, id: UUID) -> reports.Report:
     return await reports.decide(call.services, id, "rejected")
 
 
+async def reword_report(call: Call, id: UUID, body: reports.Summary) -> reports.Report:
+    """Change a report's summary. It keeps its status, and gets a new id."""
+    _require_map(call)
+    return await reports.reword(call.services, id, body.summary)
+
+
 def _require_map(call: Call) -> None:
     if not call.services.desk.features.map:
         raise NotFound("This desk has no map.")

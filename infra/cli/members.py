@@ -28,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     adding = actions.add_parser("add", help="add a member, who need not have signed in yet")
     adding.add_argument("email")
-    adding.add_argument("--id", help="their Supabase user id, if they have one")
+    adding.add_argument(
+        "--id", help="their Supabase user id: a role is then that account's, however it signs in"
+    )
     adding.set_defaults(action=_add)
 
     setting = actions.add_parser("set", help="change a member's plan, expiry, role or details")
@@ -72,13 +74,18 @@ async def _list(services: Services, arguments: argparse.Namespace) -> None:
 
 
 async def _add(services: Services, arguments: argparse.Namespace) -> None:
-    await _save(services, _entry(arguments))
+    entry = _entry(arguments)
+    if (listed := await members.listed_at(services, entry.email)) and (lost := members.losses(listed, entry)):
+        raise members.AlreadyListed(listed, lost, "To do that, use `helpdesk members set`.")
+    await _save(services, entry)
 
 
 async def _set(services: Services, arguments: argparse.Namespace) -> None:
-    arguments.id = await members.find(services, arguments.member)
+    await members.find(services, arguments.member)
+    # Named as the operator named them, since a role that is given by address needs that mailbox.
+    setattr(arguments, "email" if "@" in arguments.member else "id", arguments.member)
     entry = _entry(arguments)
-    if entry.model_fields_set == {"id"}:
+    if len(entry.model_fields_set) == 1:
         raise Invalid("Say what to change, such as --plan paid. `helpdesk members set --help` lists them.")
     await _save(services, entry)
 

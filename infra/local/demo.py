@@ -18,9 +18,14 @@ from shared.errors import Invalid, Problem
 from shared.models import Model, explain
 from shared.services import Services
 
-Kind = Literal["free", "paid", "admin"]
+Kind = Literal["free", "paid", "volunteer", "admin"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-NAMES = {"free": "Demo Free Member", "paid": "Demo Paid Member", "admin": "Demo Admin"}
+NAMES = {
+    "free": "Demo Free Member",
+    "paid": "Demo Paid Member",
+    "volunteer": "Demo Volunteer",
+    "admin": "Demo Admin",
+}
 
 _SESSION = timedelta(days=30)
 _THIS_MACHINE = ("localhost", "127.0.0.1", "[::1]")
@@ -32,16 +37,19 @@ class SignIn(Model):
 
 
 async def token(services: Services, kind: Kind, id: UUID) -> str:
-    """Make the member `id` one of this kind, and sign them in."""
+    """Sign in the member `id`, who is made one of this kind if new. What staff changed since then stays."""
     settings = services.settings
     if not settings.helpdesk_demo:
         raise Invalid(
             "Demo members exist only where `helpdesk serve` made both the database and the signing key."
         )
     email = f"{kind}-{id.hex[:8]}@example.org"
-    entry = members.Entry(id=id, name=NAMES[kind], email=email, plan="free" if kind == "free" else "paid")
-    entry.role = "admin" if kind == "admin" else None
-    await members.save(services, entry)
+    if not await services.db.value("select name is not null from helpdesk.members where id = %s", (id,)):
+        entry = members.Entry(id=id, name=NAMES[kind], email=email, plan="free" if kind == "free" else "paid")
+        entry.role = kind if kind in ("volunteer", "admin") else None
+        await members.save(services, entry)
+    elif kind == "admin":  # The demo has no other way into the console.
+        await members.save(services, members.Entry(id=id, role=kind))
     claims = {"iss": settings.issuer, "aud": "authenticated", "role": "authenticated", "sub": str(id)}
     return jwt.encode(
         claims | {"email": email, "exp": services.now() + _SESSION}, settings.supabase_jwt_secret

@@ -49,10 +49,10 @@ def file(tmp_path):
 
 
 def phone_photo():
-    """Over a platform's 4.5 MB, and lying on its side."""
+    """Over the limit on an upload, and lying on its side."""
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
-    return picture(size=(3000, 2000), exif=exif).ljust(4_900_000, b"\0")
+    return picture(size=(3000, 2000), exif=exif).ljust(7_000_000, b"\0")
 
 
 async def add_photos(page, label, *files):
@@ -156,11 +156,15 @@ async def test_the_whole_walk_in_indonesian(file, gemini, visit, accessible, per
     await console.go_back()
     await expect(button(console, "Approve")).to_be_visible()
     await accessible(console)
+    await button(console, "Edit").click()
+    await console.get_by_label("Public summary").fill("Sampah <b>dibuang</b> ke sungai Contoh")
+    await button(console, "Save").click()
+    await expect(console.get_by_role("dialog")).to_have_count(0)
     await button(console, "Approve").click()
     await expect(console.get_by_text("Nothing is waiting")).to_be_visible()
 
     await public.reload()
-    await expect(public.locator(".report")).to_contain_text("Sampah <b>dibuang</b> ke sungai")
+    await expect(public.locator(".report")).to_contain_text("Sampah <b>dibuang</b> ke sungai Contoh")
     await expect(public.get_by_text("OpenStreetMap")).to_be_visible()
     assert "/15/26109/16950.png" in tiles
     await accessible(public)
@@ -204,14 +208,26 @@ async def test_a_photo_is_shrunk_and_a_failed_upload_can_be_retried(visit, acces
     assert (await attached(free))["photos"] == []
 
 
-async def test_a_guest_with_no_ai_fills_the_form_by_hand(visit):
+async def test_a_guest_with_no_ai_fills_the_form_by_hand_and_loses_no_typing(visit):
     page = await visit("/?language=en")
     await choose(page, "Write a letter")
+    await expect(page.get_by_role("dialog").locator("form button")).to_have_text(["I'll fill it in"])
     await button(page, "I'll fill it in").click()
     labels = ["Your name and address", "Subject", "Place", "What happened", "What you ask for"]
     for label, text in zip(labels, FIELDS.values(), strict=True):
         await page.get_by_label(label).fill(text)
+    await page.keyboard.press("Escape")
+    await expect(page.get_by_text("changes that are not saved")).to_be_visible()
+    await page.reload()
+    await page.locator(".letter-chip").click()
+    await button(page, "Edit").click()
+    await expect(page.get_by_label("What happened")).to_have_value(FIELDS["facts"])
     await button(page, "Save").click()
+    await expect(page.locator(".paper")).to_contain_text(FIELDS["facts"])
+    await button(page, "Edit").click()
+    await page.get_by_label("Place").fill("Second thoughts")
+    await button(page, "Cancel").click()
+    assert "Second thoughts" not in await page.evaluate("JSON.stringify(localStorage)")
 
     await page.evaluate("navigator.clipboard.writeText = () => Promise.reject(); 0")
     await button(page, "Copy for WhatsApp").click()

@@ -6,7 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests import desk
-from tests.browser.member import FEES, answers, button, choose, field, send
+from tests.browser.member import FEES, answers, ask, button, choose, field, send
 from tests.stand_ins.server import serving
 from tests.stand_ins.supabase import ANON_KEY, SupabaseStandIn, id_of
 
@@ -120,6 +120,37 @@ async def test_the_demo_signs_in_with_one_tap_in_either_language(visit, accessib
     await accessible(page)
     await button(page, "Fee pe member").click()
     await expect(page.get_by_text("30 zînga 30")).to_be_visible()
+
+
+@pytest.mark.settings(HELPDESK_DEMO="1")
+async def test_the_demo_has_a_volunteer_and_undoes_no_upgrade(visit, admin):
+    console = await visit("/admin")
+    await button(console, "Volunteer").click()
+    await expect(console.get_by_role("heading", name="Inbox")).to_be_visible()
+
+    page = await visit("/")
+    await button(page, "Free member").click()
+    await expect(page.get_by_text("5 of 5 messages left")).to_be_visible()
+    [member] = (await admin.get("/admin/members", search="Demo Free")).json()["members"]
+    await admin.post("/admin/members", {"id": member["id"], "plan": "paid"})
+    await choose(page, "Sign out")
+    await button(page, "Free member").click()
+    await expect(page.get_by_text("30 of 30 messages left")).to_be_visible()
+
+
+@pytest.mark.settings(HELPDESK_DESK="civic")
+async def test_a_guest_who_signs_in_carries_on_where_they_were(visit, samples, supabase):
+    page = await visit("/?language=en")
+    await ask(page, "What is the fine for dumping rubbish?")
+    await field(page).fill("And who")
+    await choose(page, "Sign in")
+    async with page.expect_navigation():
+        await sign_in(page, supabase)
+    await expect(answers(page)).to_have_count(1)
+    await expect(field(page)).to_have_value("And who")
+    await choose(page, "Sign out")
+    await expect(field(page)).to_have_value("")
+    await expect(answers(page)).to_have_count(0)
 
 
 async def test_with_no_way_to_sign_in_the_page_says_where_to_go(visit):

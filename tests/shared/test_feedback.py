@@ -32,3 +32,14 @@ async def test_only_ones_own_answers_take_feedback(free, paid):
     assert (await give(paid, answer, helpful=True)).status_code == 404
     assert (await give(free, (await free.messages())[0]["id"], helpful=True)).status_code == 404
     assert (await give(free, answer, correction="x" * 2001)).status_code == 400
+
+
+async def test_a_correction_that_came_after_the_list_was_read_is_not_marked_as_reviewed(free, admin):
+    answer = (await free.ask("Hello"))["message_id"]
+    await give(free, answer, helpful=False)
+    [seen] = await listed(admin, "to_review")
+    await give(free, answer, correction="The fee has changed")
+    path = f"/admin/feedback/{seen['id']}/review"
+    assert (await admin.post(path, {"created_at": seen["created_at"]})).status_code == 409
+    [latest] = await listed(admin, "to_review")
+    assert (await admin.post(path, {"created_at": latest["created_at"]})).status_code == 204

@@ -6,6 +6,7 @@ import pytest
 
 from shared.routes import ROUTES
 from tests import desk
+from tests.mailboxes import signed_in
 
 GUARDED = [
     route
@@ -60,8 +61,9 @@ async def test_two_admins_cannot_remove_each_other_at_once(admin, on_call, servi
     assert await services.db.value("select count(*) from helpdesk.staff where role = 'admin'") == 1
 
 
-async def test_appointing_a_member_keeps_their_plan_and_gives_the_role_at_once(admin, person):
-    member = await person(email="zara@example.org", plan="paid")
+async def test_appointing_a_member_keeps_their_plan_and_gives_the_role_at_once(admin, person, client):
+    listed = await person(email="zara@example.org", plan="paid")
+    member = signed_in(client, "zara@example.org", id=listed.id)
     appointment = {
         "name": "Zara",
         "email": "Zara@example.org",
@@ -114,3 +116,18 @@ async def test_an_address_in_a_host_table_earns_no_role(admin, free, services):
     )
     assert appointed.json()["awaited"]
     assert (await free.get("/admin/inbox")).status_code == 403
+
+
+async def test_contacts_from_an_older_tab_replace_nothing_and_an_emergency_number_always_stays(admin):
+    async def save(**body):
+        response = await admin.request("PUT", "/admin/contacts", json=body)
+        return response.json().get("error", {}).get("code")
+
+    older = (await admin.get("/admin/contacts")).json()
+    helpline = {"label": {"en": "Helpline"}, "phone": "080 1234", "emergency": True}
+    for _retry in range(2):
+        assert await save(contacts=[helpline], version=older["version"]) is None
+    assert await save(**older) == "changed"
+    assert await save(contacts=[helpline | {"emergency": False}]) == "last_emergency_contact"
+    [kept] = (await admin.get("/admin/contacts")).json()["contacts"]
+    assert (kept["phone"], kept["emergency"]) == ("080 1234", True)

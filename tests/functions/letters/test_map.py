@@ -1,5 +1,6 @@
 import pytest
 
+from tests.desk import Person
 from tests.letters import FIELDS, at, attached, refusal, share, upload, write
 
 pytestmark = pytest.mark.settings(HELPDESK_DESK="civic")
@@ -85,3 +86,40 @@ async def test_staff_can_take_it_off_the_map(writer, approved, admin, client):
 async def test_a_desk_without_a_map_has_no_feed(writer, client, switch_off):
     switch_off("map")
     assert ((await share(writer)).status_code, (await client.get("/map/reports")).status_code) == (404, 404)
+
+
+async def test_an_admin_can_reword_a_summary_and_nobody_can_put_a_number_in_it(
+    writer, approved, admin, client
+):
+    async def reword(summary):
+        return await admin.request("PATCH", f"/admin/reports/{approved}", json={"summary": summary})
+
+    for response in (await share(writer, summary="Call 0812-3456-7890"), await reword("Call 0812-3456-7890")):
+        assert refusal(response) == (400, "report_personal")
+        assert "0812-3456-7890" in response.json()["error"]["message"]
+    assert (await reword("Litter by the bridge")).json()["status"] == "approved"
+    assert (await feed(client))[0]["properties"]["summary"] == "Litter by the bridge"
+    assert (await reword("From an older tab")).status_code == 404
+
+
+async def test_a_guest_who_signs_in_keeps_everything_and_can_withdraw_their_report(client, free, paid, admin):
+    started = (await client.post("/chat/start", json={"language": "en"})).json()
+    guest = Person(client, None, started["guest_token"], started["conversation_id"])
+    await guest.ask("What is the fine for dumping rubbish?")
+    await upload(guest)
+    await write(guest, **FIELDS)
+    await admin.post(f"/admin/reports/{(await share(guest)).json()['id']}/approve")
+    before = await attached(guest), await guest.messages()
+
+    for token in ("nonsense", paid.token):
+        assert (await free.post("/chat/guest", {"guest_token": token})).status_code == 404
+    assert (await guest.post("/chat/guest", {"guest_token": guest.token})).status_code == 403
+    for member in (free, free, paid):
+        assert (await member.post("/chat/guest", {"guest_token": guest.token})).status_code == 204
+
+    free.conversation = guest.conversation
+    assert (await attached(free), await free.messages(), await free.used()) == (*before, 0)
+    for other in (guest, paid):
+        assert (await other.get("/chat/conversations")).json()["conversations"] == []
+    await free.request("DELETE", at(free, "report"))
+    assert await feed(client) == []

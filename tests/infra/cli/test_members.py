@@ -4,6 +4,7 @@ from uuid import uuid4
 import pytest
 
 from tests import desk
+from tests.mailboxes import signed_in, standing
 
 
 async def listed(helpdesk):
@@ -64,3 +65,21 @@ async def test_bad_input_is_one_line_and_changes_nothing(helpdesk, words, cause)
     status, output = await helpdesk("members", *words)
     assert (status, cause in output, output.count("\n")) == (1, True, 1), output
     assert await listed(helpdesk) == []
+
+
+async def test_a_role_set_by_address_needs_the_mailbox_and_one_set_by_id_does_not(helpdesk, client):
+    member = signed_in(client, "lal@example.org", "password")
+    await standing(member)
+    await helpdesk("members", "set", "lal@example.org", "--role", "admin")
+    assert await standing(member) == (None, False)
+    await helpdesk("members", "add", "lal@example.org", "--role", "admin", "--id", member.id)
+    assert await standing(member) == ("admin", False)
+
+
+async def test_adding_a_known_address_replaces_nothing(helpdesk):
+    await helpdesk("members", "add", "lal@example.org", "--name", "Lal")
+    assert (await helpdesk("members", "add", "lal@example.org", "--plan", "paid"))[0] == 0
+    status, output = await helpdesk("members", "add", "lal@example.org", "--name", "Zara", "--plan", "free")
+    assert (status, "name and plan" in output) == (1, True)
+    await helpdesk("members", "add", "lal@example.org", "--id", uuid4())
+    assert [(member["name"], member["plan"]) for member in await listed(helpdesk)] == [("Lal", "paid")]

@@ -31,7 +31,7 @@ def served(folder):
 
 def test_a_demo_member_gets_the_fees_with_their_source(served):
     kinds = [member["kind"] for member in httpx.get(f"{served.url}/demo/members").json()["members"]]
-    assert kinds == ["free", "paid", "admin"]
+    assert kinds == ["free", "paid", "volunteer", "admin"]
     reply = ask(served.url, served.sign_in("free"), FEES)
     assert "₹500" in reply["content"]
     assert reply["sources"][0]["id"] == "membership-fees"

@@ -76,7 +76,7 @@ function askToDelete() {
       await api.delete(`/chat/conversations/${conversation.id}`).catch((error) => {
         if (error.status !== 404) throw error;
       });
-      keepDraft(conversation.id, "");
+      for (const kind of ["", "letter ", "report "]) keepDraft(kind + conversation.id, "");
       outbox.of(conversation.id).forEach(outbox.drop);
       await openConversation(null, "replaceState");
       toast(say("menu.deleted"));
@@ -86,7 +86,5 @@ function askToDelete() {
 
 async function signInAsMember() {
   const member = await (await load(() => import("../lib/sign-in.js"))).askToSignIn({ optional: true });
-  if (!member) return;
-  history.replaceState(null, "", "/");
-  switchTo(member);
+  if (member) switchTo(member);
 }

@@ -1,8 +1,9 @@
 import { api, request } from "../lib/api.js";
 import { desk, say } from "../lib/desk.js";
-import { field, form, openForm } from "../lib/dialog.js";
+import { field, form, openDialog, openForm } from "../lib/dialog.js";
 import { NEW_TAB, button, fill, h } from "../lib/dom.js";
 import { download } from "../lib/download.js";
+import { keepDraft, recallDraft } from "../lib/session.js";
 import { preview } from "./preview.js";
 
 const MAX_RULES = 5;
@@ -15,6 +16,8 @@ const FIELDS = {
 export function letterView(tray) {
   const { chat } = tray;
   const change = async (fields) => tray.update({ draft: await api.patch(`${tray.path}/letter`, fields) });
+  const unsaved = () => recallDraft(`letter ${tray.id}`);
+  const keepUnsaved = (fields) => keepDraft(`letter ${tray.id}`, Object.keys(fields).length && fields);
   const cite = (ids) => change({ rules: ids });
   const cited = () => tray.draft.letter.rules.map((rule) => rule.id);
   // A form of one button shows that it is busy, and says why it failed.
@@ -41,7 +44,7 @@ export function letterView(tray) {
     const fields = draft.missing.map((name) => say(`letter.${name}`)).join(", ");
     pdf.hidden = whatsapp.hidden = Boolean(fields);
     addRule.hidden = draft.letter.rules.length >= MAX_RULES;
-    fill(status, fields && say("letter.missing", { fields }));
+    fill(status, unsaved() ? say("letter.unsaved") : fields && say("letter.missing", { fields }));
     fill(paper, preview(draft, drawn));
     fill(rules, draft.letter.rules.length ? draft.letter.rules.map(ruleRow) : h("li.small", say("letter.no_rules")));
     fill(report, desk.features.map && reportPart());
@@ -91,22 +94,33 @@ export function letterView(tray) {
 
   function edit() {
     const { letter } = tray.draft;
+    const shown = { ...letter, ...unsaved() };
     const texts = Object.entries(FIELDS).map(([name, [rows, maxlength]]) => {
-      const control = h(rows > 1 ? "textarea" : "input", { name, maxlength, value: letter[name] });
+      const control = h(rows > 1 ? "textarea" : "input", { name, maxlength, value: shown[name] });
       if (rows > 1) control.rows = rows;
       return field(say(`letter.${name}`), control);
     });
     const languages = Object.entries(desk.languages).map(([value, name]) => h("option", { value }, name));
     const others = [
-      field(say("letter.date"), h("input", { name: "date", type: "date", required: true, value: letter.date })),
-      field(say("letter.language"), h("select", { name: "language", value: letter.language }, languages)),
+      field(say("letter.date"), h("input", { name: "date", type: "date", required: true, value: shown.date })),
+      field(say("letter.language"), h("select", { name: "language", value: shown.language }, languages)),
     ];
     // Only what was changed is sent, which leaves the other fields to the assistant.
     const changed = ([name, value]) => value.replaceAll("\r\n", "\n") !== letter[name];
-    openForm(say("edit"), [texts, others], {
-      label: say("letter.save"),
-      submit: (fields) => change(Object.fromEntries(Object.entries(fields).filter(changed))),
+    const changes = (fields) => Object.fromEntries(Object.entries(fields).filter(changed));
+    const cancel = button("", say("cancel"), () => {
+      keepUnsaved({});
+      dialog.close();
     });
+    const editor = form([texts, others], [cancel, h("button.primary", say("letter.save"))], async (fields) => {
+      await change(changes(fields));
+      keepUnsaved({});
+      dialog.close();
+    });
+    // Only Save and Cancel end the typing. Esc, Back and a reload leave it for next time.
+    editor.addEventListener("input", () => keepUnsaved(changes(Object.fromEntries(new FormData(editor)))));
+    const dialog = openDialog(say("edit"), editor);
+    dialog.addEventListener("close", () => tray.update({}));
   }
 
   async function downloadPdf() {
@@ -132,6 +146,7 @@ export function letterView(tray) {
       kind: ".danger",
       submit: async () => {
         await api.delete(`${tray.path}/letter`);
+        keepUnsaved({});
         tray.update({ draft: null, report: null });
       },
     });

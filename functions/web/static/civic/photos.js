@@ -1,4 +1,4 @@
-import { api } from "../lib/api.js";
+import { ApiError, api } from "../lib/api.js";
 import { say } from "../lib/desk.js";
 import { openForm } from "../lib/dialog.js";
 import { CROSS, button, fill, h, iconButton } from "../lib/dom.js";
@@ -49,7 +49,6 @@ export class Photos {
   #refusal(file) {
     const waiting = [...this.#uploads].filter((item) => !item.problem).length;
     if (file.type && !TYPES.includes(file.type)) return say("photos.wrong_format");
-    if (file.size > MAX_MEGABYTES * 2 ** 20) return say("photos.too_large", { megabytes: MAX_MEGABYTES });
     if (this.#saved.size + waiting >= MAX_PHOTOS) return say("photos.too_many", { limit: MAX_PHOTOS });
     return null;
   }
@@ -64,6 +63,8 @@ export class Photos {
     try {
       // What the browser cannot open goes as it is, and the server says what is wrong with it.
       item.blob ??= (await shrink(item.file).catch(() => null)) ?? item.file;
+      if (item.blob.size > MAX_MEGABYTES * 2 ** 20)
+        throw new ApiError(413, { error: { message: say("photos.too_large", { megabytes: MAX_MEGABYTES }) } });
       const { id } = await upload(await this.conversation(), item.blob, (done) => (item.bar.value = done));
       this.#uploads.delete(item);
       if (!this.#saved.has(id)) this.#saved.set(id, URL.createObjectURL(item.blob));

@@ -2,6 +2,7 @@ import { api } from "../lib/api.js";
 import { say } from "../lib/desk.js";
 import { field, form, openDialog } from "../lib/dialog.js";
 import { button, h } from "../lib/dom.js";
+import { keepDraft, recallDraft } from "../lib/session.js";
 import { formatPosition, streetMap } from "./street-map.js";
 
 const DENIED = 1;
@@ -19,7 +20,10 @@ export function shareOnMap(conversationId, summary, onShared) {
   const dialog = openDialog(say("share.share"), first);
 
   function review(position) {
-    const text = h("textarea", { name: "summary", rows: 2, required: true, maxlength: 300, value: summary });
+    const text = h("textarea", { name: "summary", rows: 2, required: true, maxlength: 300 });
+    const draft = `report ${conversationId}`;
+    text.value = recallDraft(draft) ?? summary;
+    text.addEventListener("input", () => keepDraft(draft, text.value));
     const content = [
       streetMap([position]).element,
       h("p.small", say("share.position", { position: formatPosition(position) })),
@@ -31,6 +35,7 @@ export function shareOnMap(conversationId, summary, onShared) {
       const [longitude, latitude] = position;
       const body = { summary: fields.summary, consent: fields.consent === "on", longitude, latitude };
       const report = await api.put(`/chat/conversations/${conversationId}/report`, body);
+      keepDraft(draft, null);
       dialog.close();
       onShared(report);
     });

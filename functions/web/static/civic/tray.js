@@ -1,6 +1,6 @@
 // What the open conversation has attached, shown above the composer.
 import { api } from "../lib/api.js";
-import { say } from "../lib/desk.js";
+import { desk, say } from "../lib/desk.js";
 import { form, openDialog } from "../lib/dialog.js";
 import { CROSS, button, fill, h, icon, iconButton } from "../lib/dom.js";
 import { letterView } from "./letter.js";
@@ -100,8 +100,8 @@ class Tray {
 
   #askToStart() {
     const choices = [
-      h("button", { value: "hand" }, say("letter.by_hand")),
-      h("button.primary", { value: "assistant" }, say("letter.with_assistant")),
+      h(desk.writes ? "button" : "button.primary", { value: "hand" }, say("letter.by_hand")),
+      desk.writes && h("button.primary", { value: "assistant" }, say("letter.with_assistant")),
     ];
     const start = async (_, { value }) => {
       await this.#conversation();
@@ -111,7 +111,8 @@ class Tray {
       if (value === "hand") this.#panel.view.edit();
       else this.chat.send(say("letter.request"));
     };
-    const dialog = openDialog(say("letter.write"), form(h("p", say("letter.explain")), choices, start));
+    const explanation = h("p", say(desk.writes ? "letter.explain" : "letter.explain_by_hand"));
+    const dialog = openDialog(say("letter.write"), form(explanation, choices, start));
   }
 
   translate() {

@@ -6,23 +6,37 @@ import { action, badge, check, confirmFirst, heading, toast } from "./ui.js";
 
 export default async function show({ element }) {
   const rows = h("ul.rows");
-  let contacts;
+  let contacts, version;
 
   function draw(reply) {
-    ({ contacts } = reply);
+    ({ contacts, version } = reply);
     fill(rows, contacts.map(row));
   }
 
   async function save(changed) {
-    draw(await api.put("/admin/contacts", { contacts: changed }));
+    try {
+      draw(await api.put("/admin/contacts", { contacts: changed, version }));
+    } catch (error) {
+      if (error.status === 409) draw(await api.get("/admin/contacts"));
+      throw error;
+    }
     toast("Saved. Members see this from now on.");
+  }
+
+  /** A form can stay open while the list is read again, so it finds its contact anew each time. */
+  function placeOf(contact) {
+    const same = (other) => written(other) === written(contact);
+    if (contacts.includes(contact)) return contacts.indexOf(contact);
+    if (contacts.some(same)) return contacts.findIndex(same);
+    throw new Error("This contact was changed or removed elsewhere. Close this form to see how it stands.");
   }
 
   function row(contact, index) {
     const name = contact.label.en ?? Object.values(contact.label)[0];
-    const without = contacts.toSpliced(index, 1);
+    const without = () => contacts.toSpliced(placeOf(contact), 1);
     const remove = () =>
-      confirmFirst(`Remove “${name}”?`, "Members will no longer be given it.", "Remove", () => save(without));
+      confirmFirst(`Remove “${name}”?`, "Members will no longer be given it.", "Remove", () => save(without()));
+    const needed = contacts.length === 1 || (contact.emergency && !without().some((other) => other.emergency));
     return h(
       "li",
       h(
@@ -31,9 +45,9 @@ export default async function show({ element }) {
         h(".row-meta", [contact.phone, contact.email, contact.url].filter(Boolean).join(" · ")),
         h(
           ".toolbar.row-actions",
-          button(".quiet", "Edit", () => edit(contact, (edited) => save(contacts.with(index, edited)))),
-          index > 0 && action(".quiet", "Move up", () => save(without.toSpliced(index - 1, 0, contact))),
-          contacts.length > 1 && button(".quiet.problem", "Remove", remove),
+          button(".quiet", "Edit", () => edit(contact, (edited) => save(contacts.with(placeOf(contact), edited)))),
+          index > 0 && action(".quiet", "Move up", () => save(without().toSpliced(index - 1, 0, contact))),
+          !needed && button(".quiet.problem", "Remove", remove),
         ),
       ),
     );
@@ -48,6 +62,8 @@ export default async function show({ element }) {
     rows,
   );
 }
+
+const written = ({ label, ...ways }) => JSON.stringify([Object.entries(label).sort(), ways]);
 
 function edit(contact, save) {
   const languages = Object.entries(desk.languages);

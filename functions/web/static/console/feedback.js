@@ -1,8 +1,9 @@
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { pagedList } from "./list.js";
+import { afterTaps } from "./taps.js";
 import { verdict } from "./transcript.js";
-import { action, ago, articleLink, badge, chips, chosenOf, heading, recount, remember } from "./ui.js";
+import { action, ago, articleLink, badge, chips, chosenOf, heading, recount, remember, toast } from "./ui.js";
 
 const SHOWN = {
   to_review: "To review",
@@ -25,9 +26,14 @@ export default async function show({ element, query }) {
   function row(feedback) {
     const { id, question, answer, correction, sources, reviewed_at, helpful } = feedback;
     async function review() {
-      await api.post(`/admin/feedback/${id}/review`);
-      await list.refresh();
-      recount();
+      try {
+        await api.post(`/admin/feedback/${id}/review`, { created_at: feedback.created_at });
+        toast("Marked as reviewed.");
+      } finally {
+        await afterTaps();
+        await list.refresh();
+        recount();
+      }
     }
     const articles = [...new Map(sources.map((source) => [source.id, source.title]))].map(([article, title]) =>
       h("a.button.quiet", { href: articleLink(article) }, `Edit “${title}”`),

@@ -61,6 +61,7 @@ function edit(member, done) {
     [
       field("Name", h("input", { name: "name", maxlength: 200, value: member.name })),
       field("E-mail", h("input", { name: "email", type: "email", required: !member.id, value: member.email })),
+      member.id && h("p.small", "The plan and any role go to whoever signs in with a new address."),
       field("Plan", select({ name: "plan", value: member.plan, onchange }, { free: "Free", paid: "Paid" })),
       until,
       regions.length > 0 && field("Region", select({ name: "region", value: member.region ?? "" }, [["", "None"], ...regions])),
@@ -69,12 +70,12 @@ function edit(member, done) {
     {
       label: "Save",
       async submit(fields) {
-        // Only what was changed is sent, so adding an address that is already listed wipes nothing of theirs.
+        // Only what was changed is sent, which leaves a colleague's changes to the other fields.
         const changed = Object.entries(fields)
           .map(([name, value]) => [name, value.trim() || null])
           .filter(([name, value]) => value !== (member[name] ?? null));
-        const plan = !member.id && { plan: fields.plan, paid_until: fields.paid_until || null };
-        await api.post("/admin/members", { id: member.id, ...plan, ...Object.fromEntries(changed) });
+        const added = !member.id && { new: true, plan: fields.plan, paid_until: fields.paid_until || null };
+        await api.post("/admin/members", { id: member.id, ...added, ...Object.fromEntries(changed) });
         toast("Saved.");
         await done();
       },

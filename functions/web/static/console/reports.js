@@ -3,9 +3,10 @@ import { formatPosition, streetMap } from "../civic/street-map.js";
 import "../civic/styles.js";
 import { photoAddress } from "../civic/upload.js";
 import { api } from "../lib/api.js";
-import { openDialog } from "../lib/dialog.js";
+import { field, openDialog, openForm } from "../lib/dialog.js";
 import { NEW_TAB, button, fill, h } from "../lib/dom.js";
 import { pagedList } from "./list.js";
+import { afterTaps } from "./taps.js";
 import { action, ago, badge, chips, chosenOf, heading, remember, toast } from "./ui.js";
 
 const STATUSES = { pending: "Waiting", approved: "On the map", rejected: "Not shown" };
@@ -24,8 +25,17 @@ export default async function show({ element, query }) {
   function row(report) {
     const position = [report.longitude, report.latitude];
     const decide = (verb, done) => async () => {
-      await api.post(`/admin/reports/${report.id}/${verb}`).finally(list.refresh);
-      toast(done);
+      await api
+        .post(`/admin/reports/${report.id}/${verb}`)
+        .then(() => toast(done))
+        .finally(() => afterTaps().then(list.refresh));
+    };
+    const reword = () => {
+      const text = h("textarea", { name: "summary", rows: 4, required: true, maxlength: 300, value: report.summary });
+      openForm("Edit the summary", field("Public summary", text), {
+        label: "Save",
+        submit: (fields) => api.patch(`/admin/reports/${report.id}`, fields).finally(list.refresh),
+      });
     };
     const refusal = report.status === "approved" ? "Take off the map" : "Reject";
     return h(
@@ -36,6 +46,7 @@ export default async function show({ element, query }) {
         ".toolbar",
         report.status !== "approved" && action(".primary", "Approve", decide("approve", "It is on the map.")),
         report.status !== "rejected" && action("", refusal, decide("reject", "It is not shown on the map.")),
+        button(".quiet", "Edit", reword),
         button(".quiet", formatPosition(position), () => openDialog("Position", streetMap([position]).element)),
         h("a.button.quiet", { href: `#/conversations/${report.conversation_id}` }, "Conversation"),
       ),

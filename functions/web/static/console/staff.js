@@ -36,7 +36,7 @@ function row(person, done) {
     h(
       ".row-meta",
       [email, whatsapp ? `WhatsApp +${whatsapp}` : "No WhatsApp"].filter(Boolean).join(" · "),
-      awaited && badge("Has not signed in", "warn"),
+      awaited && badge("Has not signed in with a code", "warn"),
     ),
     h(
       ".toolbar.row-actions",
@@ -70,16 +70,20 @@ function edit(person, done) {
     [
       field("Name, which members see", h("input", { name: "name", required: true, maxlength: 200, value: person.name })),
       field("E-mail", h("input", { name: "email", type: "email", required: true, value: person.email })),
+      h(
+        "p.small",
+        "They use the role by signing in with a code sent to this address.",
+        person.id && " A new address takes their role and plan with it, so add a successor as new staff.",
+      ),
       field("WhatsApp, with country code (optional)", number),
       field("Role", select({ name: "role", value: person.role }, ROLES)),
-      !person.id && h("p.small", "They get the role by signing in with a code sent to this address."),
     ],
     {
       label: "Save",
       async submit(fields) {
         const saved = await api.post("/admin/staff", { ...fields, id: person.id, whatsapp: fields.whatsapp || null });
         toast("Saved.");
-        await done(saved.role === me.role ? null : saved.id);
+        await done(saved.role === me.role && !saved.awaited ? null : saved.id);
       },
     },
   );

@@ -33,6 +33,11 @@ export const recallDraft = (name) => drafts()[name];
 export const keepDraft = (name, draft) => keep(`drafts.${owner()}`, { ...drafts(), [name]: draft || undefined });
 
 export function setSession(next) {
+  const stored = recall("session");
+  if (stored?.kind === "guest" && stored.token && next.kind !== "guest") {
+    keep(`guest.${owner(next)}`, stored.token);
+    keep("session", null);
+  }
   // A host's token stays in memory, so that signing out there signs out here.
   if (next.kind !== "host") keep("session", next);
   session = next;
@@ -44,6 +49,8 @@ export async function signIn({ guests = false } = {}) {
   const member = stored?.kind !== "guest" && stored;
   const guest = guests && desk.sign_in.guests && (stored ?? { kind: "guest" });
   setSession((await fromHost()) || member || guest || (await fromScreen()));
+  const earlier = recall(`guest.${owner()}`);
+  if (earlier) await (await import("./guest.js")).bringAlong(earlier);
 }
 
 /** Replace a token that was refused. Requests that fail together share one renewal. */
