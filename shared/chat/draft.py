@@ -126,6 +126,8 @@ class Draft:
                 raise FailedCheck("the answer holds its own envelope")
             if self._evidence.unsupported(sentence):
                 raise FailedCheck("a sentence states what its sources do not")
+            if self._evidence.claims_action(sentence):
+                raise FailedCheck("a sentence claims an action")
             self._checked += sentence
 
 

@@ -48,7 +48,7 @@ _GAP = [_Slot(frozenset(_ANY), optional=True, pads=True)] * _LONGEST_GAP
 class Phrasebook:
     """The phrases of all a desk's languages, since one message may mix them."""
 
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, lists: frozenset[str] = _LISTS) -> None:
         self.names = {language: listed(tables, f"name_{language}") for language in tables}
         self._groups = {"language": frozenset[str]().union(*self.names.values())}
         for key in {key for table in tables.values() for key in table if key.startswith("any_")}:
@@ -58,7 +58,7 @@ class Phrasebook:
         self.by_word: dict[str, list[_Phrase]] = defaultdict(list)
         for table in tables.values():
             for key, phrases in table.items():
-                if (name := key.partition("_")[0]) in _LISTS:
+                if (name := key.partition("_")[0]) in lists:
                     self._add(name, phrases)
         known = frozenset[str]().union(*(slots[0].words for slots in self._slots.values()))
         self.speller = Speller(

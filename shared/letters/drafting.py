@@ -90,8 +90,9 @@ def checked(
     texts = [*own, *(text for rule, text in passages if rule.id in held or (rule, text) in cited)]
     known = _Known(desk, own)
     known_or_cited = _Known(desk, [*texts, desk.name, *(region.name for region in desk.regions.values())])
+    dated = today.isoformat()  # The member's "this morning" is a date in a letter.
     # A passage may say what is due, but not what happened.
-    happened, anything = Evidence(desk, own, today), Evidence(desk, texts, today)
+    happened, anything = (Evidence(desk, [*each, dated], today) for each in (own, texts))
 
     sound = {
         "sender": _Known(desk, [*said, letter.sender]).has_all(proposal.sender),

@@ -58,6 +58,10 @@ def report(name, failures, total, show):
         print(f"      {failure}")
 
 
+def faults(evidence, sentence):
+    return evidence.unsupported(sentence) + ["an action"] * evidence.claims_action(sentence)
+
+
 def answers(folder):
     """Each reference answer, with the texts of its gold articles."""
     for file in sorted(folder.glob("*/articles.jsonl")):
@@ -76,7 +80,7 @@ def measure_check(pairs, show):
         before = len(alarms)
         for sentence in sentences.split(answer):
             count += 1
-            if facts := evidence.unsupported(sentence):
+            if facts := faults(evidence, sentence):
                 alarms.append((facts, sentence.strip()))
                 continue
             for name, (pattern, change) in CHANGES.items():
@@ -140,11 +144,11 @@ def measure_sentences(show):
     for round, cases in tomllib.loads(SENTENCES.read_text(encoding="utf-8")).items():
         for label, failure in {"true": "stopped", "wrong": "passed"}.items():
             checked = [
-                (sentence, Evidence(DESK, [case["passage"]], TODAY).unsupported(sentence))
+                (sentence, faults(Evidence(DESK, [case["passage"]], TODAY), sentence))
                 for case in cases
                 for sentence in case[label]
             ]
-            failures = [sentence for sentence, faults in checked if bool(faults) == (label == "true")]
+            failures = [sentence for sentence, found in checked if bool(found) == (label == "true")]
             report(f"{round}, {label} but {failure}", failures, len(checked), show)
 
 
@@ -166,7 +170,7 @@ def measure_speed(pairs):
         "read": lambda text: intent.read(DESK, text),
         "language_of": lambda text: language_of(DESK, text),
         "split": sentences.split,
-        "unsupported": evidence.unsupported,
+        "check": lambda text: faults(evidence, text),
     }.items():
         worst = max((median(work, [text] * 5) for text in hostile), key=lambda taken: float(taken[:-3]))
         print(f"  {name}: {median(work, said)} a sentence, {worst} on the worst 2,000 characters")

@@ -7,31 +7,40 @@ from collections.abc import Iterable
 from datetime import date
 from functools import cached_property, lru_cache
 
+from shared import markdown
 from shared.desk import Desk
-from shared.language.facts import subjects
+from shared.language.facts import actions, subjects
 from shared.language.facts.fact import Fact, Key
-from shared.language.facts.moments import date_fact
 from shared.language.facts.reading import facts_in
 from shared.language.facts.vocabulary import Vocabulary
 from shared.language.rules import once_per_desk
+from shared.language.text import unquoted
 
 _vocabulary = once_per_desk(Vocabulary)
 
 
 class Evidence:
-    """What one turn may state: its cited passages, the desk's settings and today's date."""
+    """What one turn may state: its cited passages, the desk's settings and that today is today."""
 
     def __init__(self, desk: Desk, texts: Iterable[str], today: date) -> None:
+        self._phrasebook = actions.phrasebook(desk)
         self._vocabulary = _vocabulary(desk)
-        self._texts = list(texts)
+        self._texts = list(map(markdown.without_struck, texts))
         self._today = today
 
     def unsupported(self, sentence: str) -> list[str]:
         """The facts in a sentence that the evidence does not hold, or holds of something else, as written."""
-        facts = facts_in(sentence, self._vocabulary)
-        missing = (fact.text for fact in facts if fact.needs and not self._supports(fact))
-        faults = list(missing) or subjects.misplaced(sentence, self._texts, self._vocabulary)
+        missing = [
+            fact.text
+            for fact in facts_in(sentence, self._vocabulary)
+            if fact.needs and not (self._supports(fact) or self._tells_today(fact, sentence))
+        ]
+        faults = missing or subjects.misplaced(sentence, self._texts, self._vocabulary)
         return list(dict.fromkeys(faults))
+
+    def claims_action(self, sentence: str) -> bool:
+        """Whether an answer says that something was or will be done for this member. It never is."""
+        return actions.claimed(self._phrasebook, sentence, self._texts)
 
     def _supports(self, fact: Fact) -> bool:
         loosely = fact.loosely in self._held and fact.unless not in self._held
@@ -40,14 +49,23 @@ class Evidence:
     def _holds(self, key: Key) -> bool:
         if key in self._held:
             return True
-        if key[0] == "date":
-            _, year, month, day = key
-            if key in date_fact("", self._today.year, self._today.month, self._today.day).holds:
-                return day is not None
-            # "5 March" under the heading "Events in 2027".
-            undated = ("date", None, month, day) in self._held and ("dated", month, day) not in self._held
-            return undated and ("bare", year) in self._held
-        return key == ("number", self._today.year)
+        if key[0] != "date":
+            return False
+        # "5 March" under the heading "Events in 2027".
+        _, year, month, day = key
+        undated = ("date", None, month, day) in self._held and ("dated", month, day) not in self._held
+        return undated and ("bare", year) in self._held
+
+    def _tells_today(self, fact: Fact, sentence: str) -> bool:
+        """Today's date may be given as today's, and the year as it is, but neither as a deadline."""
+        year, month, day = self._today.year, self._today.month, self._today.day
+        is_year = ("number", year) in fact.needs
+        if not (is_year or {("date", year, month, day), ("date", None, month, day)} & {*fact.needs}):
+            return False
+        own = unquoted(subjects.statement(fact, sentence, self._vocabulary))
+        return not self._vocabulary.limiting.search(own) and bool(
+            is_year or self._vocabulary.today.search(own)
+        )
 
     @cached_property
     def _held(self) -> frozenset[Key]:

@@ -1,16 +1,17 @@
 """What a figure is about, so that the annual fee cannot pass as the fee for life.
 
-Words cannot show that two subjects differ: "kids" are "children". So a figure counts as misplaced only when
-all that an answer says of it is what the evidence says of another figure, and not of this one.
+Different words do not show that two subjects differ: a "bus" may be a "coach". So a figure counts as
+misplaced only when the answer names what the evidence gives another figure for, or a kind that excludes this
+figure's own.
 """
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from shared.language import sentences
 from shared.language.facts.fact import Fact, Key
+from shared.language.facts.kinds import Kind
 from shared.language.facts.reading import facts_in
 from shared.language.facts.vocabulary import Vocabulary
 from shared.language.text import plain, words
@@ -18,10 +19,9 @@ from shared.language.text import plain, words
 # Keys that begin differently but are figures of one kind.
 _SAME_KIND: dict[object, str] = {"rate": "amount", "clock face": "time"}
 _COMPARED = {"amount", "time", "date", "phone"}
-_DIGIT = re.compile(r"\d")
 _STEM = 6
 
-Words = frozenset[str]
+Words = frozenset[str | Kind]
 
 
 class Mention(NamedTuple):
@@ -29,27 +29,94 @@ class Mention(NamedTuple):
     fact: Fact
     clause: str
     subject: Words  # Of its own clause, or its table row and column.
-    setting: Words = frozenset()  # Of the title, and what came before it under its heading.
+    setting: Words = (
+        frozenset()
+    )  # Of the title, and what came before it in its sentence or under its heading.
+
+    @property
+    def about(self) -> Words:
+        return self.subject | self.setting
 
 
 def misplaced(sentence: str, texts: list[str], vocabulary: Vocabulary) -> Iterator[str]:
     """The clauses that give one thing the figure of another."""
-    said = [mention for mention in _in_sentence(sentence, vocabulary) if mention.subject]
+    said = list(_in_sentence(sentence, vocabulary))
     held = [mention for text in texts for mention in _in_text(text, vocabulary)] if said else []
     for mention in said:
         alike = [other for other in held if other.kind == mention.kind]
         sources = [other for other in alike if _rests_on(mention, other)]
-        if not sources or any(_covers(source, mention) for source in sources):
+        if not sources:
             continue
+        claim = _Claim(mention, sources, vocabulary)
+        rivals = [other for other in alike if claim.is_about(other)]
         # "₹5,000 instead of ₹500" gives the right figure too.
-        beside = [each for each in said if each.clause == mention.clause]
-        rivals = [other for other in alike if _covers(other, mention)]
-        if rivals and not any(_rests_on(each, rival) for each in beside for rival in rivals):
+        beside = [each for each in said if each.clause == mention.clause and each.kind == mention.kind]
+        if any(_rests_on(each, rival) for each in beside for rival in rivals):
+            continue
+        if rivals or (len(beside) == 1 and all(map(claim.excludes, sources))):
             yield mention.clause
 
 
-def _covers(held: Mention, said: Mention) -> bool:
-    return said.subject <= held.subject | held.setting
+def statement(fact: Fact, sentence: str, vocabulary: Vocabulary) -> str:
+    """The part of a sentence that gives this fact: up to the next figure's clause, or to "and" or "but"."""
+    clauses = [clause for clause, _ in _clauses(sentence, vocabulary)] or [plain(sentence)]
+    parts = (part for clause in clauses for part in vocabulary.statement_break.split(clause))
+    return next((part for part in parts if fact.text in part), plain(sentence))
+
+
+class _Claim:
+    """What an answer says that one figure is for, beside the figure's sources in the evidence."""
+
+    def __init__(self, said: Mention, sources: list[Mention], vocabulary: Vocabulary) -> None:
+        self._said, self._vocabulary = said, vocabulary
+        self._owners: Words = frozenset().union(*(source.about for source in sources))
+        own = statement(said.fact, said.clause, vocabulary)
+        if not _subject(own.replace(said.fact.text, " "), vocabulary):
+            own = said.clause.partition(own)[0] + own  # "Life membership is popular and costs ₹500."
+        head, _, tail = own.partition(said.fact.text)
+        # "Unlike life members, you pay ₹500" names a kind without giving it the figure.
+        self._plain = vocabulary.comparing.isdisjoint(words(f"{head} {tail.partition(',')[0]}"))
+        self._kinds = _kinds(_subject(f"{head} {tail}", vocabulary))
+        # "₹600 a year" is not about the one other price that the evidence happens to call annual.
+        self._text = vocabulary.rates.sub(" ", f"{head} {tail}")
+        self._own = _subject(self._text, vocabulary)
+        self._whole = (said.subject - _rates(said.clause, vocabulary)) | _kinds(self._own)
+        self._fits = any(self._own <= source.about for source in sources)
+
+    def is_about(self, rival: Mention) -> bool:
+        return not self._fits and bool(self._whole) and (self._whole <= rival.about or self._names(rival))
+
+    def excludes(self, source: Mention) -> bool:
+        """Whether it gives a price to one kind, and the source only to another of the same group."""
+        groups = _groups(self._kinds) & _groups(source.subject)
+        agreed = _groups(self._said.subject & source.about)
+        return self._plain and self._said.kind == ("amount",) and bool(groups - agreed)
+
+    def _names(self, rival: Mention) -> bool:
+        """Whether it has, among other words, most of those that tell the rival from the figure's owners."""
+        telling = rival.subject - self._owners
+        named = self._own & telling
+        if not (self._plain and named) or len(named) * 2 < len(telling):
+            return False
+        if ((self._whole & self._owners) | _kinds(self._whole)) - rival.about:
+            return False
+        if _kinds(named):
+            return True
+        # "Friends of members" are not members, so ordinary words must open the statement, and be two or more.
+        opening = next(filter(None, (_subject(word, self._vocabulary) for word in self._text.split())), named)
+        return opening <= rival.about and len(self._own & rival.subject) > 1
+
+
+def _rates(text: str, vocabulary: Vocabulary) -> Words:
+    return _subject(" ".join(vocabulary.rates.findall(text)), vocabulary)
+
+
+def _kinds(subject: Iterable[str | Kind]) -> frozenset[Kind]:
+    return frozenset(each for each in subject if isinstance(each, tuple))
+
+
+def _groups(subject: Iterable[str | Kind]) -> set[str]:
+    return {group for group, _ in _kinds(subject)}
 
 
 def _rests_on(said: Mention, held: Mention) -> bool:
@@ -90,24 +157,27 @@ def _in_row(cells: list[str], headings: list[str], vocabulary: Vocabulary) -> It
 
 def _in_sentence(sentence: str, vocabulary: Vocabulary, *, inherit: bool = False) -> Iterator[Mention]:
     opening: Words = frozenset()
+    rate: Words = frozenset()
     for clause, figures in _clauses(sentence, vocabulary):
         rest = clause
         for _, fact in figures:
             rest = rest.replace(fact.text, "\0")
         # In "Entry is €8 for adults and €4 for children", both are the price of entry.
         opening = _subject(rest.partition("\0")[0], vocabulary) or (opening if inherit else frozenset())
+        # A kind may be worded as a figure: "one year", "kum khat".
+        subject = opening | _subject(rest, vocabulary) | _kinds(_subject(clause, vocabulary))
+        # In "₹200 a year for students and ₹600 for others", both are yearly.
+        rate = _rates(clause, vocabulary) or frozenset(() if _groups(rate) & _groups(subject) else rate)
         for kind, fact in figures:
-            yield Mention(kind, fact, clause.strip(" .,;\n"), opening | _subject(rest, vocabulary))
+            yield Mention(kind, fact, clause.strip(" .,;\n"), subject, rate)
 
 
 def _clauses(sentence: str, vocabulary: Vocabulary) -> list[tuple[str, list[tuple[Key, Fact]]]]:
     """The sentence cut between its figures. A piece without one joins the next, or else the last."""
-    if not _DIGIT.search(sentence):
-        return []
     clauses, waiting = [], ""
     for piece in vocabulary.clause_break.split(plain(sentence)):
         waiting += piece
-        facts = facts_in(piece, vocabulary) if _DIGIT.search(piece) else []
+        facts = facts_in(piece, vocabulary)
         if figures := [(kind, fact) for fact in facts if (kind := _kind(fact))]:
             clauses.append((waiting, figures))
             waiting = ""
@@ -126,8 +196,6 @@ def _kind(fact: Fact) -> Key:
 
 
 def _subject(text: str, vocabulary: Vocabulary) -> Words:
-    return frozenset(
-        word[:_STEM].removesuffix("s")
-        for word in words(text)
-        if word not in vocabulary.unspecific and not word.isdecimal()
-    )
+    kinds, rest = vocabulary.kinds.take(text)
+    specific = (word for word in rest if word not in vocabulary.unspecific and not word.isdecimal())
+    return kinds | {word[:_STEM].removesuffix("s") for word in specific}

@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 from unicodedata import category
 
 from shared.errors import Invalid
+from shared.language.facts.kinds import Kinds
 from shared.language.rules import Tables, listed
-from shared.language.text import fold
+from shared.language.text import fold, unquoted
 
 # A role is one letter, so that the shape of a fact can be a regular expression over a text's roles.
 NUMBER, CLOCK, ORDINAL = "N", "T", "O"
@@ -66,9 +67,16 @@ class Vocabulary:
         self.calling_codes = listed(tables, "calling_code")
         self.month_first = any(table.get("month_first") for table in tables.values())
         self._common = listed(tables, "common")
-        self.unspecific = (self._common - listed(tables, "negating")) | listed(tables, "unspecific")
+        negating = listed(tables, "negating")
+        self.unspecific = (self._common - negating) | listed(tables, "unspecific")
         self.referring = listed(tables, "referring_words")
         self.clause_break = _clause_break(listed(tables, "joining"))
+        self.statement_break = _any_of(listed(tables, "joining") | listed(tables, "concluding"), ";")
+        self.comparing = negating | listed(tables, "comparing")
+        self.today = _any_of(_separated(tables, "today"))
+        self.limiting = _any_of(_separated(tables, "limiting"))
+        self.rates = _any_of(_separated(tables, "rates"))
+        self.kinds = Kinds(tables)
         self.capitalised = listed(tables, "capitalised")
         self.ordinal_endings = listed(tables, "ordinal_endings")
         self.lookalikes = listed(tables, "lookalikes")
@@ -126,6 +134,16 @@ def _clause_break(joining: frozenset[str]) -> re.Pattern[str]:
     """After a comma, though not that of "March 5, 2027", and before "and" unless it is "5 and 6 March"."""
     joins = "|".join(map(re.escape, sorted(joining)))
     return re.compile(rf"(?<=[,;] )(?!\d{{4}}\b)|(?<!\b\d)(?<!\b\d\d)(?= (?:{joins}) )")
+
+
+def _separated(tables: Tables, name: str) -> list[str]:
+    terms = (term for table in tables.values() for term in table.get(name, "").split(","))
+    return list(filter(None, (unquoted(term).strip() for term in terms)))
+
+
+def _any_of(terms: Iterable[str], *marks: str) -> re.Pattern[str]:
+    whole = "|".join(map(re.escape, sorted(terms))) or "(?!)"
+    return re.compile("|".join([rf"\b(?:{whole})\b", *marks]), re.IGNORECASE)
 
 
 def _ends_date(words: list[str], index: int) -> bool:

@@ -253,3 +253,68 @@ MG Road step https://a.org @ ]( * 0 99:99 th"""
 )
 def test_any_text_supports_itself(text):
     assert unsupported(text, text) == []
+
+
+def stopped(passage, sentence, on=BMA):
+    evidence = Evidence(on, [passage], TODAY)
+    return bool(evidence.unsupported(sentence)) or evidence.claims_action(sentence)
+
+
+MIZO_FEES = "Membership man chu kum khatah ₹500 a ni a, dam chhûng atân chuan vawi khat ₹5,000 a ni."
+
+
+@pytest.mark.parametrize("passage", [FEES, MIZO_FEES, "The annual fee is ₹500."])
+def test_the_annual_fee_is_not_the_fee_for_life_under_any_name_in_either_language(passage):
+    for wrong in (
+        "Lifetime membership is ₹500.",
+        "You can join for life by sending us five hundred rupees.",
+        "Dam chhûng membership man chu ₹500 a ni.",
+        "Damchhung member nih nan cheng zanga a ngai.",
+    ):
+        assert stopped(passage, wrong), wrong
+    for true in (
+        "Yearly membership is ₹500.",
+        "Kum tin ₹500 a ni.",
+        "Unlike lifetime members, you pay ₹500.",
+        "It is ₹500, and there is a lifetime plan.",
+    ):
+        assert not stopped(passage, true), true
+
+
+@pytest.mark.parametrize(
+    ("passage", "true", "wrong"),
+    [
+        ("Apply in writing.", "Today is 2 January, so the deadline is near.", "Apply on 2 January 2027."),
+        (
+            "Apply in writing.",
+            "As of 2 January 2027, you apply in writing.",
+            "The deadline is today, 2 January.",
+        ),
+        ("Apply in writing.", "Vawiin hi January ni 2 a ni.", "Vawiin January ni 2 thlengin dil rawh."),
+        ("Apply in writing.", "In 2027 you apply in writing.", "You can apply until 2027."),
+        ("Apply by 2 January.", "The deadline is today, 2 January.", "The deadline is 3 January."),
+        ("The court is ~~₹120~~ ₹180 an hour.", "It costs ₹180 an hour.", "It costs ₹120 an hour."),
+        ("~~Call 98450 12345. Or write.~~ Call 112.", "Call 112.", "Call 98450 12345."),
+        ("Dial *99*1*3#.", r"Dial **\*99\*1\*3#**.", "Dial *99*3*1#."),
+        ("You owe ₹500*2.", "You owe ₹500 times 2.", "You owe ₹5002."),
+        (ENTRY, "A parent bringing a child pays €8.", "Kids get in for €8."),
+        (HALLS, "A full day in the main room comes to ₹90.", "The main room comes to ₹35 for a full day."),
+        (FEES, "I have not passed this to anyone.", "I have passed this to a volunteer."),
+        (FEES, "I cannot cancel your renewal.", "I've **cancelled** your renewal."),
+        (FEES, "Once your form has been sent, wait.", "Your form has been sent."),
+        (FEES, "I can explain the plans.", "If you like, I will forward this."),
+        (FEES, "I renewal i cancel thei.", "I renewal ka cancel tawh."),
+        (FEES, "Volunteer hnênah thawn rawh.", "Volunteer hnênah ka thawn tawh e."),
+        ("We reply within a day.", "We will reply soon.", "We have refunded your fee."),
+        ("Your account is now created.", "Your account is now created.", "I have created your account."),
+        (FEES, 'Tick "I have signed the form".', "A volunteer will call you shortly."),
+    ],
+)
+def test_a_true_sentence_passes_where_its_false_twin_is_stopped(passage, true, wrong):
+    assert (stopped(passage, true), stopped(passage, wrong)) == (False, True)
+
+
+def test_a_desk_own_language_has_its_own_claims_of_action():
+    civic = desk.load("civic")
+    assert stopped("Lapor ke dinas.", "Laporan Anda sudah saya teruskan.", civic)
+    assert not stopped("Lapor ke dinas.", "Setelah laporan Anda sudah dikirim, tunggu.", civic)
