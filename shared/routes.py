@@ -117,6 +117,8 @@ ROUTES = [
     Route("POST", "/admin/articles/{id}/versions/{version}/restore", "admin", "admin", "restore_version"),
     Route("POST", "/admin/articles/{id}/restore", "admin", "admin", "restore_article"),
     Route("GET", "/admin/deleted-articles", "admin", "admin", "list_deleted_articles"),
+    Route("GET", "/admin/conflicts", "admin", "admin", "list_conflicts"),
+    Route("POST", "/admin/conflicts/{conflict}", "admin", "admin", "resolve_conflict"),
     Route("POST", "/admin/preview", "admin", "admin", "preview_markdown", _ARTICLES),
     Route("POST", "/admin/search", "admin", "admin", "try_question", _QUESTIONS),
     Route("GET", "/admin/gaps", "admin", "admin", "list_gaps"),

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from shared import markdown
 from shared.http import Call
-from shared.knowledge import store
+from shared.knowledge import conflicts, restoring, store
 from shared.knowledge.article import MAX_CHARACTERS
 from shared.learning import editing, trying
 from shared.models import Language, Model, Text
@@ -51,14 +51,14 @@ async def delete_article(call: Call, id: str, query: OneLanguage) -> None:
 
 
 async def restore_article(call: Call, id: str) -> editing.OpenedArticle:
-    """Bring back a deleted article, in each language as it last was."""
-    await editing.undelete(call.services, id, call.member.id)
+    """Bring back a deleted article, in the languages that it last had."""
+    await restoring.undelete(call.services, id, call.member.id)
     return await editing.read(call.services, id)
 
 
 async def confirm_text_current(call: Call, id: str, language: Language) -> None:
     """Say that a text is still right, though another language changed."""
-    await editing.confirm_current(call.services, id, language)
+    await store.confirm_current(call.services, id, language)
 
 
 async def list_versions(call: Call, id: str) -> editing.EarlierTexts:
@@ -69,9 +69,21 @@ async def list_versions(call: Call, id: str) -> editing.EarlierTexts:
 async def restore_version(
     call: Call, id: str, version: Annotated[int, Field(ge=1, lt=2**63)]
 ) -> editing.OpenedArticle:
-    """Bring back an earlier text. The one it replaces becomes a version."""
-    await store.restore(call.services, id, version, author=call.member.id)
+    """Bring back an earlier text, with today's settings. The one it replaces becomes a version."""
+    await restoring.restore(call.services, id, version, call.member.id)
     return await editing.read(call.services, id)
+
+
+async def list_conflicts(call: Call) -> conflicts.Conflicts:
+    """List the 20 oldest imports that wait because they would undo a change made in the desk."""
+    return await conflicts.waiting(call.services)
+
+
+async def resolve_conflict(
+    call: Call, conflict: Annotated[int, Field(ge=1, lt=2**63)], body: conflicts.Resolution
+) -> None:
+    """Choose between the desk's text and its source's. A text that is replaced stays in the history."""
+    await conflicts.resolve(call.services, conflict, body, call.member.id)
 
 
 async def preview_markdown(call: Call, body: Draft) -> Preview:

@@ -6,11 +6,13 @@ from pydantic import BeforeValidator, Field, ValidationError
 
 from shared.errors import Invalid
 from shared.http import Call, Function
-from shared.importing.batch import ArticleResult, FileResult, import_files
+from shared.importing import values
+from shared.importing.batch import FileResult, import_files, warnings_of
 from shared.importing.files import uploaded
 from shared.importing.reading import MAX_ARTICLES
 from shared.knowledge import store
 from shared.knowledge.article import Article
+from shared.knowledge.imports import API, Entry, Imported, importing
 from shared.knowledge.vectors import backfill
 from shared.models import Model, explain
 
@@ -20,46 +22,61 @@ _COLUMNS = {"is_active": "active", "source_url": "url"}
 
 def _in_our_terms(row: object) -> object:
     if not isinstance(row, dict):
-        return row
+        return [] if row is None else row  # Null is as wrong as a list. Here it marks a deleted row.
+    if (deleted_at := row.get("deleted_at")) and not values.is_blank(str(deleted_at)):
+        return None
     numbered = {"id": str(row["id"])} if type(row.get("id")) is int else {}
     return {ours: row[theirs] for theirs, ours in _COLUMNS.items() if theirs in row} | row | numbered
 
 
 class IngestRequest(Model):
-    articles: list[Annotated[Article, BeforeValidator(_in_our_terms)]] = Field(
+    articles: list[Annotated[Article | None, BeforeValidator(_in_our_terms)]] = Field(
         min_length=1, max_length=MAX_ARTICLES
     )
 
 
+class Options(Model):
+    replace: bool = Field(False, description="Also replace what was changed or deleted in the desk.")
+
+
 class IngestReply(Model):
-    articles: list[ArticleResult]
+    articles: list[Imported]
     files: list[FileResult]
+    warnings: list[str] = Field(default=[], description="About articles that were sent as JSON.")
 
 
-async def ingest_articles(call: Call) -> IngestReply:
-    """Add or replace articles. Send JSON, or a multipart form with one or more parts named `file`."""
-    if call.request.headers.get("content-type", "").lower().startswith("multipart/"):
-        return await _from_files(call)
+async def ingest_articles(call: Call, query: Options) -> IngestReply:
+    """Add or update articles. Send JSON, or a multipart form with one or more parts named `file`."""
+    is_form = call.request.headers.get("content-type", "").lower().startswith("multipart/")
+    reply = await (_from_files if is_form else _from_json)(call, query)
+    await backfill(call.services, store.EMBEDDING_SECONDS)
+    return reply
+
+
+async def _from_json(call: Call, options: Options) -> IngestReply:
     try:
         articles = IngestRequest.model_validate_json(await call.request.body()).articles
     except ValidationError as error:
         raise Invalid(f"{explain(error)}.", "invalid_request") from None
-    saved = await store.save(call.services, articles, author=call.member.id)
-    results = [ArticleResult(**vars(each), title=a.title) for each, a in zip(saved, articles, strict=True)]
-    return IngestReply(articles=results, files=[])
+    async with importing(call.services, author=call.member.id, replace=options.replace) as run:
+        saved = await run.save(API, [Entry(article) for article in articles if article])
+    warnings = warnings_of(saved)
+    if deleted := values.some(f"entry {n}" for n, article in enumerate(articles, 1) if article is None):
+        warnings.append(f"Left out as deleted: {deleted}.")
+    return IngestReply(articles=saved.articles, files=[], warnings=warnings)
 
 
-async def _from_files(call: Call) -> IngestReply:
+async def _from_files(call: Call, options: Options) -> IngestReply:
     async with call.files() as parts:
         files = [uploaded(part.filename or "", part.file.read) for part in parts]
-        results = (await import_files(call.services, files, author=call.member.id)).files
+        outcome = await import_files(call.services, files, author=call.member.id, replace=options.replace)
+    results = outcome.files
     if all(result.error for result in results):
         problem = Invalid(
             " ".join(f"{result.name}: {result.error}" for result in results[:5]), "file_refused"
         )
         problem.extra["files"] = results
         raise problem
-    await backfill(call.services, store.EMBEDDING_SECONDS)
     return IngestReply(articles=[article for result in results for article in result.articles], files=results)
 
 

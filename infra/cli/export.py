@@ -5,8 +5,10 @@ from pathlib import Path
 
 from infra.cli import target
 from shared.errors import Invalid
-from shared.importing import values
+from shared.importing import markdown, values
 from shared.importing.exporting import export
+from shared.importing.files import found_at
+from shared.knowledge import imports
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,8 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(arguments: argparse.Namespace) -> None:
     async with target.services(arguments) as services:
-        files = dict(await export(services))
-    _write(arguments.folder, files, overwrite=arguments.overwrite)
+        articles = await export(services)
+        files = {name: markdown.write(article) for name, article in articles.items()}
+        _write(arguments.folder, files, overwrite=arguments.overwrite)
+        origins = {file.name: file.origin for file in found_at([arguments.folder])}
+        await imports.note_copies(services, {origins[name]: article for name, article in articles.items()})
 
 
 def _write(folder: Path, files: dict[str, bytes], *, overwrite: bool) -> None:

@@ -27,6 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--prune", action="store_true", help="delete the articles whose file or row has left these paths"
     )
+    parser.add_argument(
+        "--replace", action="store_true", help="also replace what was changed or deleted in the console"
+    )
     target.add_arguments(parser)
 
 
@@ -40,6 +43,7 @@ async def run(arguments: argparse.Namespace) -> int:
             outcome = await import_files(
                 services,
                 files,
+                replace=arguments.replace,
                 dry_run=arguments.dry_run,
                 prune=prune,
                 progress=partial(show, total=len(files)),
@@ -85,10 +89,15 @@ def _report(outcome: Outcome, *, dry_run: bool) -> None:
             print(f"{'':<9} ! {warning}")
     for id, language in outcome.pruned:
         print(f"{'deleted':<9} {id} ({language})")
+    for id, language in outcome.not_pruned:
+        print(f"{'conflict':<9} {id} ({language}) has left its file, but was edited in the console.")
     counts: Counter[str] = Counter(article.status for result in outcome.files for article in result.articles)
     counts["deleted"] = len(outcome.pruned)
+    counts["conflict"] += len(outcome.not_pruned)
     refused = sum(bool(result.error) for result in outcome.files)
     print(f"Files: {len(outcome.files) - refused:,} read, {refused:,} refused. Articles: {_tally(counts)}.")
+    if counts["conflict"]:
+        print("Choose what to keep under Articles in the console, or import again with --replace.")
     if dry_run:
         print("This was a dry run, so nothing was changed.")
 
@@ -100,8 +109,10 @@ def _describe(result: FileResult) -> tuple[str, str]:
         (article,) = result.articles
         return article.status, f"{article.title} [{article.id}, {article.language}]"
     counts: Counter[str] = Counter(article.status for article in result.articles)
-    return "updated" if len(counts) > 1 else next(iter(counts), "unchanged"), _tally(counts)
+    mixed = "conflict" if counts["conflict"] else "updated"
+    return mixed if len(counts) > 1 else next(iter(counts), "unchanged"), _tally(counts)
 
 
 def _tally(counts: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {status}" for status, count in counts.items() if count) or "none"
+    words = {"conflict": "in conflict"}
+    return ", ".join(f"{n:,} {words.get(status, status)}" for status, n in counts.items() if n) or "none"

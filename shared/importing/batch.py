@@ -1,7 +1,7 @@
 """Several files into the store, with a result for each."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -12,25 +12,21 @@ from pydantic import Field
 from shared.errors import Invalid
 from shared.importing import formats, values
 from shared.importing.files import File, found_at
-from shared.importing.owners import Key, Owners, key_of
+from shared.importing.owners import Owners
 from shared.importing.reading import Reading
 from shared.importing.text import clean
-from shared.knowledge import phrasings, store
-from shared.knowledge.article import Article
+from shared.knowledge import store
+from shared.knowledge.imports import Imported, Key, Results, importing
 from shared.knowledge.vectors import backfill
 from shared.language.detect import language_of
 from shared.models import Model
 from shared.services import Services
 
 
-class ArticleResult(store.Saved):
-    title: str
-
-
 class FileResult(Model):
     name: str
     status: Literal["imported", "refused"] = "imported"
-    articles: list[ArticleResult] = Field(default=[])
+    articles: list[Imported] = Field(default=[])
     warnings: list[str] = Field(default=[])
     error: str | None = Field(default=None, description="Why the file was refused, and what to do about it.")
 
@@ -39,6 +35,7 @@ class FileResult(Model):
 class Outcome:
     files: list[FileResult]
     pruned: list[Key] = field(default_factory=list)
+    not_pruned: list[Key] = field(default_factory=list)  # They were edited, so an admin is asked.
 
 
 async def import_folder(services: Services, folder: Path) -> list[FileResult]:
@@ -52,6 +49,7 @@ async def import_files(
     files: Sequence[File],
     *,
     author: UUID | None = None,
+    replace: bool = False,
     dry_run: bool = False,
     prune: Sequence[Path] = (),
     progress: Callable[[str, int], None] = lambda step, done: None,
@@ -60,7 +58,6 @@ async def import_files(
 
     Under the full paths in `prune`, articles whose file or row has gone are deleted.
     """
-    owners = await Owners.load(services)
     outcome = Outcome([FileResult(name=file.name) for file in files])
     read = []
     for done, (file, result) in enumerate(zip(files, outcome.files, strict=True), 1):
@@ -72,28 +69,51 @@ async def import_files(
 
     # Files that choose their ids go first, so that no id made from a name takes one of theirs.
     read.sort(key=lambda entry: bool(entry[2].chance_ids))
-    for done, (file, result, reading) in enumerate(read, len(files) - len(read) + 1):
-        try:
-            articles = owners.place(reading, file.origin)
-            result.articles = await _save(services, articles, reading, file, author, dry_run=dry_run)
-            result.warnings = [clean(warning) for warning in reading.warnings]
-        except Invalid as problem:
-            result.status, result.error = "refused", clean(str(problem))
-        progress("Saving", done)
+    async with importing(services, author=author, replace=replace, dry_run=dry_run) as run:
+        origins = {file.origin for file in files}
+        owners = await Owners.load(run.connection, origins)
+        for done, (file, result, reading) in enumerate(read, len(files) - len(read) + 1):
+            try:
+                saved = await run.save(file.origin, await owners.place(reading, file.origin))
+                result.articles = saved.articles
+                result.warnings = [clean(warning) for warning in reading.warnings + warnings_of(saved)]
+            except Invalid as problem:
+                result.status, result.error = "refused", clean(str(problem))
+            progress("Saving", done)
 
-    imported = {file.origin: result for file, result, _ in read if result.status == "imported"}
-    if prune:
-        gone = set(owners.gone_from(prune)) - {file.origin for file in files}
-        outcome.pruned = [key for origin in [*imported, *sorted(gone)] for key in owners.left_behind(origin)]
-        for id, language in [] if dry_run else outcome.pruned:
-            await store.delete(services, id, language)
-        return outcome
-    for origin, result in imported.items():
-        if left := values.some(f'"{id}" ({language})' for id, language in owners.left_behind(origin)):
-            result.warnings.append(
-                f"No longer in this file, but still in use: {left}. Delete them, or import with --prune."
-            )
+        imported = {file.origin: result for file, result, _ in read if result.status == "imported"}
+        if prune:
+            gone = sorted(set(owners.gone_from(prune)) - origins)
+            lost = [key for origin in [*imported, *gone] for key in owners.left_behind(origin)]
+            outcome.not_pruned = await run.retire(lost)
+            outcome.pruned = [key for key in lost if key not in outcome.not_pruned]
+        else:
+            for origin, result in imported.items():
+                if left := values.some(f'"{id}" ({language})' for id, language in owners.left_behind(origin)):
+                    result.warnings.append(
+                        f"No longer in this file, but still in use: {left}. "
+                        "Delete them, or import with --prune."
+                    )
     return outcome
+
+
+def warnings_of(saved: Results) -> list[str]:
+    def titles(articles: Iterable[Imported]) -> str:
+        return values.some(dict.fromkeys(values.shown(article.title) for article in articles))
+
+    replaced = values.some(
+        f"{values.shown(old['title'])} from {old['origin'] or 'the console or the API'}"
+        for old in saved.replaced
+    )
+    waiting = titles(article for article in saved.articles if article.status == "conflict")
+    deleted = titles(saved.still_deleted)
+    notes = {
+        "Replaced {}.": replaced,
+        "Waiting for an admin to choose, since it would replace other work: {}.": waiting,
+        "Changes made in the desk are kept: {}.": titles(saved.still_edited),
+        "Deleted in the desk, so left out: {}. It can be restored from Deleted articles.": deleted,
+    }
+    return [note.format(names) for note, names in notes.items() if names]
 
 
 def _read(services: Services, file: File) -> Reading:
@@ -106,48 +126,3 @@ def _read(services: Services, file: File) -> Reading:
     if services.desk.regions and (unknown := regions - services.desk.regions.keys()):
         reading.warnings.append(f"Not a region in desk.toml: {values.some(sorted(unknown))}.")
     return reading
-
-
-async def _save(
-    services: Services,
-    articles: list[Article],
-    reading: Reading,
-    file: File,
-    author: UUID | None,
-    *,
-    dry_run: bool,
-) -> list[ArticleResult]:
-    sql = "select * from helpdesk.articles where id = any (%s)"
-    stored = {
-        (row["id"], row["language"]): row for row in await services.db.all(sql, [[a.id for a in articles]])
-    }
-    rephrased = await phrasings.would_change(services, articles)
-    results, merged, replaced = [], [], []
-    for article in articles:
-        status = "created"
-        if row := stored.get(key_of(article)):
-            old = Article.model_validate(row)
-            article = _with_unsaid_fields(article, old, reading)
-            status = "unchanged" if article.model_dump() == old.model_dump() else "updated"
-            # An upload with a new title may be another document that has the same name.
-            retitled = article.title != old.title and article.id in reading.chance_ids
-            if retitled or (status == "updated" and row["origin"] != file.origin):
-                replaced.append(f"{values.shown(old.title)} from {row['origin'] or 'the console or the API'}")
-            if key_of(article) in rephrased:
-                status = "updated"
-        merged.append(article)
-        results.append(ArticleResult.model_validate(vars(article) | {"status": status}))
-    if replaced:
-        reading.warnings.append(f"Replaced {values.some(replaced)}.")
-    if not dry_run:
-        await store.save(services, merged, author=author, origin=file.origin, seconds=0)
-    return results
-
-
-def _with_unsaid_fields(article: Article, old: Article, reading: Reading) -> Article:
-    """A PDF says nothing of dates or guests, so its new edition keeps what was set in the console."""
-    unsaid = Article.model_fields.keys() - reading.says - article.model_fields_set - {"sample"}
-    article = article.model_copy(update={name: getattr(old, name) for name in unsaid})
-    if article.valid_from and article.valid_until and article.valid_until < article.valid_from:
-        raise Invalid(f'"{article.id}" would end before it begins. Give both valid_from and valid_until.')
-    return article

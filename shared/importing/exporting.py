@@ -1,10 +1,9 @@
 """Every article as a Markdown file that imports back identically."""
 
 import re
-from collections.abc import Iterator
 from hashlib import sha256
 
-from shared.importing import markdown, values
+from shared.importing import values
 from shared.knowledge import phrasings
 from shared.knowledge.article import Article
 from shared.services import Services
@@ -12,8 +11,8 @@ from shared.services import Services
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
-async def export(services: Services) -> Iterator[tuple[str, bytes]]:
-    """Each file's name and bytes."""
+async def export(services: Services) -> dict[str, Article]:
+    """Each file's name, and the article that `markdown.write` is to put in it."""
     rows = await services.db.all("select * from helpdesk.articles order by id, language")
     async with services.db.transaction() as connection:
         taught = await phrasings.stored(connection, {row["id"] for row in rows})
@@ -21,7 +20,7 @@ async def export(services: Services) -> Iterator[tuple[str, bytes]]:
         Article.model_validate(row | phrasings.as_fields(taught.get((row["id"], row["language"]), {})))
         for row in rows
     )
-    return ((file_name(article), markdown.write(article)) for article in articles)
+    return {file_name(article): article for article in articles}
 
 
 def file_name(article: Article) -> str:

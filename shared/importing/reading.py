@@ -30,6 +30,7 @@ class Reading:
     chance_ids: set[str] = field(default_factory=set)
     # The fields that the file has a place for. Leaving one of these empty clears it; others stay as stored.
     says: set[str] = field(default_factory=set)
+    document: Article | None = None  # The article that is the file as a whole, and no row of it.
 
     def add_document(self, content: str, **fields: Any) -> None:
         """Add a whole file as one article. Its name stands in for what `fields` leave out."""
@@ -42,6 +43,7 @@ class Reading:
         if not fields.get("title"):
             fields["title"] = _opening_heading(content)[:_TITLE_LENGTH] or self.title_from_name
         self.add({**fields, "content": content}, named_after=str(path))
+        self.document = self.articles[-1]
 
     def add(self, fields: dict[str, Any], *, named_after: str = "") -> None:
         check_length(len(fields.get("content") or ""))

@@ -40,6 +40,7 @@ class ListedText(Model):
     active: bool
     sample: bool
     origin: str | None
+    stale_figures: list[str]
     updated_at: datetime
 
 

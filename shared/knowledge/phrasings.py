@@ -169,20 +169,6 @@ async def _plan_import(
     return changes, remembered
 
 
-async def would_change(services: Services, articles: Iterable[Article]) -> set[Key]:
-    """The texts whose phrasings would change if these were saved. Each must have its language."""
-    listed = {
-        (article.id, article.language): found
-        for article in articles
-        if article.language and (found := listed_in(article)) is not None
-    }
-    if not listed:
-        return set()
-    async with services.db.transaction() as connection:
-        changes, _ = await _plan_import(connection, listed)
-    return {key for key, change in changes.items() if change}
-
-
 async def follow_import(
     connection: Connection, desk: Desk, listed: Mapping[Key, Phrasings]
 ) -> tuple[set[Key], list[int]]:

@@ -2,10 +2,13 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
+
+from pydantic import Field
 
 from shared.database import Connection, Row
 from shared.errors import Invalid, NotFound
@@ -20,13 +23,19 @@ KEPT_VERSIONS = 50
 _BATCH_CHARACTERS = 500_000
 
 _FIELDS = [name for name, field in Article.model_fields.items() if not field.exclude]
-_COLUMNS = ", ".join([*_FIELDS, "origin", "author", "updated_at"])
+CHANGEABLE = tuple(name for name in _FIELDS if name not in ("id", "language"))
+_COLUMNS = ", ".join([*_FIELDS, "origin", "edited", "author", "updated_at"])
 _THESE = "(a.id, a.language) in (select * from unnest(%(ids)s::text[], %(languages)s::text[]))"
 
 _WRITE = f"""
 insert into helpdesk.articles ({_COLUMNS})
 select {_COLUMNS} from json_populate_recordset(null::helpdesk.articles, %s)
 on conflict (id, language) do update set ({_COLUMNS}) = (excluded.{_COLUMNS.replace(", ", ", excluded.")})
+"""
+
+_TEXTS = """
+select a.*, o.id is not null as outdated
+from helpdesk.articles a left join helpdesk.outdated_texts o using (id, language)
 """
 
 _KEEP_VERSIONS = f"""
@@ -39,8 +48,37 @@ with oldest as (
     )
 )
 insert into helpdesk.article_versions (id, language, article, author, updated_at)
-select id, language, to_jsonb(a) - array['origin', 'author', 'updated_at'], author, updated_at
-from helpdesk.articles a where {_THESE}
+select id, language, to_jsonb(a) - array['author', 'updated_at'] || %(notes)s::jsonb, author, updated_at
+from ({_TEXTS}) a where {_THESE}
+"""
+
+_DELETED = """
+select * from (
+    select distinct on (id, language) * from helpdesk.article_versions v
+    where id = any (%s)
+        and not exists (select from helpdesk.articles a where (a.id, a.language) = (v.id, v.language))
+    order by id, language, version desc
+) last order by version
+"""
+
+_MARK_SOURCES = """
+update helpdesk.articles a set (origin, edited) = (new.origin, new.edited)
+from json_populate_recordset(null::helpdesk.articles, %s) new
+where (a.id, a.language) = (new.id, new.language)
+"""
+
+_MARK_STANDINGS = """
+with new as (
+    select * from json_to_recordset(%s)
+        as new (id text, language text, outdated boolean, stale_figures text[])
+), flagged as (
+    insert into helpdesk.outdated_texts select id, language from new where outdated on conflict do nothing
+), cleared as (
+    delete from helpdesk.outdated_texts
+    where (id, language) in (select id, language from new where not outdated)
+)
+update helpdesk.articles a set stale_figures = new.stale_figures
+from new where (a.id, a.language) = (new.id, new.language)
 """
 
 Status = Literal["created", "updated", "unchanged"]
@@ -55,6 +93,9 @@ class Saved(Model):
 class Stored(Article):
     language: str
     origin: str | None
+    stale_figures: list[str] = Field(
+        description="What it says that a newer translation no longer does. With any, it is not served."
+    )
     updated_at: datetime
 
 
@@ -72,38 +113,31 @@ async def save(
     articles: Sequence[Article],
     *,
     author: UUID | None = None,
-    origin: str | None = None,
     seconds: float = EMBEDDING_SECONDS,
-    check: Callable[[list[Row]], None] | None = None,
 ) -> list[Saved]:
     """Store each article whole, then embed what changed for at most `seconds`.
 
-    With no `origin`, the old one stays. `check` sees the stored rows while other writers wait, and may raise.
+    It replaces what is there. What comes from a file, a site or a program goes through imports.py instead.
     """
-    saved: list[Saved] = []
-    passage_ids: list[int] = []
-    rows = _with_languages(services, articles)
-    for batch in _batches(rows):
-        async with services.db.transaction() as connection:
-            stored = await _lock(connection, _keys(batch)["ids"])
-            if check:
-                check(stored)
-            statuses, written = await _write(services, connection, batch, stored, author, origin)
-            passage_ids += written + await _write_phrasings(services, connection, batch, stored, statuses)
-        saved += statuses
+    async with writing(services) as connection:
+        saved, passage_ids = await write(services, connection, as_rows(services, articles), author)
     await backfill(services, seconds, passage_ids=passage_ids)
-    by_key = {(one.id, one.language): one for one in saved}
-    return [by_key[row["id"], row["language"]] for row in rows]
+    return saved
 
 
 async def delete(services: Services, id: str, language: str | None = None) -> None:
-    """Delete one language's text, or all of them. `restore` can bring a text back."""
-    async with services.db.transaction() as connection:
-        rows = [row for row in await _lock(connection, [id]) if language in (None, row["language"])]
+    """Delete one language's text, or all of them. restoring.py can bring them back."""
+    async with writing(services) as connection:
+        rows = [row for row in await texts(connection, [id]) if language in (None, row["language"])]
         if not rows:
             raise _no_such(id)
-        await connection.execute(_KEEP_VERSIONS, _keys(rows))
-        await connection.execute(f"delete from helpdesk.articles a where {_THESE}", _keys(rows))
+        await remove(services, connection, rows)
+
+
+async def confirm_current(services: Services, id: str, language: str) -> None:
+    """An admin says that a text is right, though another language changed."""
+    async with writing(services) as connection:
+        await _mark(connection, [{"id": id, "language": language, "outdated": False, "stale_figures": []}])
 
 
 async def get(services: Services, id: str) -> list[Stored]:
@@ -132,64 +166,170 @@ async def versions(services: Services, id: str) -> list[Version]:
     return [Version.model_validate(row) for row in await services.db.all(sql, [id])]
 
 
-async def restore(services: Services, id: str, version: int, *, author: UUID | None = None) -> Saved:
-    sql = "select article from helpdesk.article_versions where id = %s and version = %s"
-    article = await services.db.value(sql, [id, version])
-    if article is None:
-        raise NotFound(f"Article {id!r} has no version {version}.")
-    return (await save(services, [Article.model_validate(article)], author=author))[0]
-
-
 async def link(
-    services: Services, article_id: str, texts: Sequence[str], leads_to: Mapping[str, str] | None = None
+    services: Services, article_id: str, asked: Sequence[str], leads_to: Mapping[str, str] | None = None
 ) -> None:
     """Make these phrasings lead search to the article.
 
     `leads_to` gives the text of the passage to quote, by language. Other languages keep their choice.
     """
-    texts = phrasings.tidy(texts)
-    async with services.db.transaction() as connection:
-        languages = [row["language"] for row in await _lock(connection, [article_id])]
+    asked = phrasings.tidy(asked)
+    async with writing(services) as connection:
+        languages = [row["language"] for row in await texts(connection, [article_id])]
         if not languages:
             raise _no_such(article_id)
-        changes = {(article_id, language): phrasings.Change(add=texts) for language in languages}
+        changes = {(article_id, language): phrasings.Change(add=asked) for language in languages}
         for language, passage in (leads_to or {}).items():
-            changes[article_id, language] = phrasings.Change(texts, choose=dict.fromkeys(texts, passage))
+            changes[article_id, language] = phrasings.Change(asked, choose=dict.fromkeys(asked, passage))
         passage_ids = await phrasings.apply(connection, services.desk, changes)
     await backfill(services, EMBEDDING_SECONDS, passage_ids=passage_ids)
 
 
+@asynccontextmanager
+async def writing(services: Services) -> AsyncIterator[Connection]:
+    """A transaction that begins once every other writer has finished."""
+    async with services.db.transaction() as connection:
+        await connection.execute("select from helpdesk.knowledge for update")
+        yield connection
+
+
+async def texts(connection: Connection, ids: list[str]) -> list[Row]:
+    return await (
+        await connection.execute(f"{_TEXTS} where id = any (%s) order by language", [ids])
+    ).fetchall()
+
+
+async def deleted_texts(connection: Connection, ids: list[str]) -> list[Row]:
+    """As they were when they were deleted, the earliest deletion first."""
+    return [from_version(row) async for row in await connection.execute(_DELETED, [ids])]
+
+
+def from_version(version: Row) -> Row:
+    """A text as `texts` gave it then. `retired` says that its source removed it, and not a person."""
+    kept: Row = version["article"]
+    unknown: Row = {"origin": None, "edited": [], "outdated": False, "stale_figures": [], "retired": False}
+    removed_at = datetime.fromisoformat(kept["removed_at"]) if "removed_at" in kept else version["updated_at"]
+    when = {"updated_at": version["updated_at"], "removed_at": removed_at, "removal": version["removal"]}
+    return unknown | kept | Article.model_validate(kept).model_dump() | when
+
+
+def as_json(text: Row) -> Row:
+    """The fields that can be changed, as JSON holds them."""
+    dates = {name: text[name] and text[name].isoformat() for name in ("valid_from", "valid_until")}
+    return {name: text[name] for name in CHANGEABLE} | dates
+
+
+def edited_by_hand(text: Row, old: Row | None) -> list[str]:
+    """The fields that are a person's work once they have saved `text` over `old`."""
+    old = old or {name: field.default for name, field in Article.model_fields.items()} | {"edited": []}
+    return [name for name in CHANGEABLE if name in old["edited"] or text[name] != old[name]]
+
+
+async def write(
+    services: Services,
+    connection: Connection,
+    rows: list[Row],
+    author: UUID | None,
+    together: Collection[tuple[str, str | None]] = (),
+) -> tuple[list[Saved], list[int]]:
+    """Store texts while `writing`. Returns what became of each, and the passages that need a vector.
+
+    A row may also give its `origin`, `edited`, `phrasings`, `outdated` and `stale_figures`.
+    `together` has the texts that came at the same time as these, so that none of them is the newer.
+    """
+    saved: dict[tuple[str, str], Saved] = {}
+    passage_ids: list[int] = []
+    for batch in _batches([{"phrasings": None} | row for row in rows]):
+        stored = await texts(connection, _keys(batch)["ids"])
+        statuses, written = await _write(services, connection, batch, stored, author)
+        await _settle_translations(services, connection, batch, stored, together)
+        passage_ids += written + await _write_phrasings(services, connection, batch, stored, statuses)
+        saved |= {(one.id, one.language): one for one in statuses}
+    return [saved[row["id"], row["language"]] for row in rows], passage_ids
+
+
+async def remove(
+    services: Services, connection: Connection, rows: list[Row], *, retired: bool = False
+) -> None:
+    """Delete texts while `writing`. `retired` says that their source no longer gives them."""
+    if not rows:
+        return
+    await _keep_versions(services, connection, rows, retired=retired)
+    await connection.execute(f"delete from helpdesk.articles a where {_THESE}", _keys(rows))
+    # A text is withheld only while there is a newer one to give instead.
+    left = await texts(connection, _keys(rows)["ids"])
+    served = {text["id"] for text in left if not text["stale_figures"]}
+    freed = [text for text in left if text["id"] not in served]
+    await _mark(connection, [_standing(text) | {"stale_figures": []} for text in freed])
+
+
 async def _write(
+    services: Services, connection: Connection, batch: list[Row], stored: list[Row], author: UUID | None
+) -> tuple[list[Saved], list[int]]:
+    existing = {(row["id"], row["language"]): row for row in stored}
+    saved, changed, marked, passage_ids = [], [], [], []
+    for article in batch:
+        old = existing.get((article["id"], article["language"]), {})
+        row = {"origin": old.get("origin"), "edited": old.get("edited", [])} | article
+        status: Status = "unchanged"
+        if not old or any(row[field] != old[field] for field in _FIELDS):
+            status = "updated" if old else "created"
+            changed.append(row | {"author": author, "updated_at": services.now()})
+        elif (row["origin"], row["edited"]) != (old["origin"], old["edited"]):
+            marked.append({name: row[name] for name in ("id", "language", "origin", "edited")})
+        saved.append(Saved(id=article["id"], language=article["language"], status=status))
+    if changed:
+        await _keep_versions(services, connection, changed)
+        await connection.execute(_WRITE, [json.dumps(changed, default=str, ensure_ascii=False)])
+        passage_ids = await indexing.index(connection, services.desk, changed)
+    if marked:
+        await connection.execute(_MARK_SOURCES, [json.dumps(marked)])
+    return saved, passage_ids
+
+
+async def _keep_versions(
+    services: Services, connection: Connection, rows: list[Row], *, retired: bool = False
+) -> None:
+    notes = json.dumps({"removed_at": services.now().isoformat(), "retired": retired})
+    await connection.execute(_KEEP_VERSIONS, _keys(rows) | {"notes": notes})
+
+
+async def _settle_translations(
     services: Services,
     connection: Connection,
     batch: list[Row],
     stored: list[Row],
-    author: UUID | None,
-    origin: str | None,
-) -> tuple[list[Saved], list[int]]:
-    existing = {(row["id"], row["language"]): row for row in stored}
-    saved, changed, passage_ids = [], [], []
-    for article in batch:
-        old = existing.get((article["id"], article["language"]), {})
-        status: Status = "unchanged"
-        if not old or any(article[field] != old[field] for field in _FIELDS):
-            status = "updated" if old else "created"
-            changed.append(
-                article | {"origin": old.get("origin"), "author": author, "updated_at": services.now()}
-            )
-        saved.append(Saved(id=article["id"], language=article["language"], status=status))
-    if changed:
-        await connection.execute(_KEEP_VERSIONS, _keys(changed))
-        rows = [row | {"origin": origin or row["origin"]} for row in changed]
-        await connection.execute(_WRITE, [json.dumps(rows, default=str, ensure_ascii=False)])
-        passage_ids = await indexing.index(connection, services.desk, changed)
-    if origin and len(changed) < len(batch):
-        await connection.execute(
-            f"update helpdesk.articles a set origin = %(origin)s where {_THESE}"
-            " and origin is distinct from %(origin)s",
-            _keys(batch) | {"origin": origin},
-        )
-    return saved, passage_ids
+    together: Collection[tuple[str, str | None]],
+) -> None:
+    from shared.knowledge.translations import settle
+
+    before: dict[str, dict[str, Row]] = defaultdict(dict)
+    reworded: dict[str, dict[str, Row]] = defaultdict(dict)
+    current = {"outdated": False, "stale_figures": []}
+    for row in stored:
+        before[row["id"]][row["language"]] = row
+    for row in batch:
+        old = before[row["id"]].get(row["language"], {})
+        if (row["title"], row["content"]) != (old.get("title"), old.get("content")):
+            reworded[row["id"]][row["language"]] = current | row
+    marks = []
+    for id, new in reworded.items():
+        after = before[id] | new
+        peers = [language for language in after if (id, language) in together]
+        for language, standing in settle(services.desk, before[id], after, peers).items():
+            names = {"id": id, "language": language}
+            if names | vars(standing) != _standing(before[id].get(language, names | current)):
+                marks.append(names | vars(standing))
+    await _mark(connection, marks)
+
+
+def _standing(text: Row) -> Row:
+    return {name: text[name] for name in ("id", "language", "outdated", "stale_figures")}
+
+
+async def _mark(connection: Connection, standings: list[Row]) -> None:
+    if standings:
+        await connection.execute(_MARK_STANDINGS, [json.dumps(standings)])
 
 
 async def _write_phrasings(
@@ -206,15 +346,8 @@ async def _write_phrasings(
     return returned + added
 
 
-async def _lock(connection: Connection, ids: list[str]) -> list[Row]:
-    """Wait for any other writer, then read these articles."""
-    await connection.execute("select from helpdesk.knowledge for update")
-    return await (
-        await connection.execute("select * from helpdesk.articles where id = any (%s)", [ids])
-    ).fetchall()
-
-
-def _with_languages(services: Services, articles: Sequence[Article]) -> list[Row]:
+def as_rows(services: Services, articles: Sequence[Article]) -> list[Row]:
+    """What `write` takes. A missing language is detected."""
     rows: dict[tuple[str, str], Row] = {}
     for article in articles:
         language = article.language

@@ -1,7 +1,7 @@
 -- Who may read what. Regions order results but hide nothing, so they are no part of it.
 create or replace function helpdesk.in_scope(article helpdesk.articles, audience text, today date) returns boolean
 language sql immutable parallel safe as $$
-    select article.active
+    select article.active and cardinality(article.stale_figures) = 0
         and (article.public or audience = 'members')
         and (article.valid_from is null or article.valid_from <= today)
         and (article.valid_until is null or today <= article.valid_until)
@@ -14,42 +14,13 @@ begin
     return null;
 end $$;
 create or replace trigger changes before insert or delete or truncate or update of
-    id, language, title, content, category, tags, url, region, valid_from, valid_until, public, active, sample, details
+    id, language, title, content, category, tags, url, region, valid_from, valid_until, public, active, sample, details,
+    stale_figures
     on helpdesk.articles execute function helpdesk.knowledge_changes();
 create or replace trigger changes before insert or delete or update
     on helpdesk.passages execute function helpdesk.knowledge_changes();
 create or replace trigger changes before update of model, embedding
     on helpdesk.vectors execute function helpdesk.knowledge_changes();
-
--- A trigger, so that imports are noticed as well as edits in the console.
-create or replace function helpdesk.flag_outdated_texts() returns trigger language plpgsql as $$
-begin
-    with changed as (
-        select id, language from new_texts n join old_texts o using (id, language)
-        where (n.title, n.content) <> (o.title, o.content)
-    ), caught_up as (
-        delete from helpdesk.outdated_texts where (id, language) in (table changed) returning id, language
-    )
-    insert into helpdesk.outdated_texts
-    select id, language from helpdesk.articles
-    -- A text that only catches up puts no other behind.
-    where id in (select id from (table changed except table caught_up) news)
-      and (id, language) not in (table changed)
-    on conflict do nothing;
-    return null;
-end $$;
-create or replace trigger flag_outdated_texts after update on helpdesk.articles
-referencing old table as old_texts new table as new_texts
-for each statement execute function helpdesk.flag_outdated_texts();
-
--- An upsert runs its insert triggers last, so this clears a translation added beside an edit.
-create or replace function helpdesk.clear_new_texts() returns trigger language plpgsql as $$
-begin
-    delete from helpdesk.outdated_texts where (id, language) in (select id, language from new_texts);
-    return null;
-end $$;
-create or replace trigger clear_new_texts after insert on helpdesk.articles referencing new table as new_texts
-for each statement execute function helpdesk.clear_new_texts();
 
 create or replace function helpdesk.keep_phrasings() returns trigger language plpgsql as $$
 begin

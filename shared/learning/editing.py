@@ -4,10 +4,10 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
-from shared.database import Row
 from shared.errors import Invalid, Problem
 from shared.knowledge import listing, phrasings, store
 from shared.knowledge.article import Article
+from shared.knowledge.vectors import backfill
 from shared.learning import wordings
 from shared.learning.wordings import ApprovedWording
 from shared.models import Language, Model, Text
@@ -29,12 +29,6 @@ from helpdesk.article_versions v where not exists (select from helpdesk.articles
 group by id order by latest desc limit 100
 """
 
-_LAST_VERSIONS = """
-select max(version) as version from helpdesk.article_versions v
-where id = %s and not exists (select from helpdesk.articles a where (a.id, a.language) = (v.id, v.language))
-group by language
-"""
-
 
 class Filter(Paging):
     words: Text = Field("", max_length=200)
@@ -48,6 +42,7 @@ class MarkedArticle(listing.Listed):
 
 class ArticleList(Model):
     total: int
+    conflicts: int = Field(description="Imports that wait for an admin to choose.")
     articles: list[MarkedArticle]
     next_offset: int | None
 
@@ -65,6 +60,7 @@ class OpenedArticle(Model):
     id: str
     texts: list[store.Stored]
     outdated: list[str] = Field(description="Languages that were left as they were when another changed.")
+    conflicts: int = Field(description="Imports of it that wait for an admin to choose.")
     phrasings: list[str] = Field(description="Ways of asking that lead to it.")
     wordings: list[ApprovedWording]
     fingerprint: str | None = Field(description="Changes whenever a title or text does.")
@@ -96,7 +92,8 @@ async def page(services: Services, wanted: Filter) -> ArticleList:
     marks = {row["id"]: row for row in await services.db.all(_MARKS, [[one.id for one in found.articles]])}
     articles = [MarkedArticle(**vars(one) | marks[one.id]) for one in found.articles]
     next_offset = wanted.next_offset(range(wanted.offset, found.total))
-    return ArticleList(total=found.total, articles=articles, next_offset=next_offset)
+    conflicts = await services.db.value("select count(*) from helpdesk.import_conflicts")
+    return ArticleList(total=found.total, conflicts=conflicts, articles=articles, next_offset=next_offset)
 
 
 async def deleted(services: Services) -> DeletedArticles:
@@ -110,6 +107,9 @@ async def read(services: Services, id: str) -> OpenedArticle:
         id=id,
         texts=await store.get(services, id),
         outdated=(await services.db.all(_MARKS, [[id]]))[0]["outdated"],
+        conflicts=await services.db.value(
+            "select count(*) from helpdesk.import_conflicts where id = %s", [id]
+        ),
         phrasings=await phrasings.linked(services, id),
         wordings=await wordings.of_article(services, id),
         fingerprint=fingerprint,
@@ -121,23 +121,18 @@ async def save(services: Services, id: str, edit: Edit, author: UUID) -> None:
     if any(text.id != id for text in edit.texts):
         raise Invalid("Every text must have the id that the address names.")
 
-    def refuse_to_overwrite(rows: list[Row]) -> None:
-        current = {row["language"]: row["updated_at"] for row in rows}
-        if any(current.get(text.language) != text.updated_at for text in edit.texts):
+    async with store.writing(services) as connection:
+        stored = {text["language"]: text for text in await store.texts(connection, [id])}
+        if not stored and await store.deleted_texts(connection, [id]):
+            raise Problem(409, "deleted", "A deleted article has this id. Restore it, or choose another id.")
+        if any(stored.get(text.language, {}).get("updated_at") != text.updated_at for text in edit.texts):
             raise Problem(409, "changed_meanwhile", "Somebody has changed this article since you opened it.")
-
-    await store.save(services, edit.texts, author=author, check=refuse_to_overwrite)
-
-
-async def undelete(services: Services, id: str, author: UUID) -> None:
-    for row in await services.db.all(_LAST_VERSIONS, [id]):
-        await store.restore(services, id, row["version"], author=author)
-
-
-async def confirm_current(services: Services, id: str, language: str) -> None:
-    await services.db.run(
-        "delete from helpdesk.outdated_texts where id = %s and language = %s", [id, language]
-    )
+        rows = [
+            row | {"edited": store.edited_by_hand(row, stored.get(row["language"]))}
+            for row in store.as_rows(services, edit.texts)
+        ]
+        _, passage_ids = await store.write(services, connection, rows, author)
+    await backfill(services, store.EMBEDDING_SECONDS, passage_ids=passage_ids)
 
 
 async def versions(services: Services, id: str) -> EarlierTexts:

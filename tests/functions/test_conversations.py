@@ -49,7 +49,15 @@ async def test_an_edited_or_deleted_article_leaves_every_answer_at_once(services
 NOBODYS = {
     *("migrations", "desk", "cron_runs", "token_use", "day_counts", "whatsapp_receipts"),
     *("articles", "article_versions", "passages", "vectors", "calibrations", "knowledge", "outdated_texts"),
-    *("wordings", "wording_questions", "question_scales", "deleted_phrasings", "imported_phrasings"),
+    *(
+        "wordings",
+        "wording_questions",
+        "question_scales",
+        "imports",
+        "import_conflicts",
+        "deleted_phrasings",
+        "imported_phrasings",
+    ),
 }
 
 

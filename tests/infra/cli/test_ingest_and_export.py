@@ -89,3 +89,59 @@ async def test_an_export_does_not_overwrite_an_edited_file_unasked(helpdesk, art
     assert (tmp_path / "fees.en.md").read_text() == "My edit"
     assert (await helpdesk("export", tmp_path, "--overwrite"))[0] == 0
     assert "₹500" in (tmp_path / "fees.en.md").read_text()
+
+
+async def edit(admin, id, **fields):
+    text = (await admin.get(f"/admin/articles/{id}")).json()["texts"][0]
+    await admin.request("PUT", f"/admin/articles/{id}", json={"texts": [text | fields]})
+
+
+async def test_an_export_brings_back_only_what_was_changed_in_it(
+    helpdesk, articles, admin, services, tmp_path
+):
+    await edit(admin, "office", content="Open on Sundays.")
+    await helpdesk("export", tmp_path)
+    await edit(admin, "football", content="It is cancelled.")
+    file = tmp_path / "office.en.md"
+    file.write_text(file.read_text().replace("Sundays", "Mondays"))
+    assert "3 unchanged, 1 updated" in (await helpdesk("ingest", tmp_path))[1]
+    assert (await store.get(services, "football"))[0].content == "It is cancelled."
+
+
+async def test_a_conflict_is_reported_and_replace_settles_it(helpdesk, folder, admin, services):
+    await helpdesk("ingest", folder)
+    await edit(admin, "fees", content="The fee is 600.")
+    moved = folder.rename(folder.with_name("new"))
+    (moved / "fees.md").write_text("The fee is 700.")
+    for _ in range(2):
+        assert "conflict  fees.md" in (await helpdesk("ingest", moved))[1]
+    assert "1 updated" in (await helpdesk("ingest", moved, "--replace"))[1]
+    assert (await store.get(services, "fees"))[0].content == "The fee is 700."
+
+
+async def test_prune_asks_about_edited_work_and_a_file_that_returns_is_as_it_was(
+    helpdesk, folder, admin, services
+):
+    await helpdesk("ingest", folder)
+    await edit(admin, "fees", content="The fee is 600.")
+    await edit(admin, "events-fees", active=False)
+    (folder / "fees.md").unlink()
+    away = (folder / "events").rename(folder.with_name("away"))
+    assert "1 deleted, 1 in conflict" in (await helpdesk("ingest", folder, "--prune"))[1]
+    [conflict] = (await admin.get("/admin/conflicts")).json()["conflicts"]
+    await admin.post(f"/admin/conflicts/{conflict['conflict']}", {"keep": "desk"})
+    away.rename(folder / "events")
+    assert "Articles: 1 created, 2 unchanged." in (await helpdesk("ingest", folder, "--prune"))[1]
+    assert not (await store.get(services, "events-fees"))[0].active
+    assert "fees" in await ids(services)
+
+
+async def test_a_renamed_file_and_a_reworded_row_keep_their_articles(helpdesk, folder, services):
+    await helpdesk("ingest", folder)
+    before = await ids(services)
+    charges = (folder / "fees.md").rename(folder / "charges.md")
+    (folder / "faq.csv").write_text("question,answer\nWhen is it held?,In April\nWhere is it?,In the hall")
+    await helpdesk("ingest", folder)
+    charges.write_text("The fee is 700.")
+    assert "1 updated" in (await helpdesk("ingest", folder, "--prune"))[1]
+    assert await ids(services) == before

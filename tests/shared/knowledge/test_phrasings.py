@@ -2,10 +2,11 @@ import json
 
 import pytest
 
+from shared.importing import markdown
 from shared.importing.batch import import_files
 from shared.importing.exporting import export
 from shared.importing.files import uploaded
-from shared.knowledge import phrasings, store
+from shared.knowledge import phrasings, restoring, store
 from tests.knowledge import article, find, ids
 
 DOG, CAT = "Can my dog come?", "And cats: no, yes?"
@@ -44,7 +45,7 @@ async def test_a_chosen_passage_is_kept_through_an_edit(services, taught):
 async def test_phrasings_and_their_passages_come_back_with_a_deleted_text(services, admin, taught, language):
     await store.delete(services, "meet", language)
     for version in await store.versions(services, "meet"):
-        await store.restore(services, "meet", version.version)
+        await restoring.restore(services, "meet", version.version)
     assert await stored(services) == TAUGHT
 
 
@@ -55,12 +56,12 @@ async def test_another_article_with_a_deleted_ones_id_gets_none_of_its_phrasings
 
 
 async def test_an_export_imports_into_an_empty_desk_with_phrasings_and_their_passages(services, taught):
-    files = dict(await export(services))
+    files = {name: markdown.write(article) for name, article in (await export(services)).items()}
     assert await upload(services, files) == ["unchanged"] * 2
     await services.db.run("truncate helpdesk.articles, helpdesk.article_versions cascade")
     assert await upload(services, files) == ["created"] * 2
     assert await stored(services) == TAUGHT
-    assert dict(await export(services)) == files
+    assert [markdown.write(article) for article in (await export(services)).values()] == list(files.values())
 
 
 @pytest.mark.parametrize(

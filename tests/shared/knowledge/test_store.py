@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from shared.errors import Invalid, NotFound
-from shared.knowledge import indexing, listing, phrasings, store
+from shared.knowledge import indexing, listing, phrasings, restoring, store
 from shared.knowledge.article import Scope
 from tests.knowledge import article, find, ids
 from tests.stand_ins.embedder import BagOfWords
@@ -24,13 +24,12 @@ async def test_saving_twice_changes_nothing_and_shortening_leaves_no_tail(servic
     rules = article("rules", LONG, tags=["a"], details={"kind": "Law"}, valid_from=date(2020, 1, 1))
     assert [saved.status for saved in await store.save(services, [rules])] == ["created"]
     before = await count(services, "passages"), await version(services)
-    assert [saved.status for saved in await store.save(services, [rules], origin="a.md")] == ["unchanged"]
+    assert [saved.status for saved in await store.save(services, [rules])] == ["unchanged"]
     assert (await count(services, "passages"), await version(services)) == before
     assert [saved.status for saved in await store.save(services, [article("rules", "Be kind.")])] == [
         "updated"
     ]
     assert await count(services, "passages") == await count(services, "vectors") == 2
-    assert (await store.get(services, "rules"))[0].origin == "a.md"
 
 
 async def test_old_text_is_gone_from_search_as_soon_as_a_change_returns(services):
@@ -93,11 +92,11 @@ async def test_a_replaced_or_deleted_text_can_be_restored(services):
     assert [one.language for one in await store.get(services, "fees")] == ["lus"]
     versions = await store.versions(services, "fees")
     assert [one.article.content for one in versions] == ["₹500.", "₹400."]
-    await store.restore(services, "fees", versions[1].version)
+    await restoring.restore(services, "fees", versions[1].version)
     restored = (await store.get(services, "fees"))[0]
     assert (restored.content, restored.tags) == ("₹400.", ["money"])
     with pytest.raises(NotFound):
-        await store.restore(services, "other", versions[1].version)
+        await restoring.restore(services, "other", versions[1].version)
 
 
 async def test_members_read_what_is_in_scope_in_their_language_or_another(services):

@@ -1,4 +1,5 @@
 import { loadStyles } from "../lib/dialog.js";
+import { showConflicts } from "./articles/conflicts.js";
 import { showEditor } from "./articles/editor.js";
 import { showDeleted } from "./articles/history.js";
 import { showList } from "./articles/list.js";
@@ -6,6 +7,6 @@ import { showTrial } from "./articles/trial.js";
 
 await loadStyles(new URL("articles/articles.css", import.meta.url));
 
-const VIEWS = { new: showEditor, edit: showEditor, try: showTrial, deleted: showDeleted };
+const VIEWS = { new: showEditor, edit: showEditor, try: showTrial, deleted: showDeleted, conflicts: showConflicts };
 
 export default (screen) => (Object.hasOwn(VIEWS, screen.parts[0]) ? VIEWS[screen.parts[0]] : showList)(screen);

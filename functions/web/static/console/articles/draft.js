@@ -39,6 +39,8 @@ export class Draft {
       const blank = { ...OWN, ...Object.fromEntries(inherited), language, updated_at: null };
       const theirs = stored.find((text) => text.language === language) ?? blank;
       const changed = this.changedFields(language);
+      // The whole article is deleted, so these changes wait as they are until it is restored.
+      if (changed.length && !stored.length && this.base[language].updated_at) continue;
       const [base, mine] = [{ ...theirs }, { ...theirs }];
       // If they deleted the text, the whole of this admin's copy is kept.
       if (changed.length && theirs === blank && this.base[language].updated_at) {

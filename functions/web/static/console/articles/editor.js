@@ -1,7 +1,7 @@
 import { api } from "../../lib/api.js";
 import { button, fill, h } from "../../lib/dom.js";
 import { action, ago, articleLink, badge, chips, confirmFirst, heading, languageName, toast } from "../ui.js";
-import { articlePath, differences, mainText, unusedBadge } from "./common.js";
+import { articlePath, conflictsCallout, differences, mainText, unusedBadge } from "./common.js";
 import { Draft } from "./draft.js";
 import { LABELS, settings, textFields } from "./fields.js";
 import { openHistory } from "./history.js";
@@ -71,7 +71,12 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
       }),
       id &&
         !exists &&
-        h(".callout", h("p", "Somebody deleted this article while you were editing. Saving brings it back.")),
+        h(
+          ".callout",
+          h("p", "Somebody deleted this article while you were editing. What you typed is kept."),
+          action("", "Restore it", async () => show(await api.post(`${articlePath(id)}/restore`))),
+        ),
+      conflictsCallout(article.conflicts),
       draft.clashes.map(clash),
       article.wordings?.some((wording) => wording.suspended) &&
         h(
@@ -79,7 +84,7 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
           h("p", "An approved wording is suspended, because the text has changed."),
           button("", "Show it", () => element.lastChild.lastChild.scrollIntoView()),
         ),
-      exists && article.texts.length > 1 && article.outdated.map(outdated),
+      article.outdated.map(outdated),
       names.length > 1 && h(".narrow-only", chips("Language", Object.fromEntries(names), visible, reveal)),
       h(".panes", names.map(pane)),
       settings(draft),
@@ -119,11 +124,16 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
   }
 
   function outdated(language) {
+    const name = languageName(language);
+    const figures = article.texts.find((text) => text.language === language).stale_figures;
     return h(
-      ".callout",
+      figures.length ? ".callout.bad" : ".callout",
       h(
         "p",
-        `The ${languageName(language)} text was left as it was when another language changed. Does it still agree?`,
+        figures.length
+          ? `The ${name} text is not in use, because it still says ${figures.join(", ")} and a newer text does not. ` +
+              "Members get the newer one until you correct it."
+          : `The ${name} text was left as it was when another language changed. Does it still agree?`,
       ),
       action("", "It is still right", async () => {
         await api.delete(`${articlePath(id)}/outdated/${language}`);
@@ -172,6 +182,7 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
   }
 
   function fault() {
+    if (id && !article.texts.length) return "This article has been deleted. Restore it, above, to save your changes.";
     if (draft.clashes.length) return "Somebody else has changed this article. Choose what to keep, above.";
     if (!draft.written.length) return "Write a title and a text in at least one language.";
     for (const { language, title, content, url, valid_from, valid_until } of draft.unsaved) {
@@ -198,6 +209,7 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
           break;
         } catch (error) {
           if (error.status !== 409 || attempt === ATTEMPTS) throw error;
+          if (!id && error.code === "deleted") draft.id = null;
           show(await fetchArticle(target));
         }
       }
@@ -225,6 +237,8 @@ async function freeId(title) {
   const slug = [...(words?.slice(0, 8).join("-") ?? "article")].slice(0, 80).join("");
   for (let number = 1; ; number++) {
     const id = number > 1 ? `${slug}-${number}` : slug;
-    if ((await fetchArticle(id)) === NOTHING) return id;
+    // A deleted article keeps its id, so that it can be restored.
+    const [live, { versions }] = await Promise.all([fetchArticle(id), api.get(`${articlePath(id)}/versions`)]);
+    if (live === NOTHING && !versions.length) return id;
   }
 }

@@ -27,7 +27,7 @@ export async function openHistory({ id, texts }, restored) {
 
   function look({ article, version, updated_at }) {
     const current = texts.find((text) => text.language === article.language);
-    const note = "Lines that today’s text lacks are marked. Restoring also brings back that version’s settings.";
+    const note = "Lines that today’s text lacks are marked. The article keeps today’s settings.";
     openForm(
       `${languageName(article.language)}, ${fullTime(updated_at)}`,
       [h("h3", article.title), differences(article.content, current?.content ?? ""), h("p.small", note)],

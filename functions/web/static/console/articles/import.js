@@ -34,7 +34,7 @@ export function importer(imported, signal) {
     picker.value = "";
   }
 
-  // One drop waits for another, or the two could take the same name at once.
+  // One drop waits for another, since they share the report.
   function add(files) {
     queue = queue.then(async () => send(await files));
   }
@@ -125,10 +125,11 @@ async function upload(batch) {
 const attention = ({ error, warnings }) => (error ? 2 : Math.sign(warnings.length));
 
 function row({ name, error, articles, warnings }) {
-  const statuses = { created: "new", updated: "updated", unchanged: "unchanged" };
+  const statuses = { created: "new", updated: "updated", unchanged: "unchanged", conflict: "waiting" };
+  const tones = { unchanged: "plain", conflict: "warn" };
   const tally = Object.entries(statuses).map(([status, word]) => {
     const number = articles.filter((article) => article.status === status).length;
-    return number > 0 && badge(`${number} ${word}`, status === "unchanged" ? "plain" : "good");
+    return number > 0 && badge(`${number} ${word}`, tones[status] ?? "good");
   });
   const links = articles
     .slice(0, LISTED_ARTICLES)

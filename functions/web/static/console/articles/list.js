@@ -3,18 +3,22 @@ import { fill, h } from "../../lib/dom.js";
 import { recallDraft } from "../../lib/session.js";
 import { pagedList } from "../list.js";
 import { ago, articleLink, badge, count, heading, languageName, remember, searchBox, select } from "../ui.js";
-import { mainText, unusedBadge } from "./common.js";
+import { conflictsCallout, mainText, unusedBadge } from "./common.js";
 import { importer } from "./import.js";
 
 export async function showList({ element, query, signal }) {
   const total = h("p.muted", { role: "status" });
+  const conflicts = h("div", { hidden: true });
   const list = pagedList({
     path: "/admin/articles",
     key: "articles",
     filter: () => Object.fromEntries(query),
     row,
     empty: () => (query.size ? "No article matches." : "There are no articles yet. Write one, or import your files."),
-    loaded: (page) => fill(total, count(page.total, "article")),
+    loaded(page) {
+      fill(total, count(page.total, "article"));
+      fill(conflicts, conflictsCallout(page.conflicts)).hidden = !page.conflicts;
+    },
   });
   function narrow(name, value) {
     remember(query, name, value);
@@ -40,6 +44,7 @@ export async function showList({ element, query, signal }) {
         ),
       ],
     }),
+    conflicts,
     importer(list.reload, signal),
     h(
       ".toolbar",
@@ -63,7 +68,11 @@ function row({ id, texts, updated_at, outdated, suspended_wordings }) {
       ".row-meta",
       facts.filter(Boolean).join(" · "),
       unusedBadge(texts),
-      outdated.map((code) => badge(`Check the ${languageName(code)}`, "warn")),
+      outdated.map((code) =>
+        texts.some((text) => text.language === code && text.stale_figures.length)
+          ? badge(`${languageName(code)} not in use: old figures`, "bad")
+          : badge(`Check the ${languageName(code)}`, "warn"),
+      ),
       suspended_wordings > 0 && badge("Wording suspended", "warn"),
       recallDraft(`article ${id}`) && badge("Unsaved draft", "good"),
       sample && badge("Sample"),
