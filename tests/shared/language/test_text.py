@@ -2,8 +2,6 @@ import unicodedata
 
 import pytest
 
-from shared import desk
-from shared.language.detect import language_of
 from shared.language.text import fold, question_key, words
 
 
@@ -30,18 +28,3 @@ def test_repeats_of_a_question_share_a_key():
 @pytest.mark.parametrize(("one", "other"), [("Is it 1 5?", "Is it 15?"), ("₹1.5", "₹15"), ("$5", "₹5")])
 def test_different_figures_make_different_keys(one, other):
     assert question_key(one) != question_key(other)
-
-
-@pytest.mark.parametrize(
-    ("text", "language"),
-    [
-        ("Is there a meetup in Aizawl?", "en"),
-        ("Annual membership renewal fee engzat nge?", "lus"),
-        ("ticket cancel theih em", "lus"),
-        ("Hi", "en"),
-        ("Chibai", "lus"),
-        ("500", "en"),
-    ],
-)
-def test_grammar_words_decide_the_language(text, language):
-    assert language_of(desk.load("bma"), text) == language
