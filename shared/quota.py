@@ -1,6 +1,7 @@
 """The daily quota. Redis holds the turns reserved today, and the ledger in Postgres sets it right."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from uuid import UUID
@@ -14,13 +15,18 @@ from shared.services import Services
 
 # The ledger's lists are applied first, so a flush, an outage or a missed refund heals on the next turn.
 LUA = """
-local function reserve(key, plan_key, wish)
-    if #wish.refunded > 0 then redis.call('SREM', key, unpack(wish.refunded)) end
-    redis.call('SADD', key, wish.turn, unpack(wish.spent))
-    redis.call('EXPIRE', key, wish.seconds)
-    redis.call('SET', plan_key, wish.plan, 'EX', wish.seconds)
-    if redis.call('SCARD', key) <= wish.limit then return true end
-    redis.call('SREM', key, wish.turn)
+local function words(text)
+    local list = {}
+    for word in string.gmatch(text, '%S+') do list[#list + 1] = word end
+    return unpack(list)
+end
+local function reserve(key, plan_key, turn, plan, limit, seconds, spent, refunded)
+    if refunded ~= '' then redis.call('SREM', key, words(refunded)) end
+    redis.call('SADD', key, turn, words(spent))
+    redis.call('EXPIRE', key, seconds)
+    redis.call('SET', plan_key, plan, 'EX', seconds)
+    if redis.call('SCARD', key) <= tonumber(limit) then return true end
+    redis.call('SREM', key, turn)
     return false
 end
 """
@@ -38,6 +44,14 @@ class RateLimit(Model):
 def keys(services: Services, member_id: UUID) -> list[str]:
     """Those of today's reserved turns, and of the plan that they were reserved under."""
     return [f"helpdesk:{what}:{member_id}:{services.today}" for what in ("quota", "plan")]
+
+
+def reservation(
+    services: Services, turn_id: UUID, plan: str, spent: Sequence[str] = (), refunded: Sequence[str] = ()
+) -> list[str | int]:
+    """What the script's `reserve` takes after its keys."""
+    limit = limits(services.desk)[plan]
+    return [str(turn_id), plan, limit, seconds_left(services), " ".join(spent), " ".join(refunded)]
 
 
 def plan_of(member: Member) -> str:

@@ -11,12 +11,13 @@ from uuid import UUID
 
 from shared import desk as desks
 from shared.ai.embedder import Embedder
+from shared.ai.generator import Generator
 from shared.database import Database
 from shared.settings import Settings
 
 if TYPE_CHECKING:
     from shared.ai.gemini import Gemini
-    from shared.ai.tiers import Health
+    from shared.ai.health import ModelHealth
     from shared.redis import Redis
 
 
@@ -45,8 +46,8 @@ class Services:
     now: Callable[[], datetime] = _now
     # As last read from Postgres, so that they can still be given when it is down.
     edited_contacts: list[desks.Contact] | None = None
-    # How each half of Gemini stood when last seen, for when Redis cannot say.
-    ai_health: dict[str, "Health"] = field(default_factory=dict)
+    # How each model stood when last seen, by its id.
+    model_health: dict[str, "ModelHealth"] = field(default_factory=dict)
     # Whose messages Redis refused lately. Nothing is spent on their next ones before it has been asked.
     refused: deque[UUID] = field(default_factory=lambda: deque(maxlen=200))
 
@@ -65,8 +66,14 @@ class Services:
         return Redis(self.settings.upstash_redis_rest_url, self.settings.upstash_redis_rest_token)
 
     @cached_property
-    def gemini(self) -> "Gemini | None":
-        return _import_gemini()(self.settings) if self.settings.gemini_api_key else None
+    def _gemini(self) -> "Gemini":
+        return _import_gemini()(self.settings)
+
+    @cached_property
+    def generators(self) -> dict[str, Generator]:
+        """The adapter that calls each of the settings' writing models, by the model's id."""
+        models = self.settings.writing_models
+        return dict.fromkeys(models, self._gemini) if models else {}
 
     @cached_property
     def embedder(self) -> Embedder | None:
@@ -74,7 +81,7 @@ class Services:
             from shared.ai.minilm import MiniLM
 
             return MiniLM()
-        return self.gemini if self.settings.helpdesk_embeddings == "gemini" else None
+        return self._gemini if self.settings.embedding_model else None
 
     @property
     def today(self) -> date:
@@ -82,9 +89,10 @@ class Services:
 
     def load_clients(self) -> None:
         """Before any deadline runs: on a slow new instance, loading would pass for everybody's outage."""
-        _ = self.gemini, self.redis
+        _ = self.generators, self.redis
 
     async def close(self) -> None:
-        for name in ("db", "redis", "gemini"):
+        vars(self).pop("generators", None)
+        for name in ("db", "redis", "_gemini"):
             if client := vars(self).pop(name, None):
                 await client.close()

@@ -2,12 +2,27 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError
 
 from shared.errors import Invalid
 from shared.models import Model, explain
+
+Role = Literal["small", "large", "embedding"]
+
+
+@dataclass(frozen=True)
+class HostedModel:
+    """A vendor's model, with the names that a message about it needs."""
+
+    id: str
+    role: Role
+    vendor: str
+    setting: str  # The variable that chooses it.
+    key_setting: str
+    other_settings: tuple[str, ...] = ()  # Those that it must accept.
 
 
 class Settings(Model):
@@ -41,7 +56,7 @@ class Settings(Model):
 
     ai_tier_mode: Literal["auto", "tier1_only", "tier2_only", "tier3_only"] = "auto"
     ai_cooldown_base_sec: float = Field(30, gt=0)
-    ai_deadline_sec: float = Field(4, gt=0)
+    ai_deadline_sec: float = Field(5, gt=0)
     ai_cache_ttl_sec: int = Field(3600, ge=0)
     ai_cache_max_size: int = Field(500, ge=0)
 
@@ -63,7 +78,29 @@ class Settings(Model):
         return self.supabase_jwt_issuer or (self.supabase_url and f"{self.supabase_url.rstrip('/')}/auth/v1")
 
     @property
-    def gemini_switched_off(self) -> bool:
+    def writing_models(self) -> dict[str, HostedModel]:
+        """By id, in the order in which they are tried. Empty without a key."""
+        if not self.gemini_api_key:
+            return {}
+        thinking = ("GEMINI_THINKING_LEVEL",)
+        chosen = [
+            _gemini(self.gemini_small_model, "small", thinking),
+            _gemini(self.gemini_large_model, "large", thinking),
+        ]
+        return {model.id: model for model in chosen}
+
+    @property
+    def embedding_model(self) -> HostedModel | None:
+        """None when there are no vectors, or a model in this process makes them."""
+        hosted = self.helpdesk_embeddings == "gemini" and self.gemini_api_key
+        return _gemini(self.gemini_embedding_model, "embedding") if hosted else None
+
+    @property
+    def hosted_models(self) -> list[HostedModel]:
+        return [*self.writing_models.values(), *filter(None, [self.embedding_model])]
+
+    @property
+    def ai_switched_off(self) -> bool:
         return self.ai_tier_mode in ("tier2_only", "tier3_only")
 
     @classmethod
@@ -73,3 +110,7 @@ class Settings(Model):
             return cls.model_validate({name: value for name, value in environment.items() if value})
         except ValidationError as error:
             raise Invalid(f"A setting is wrong. {explain(error)}") from None
+
+
+def _gemini(id: str, role: Role, other_settings: tuple[str, ...] = ()) -> HostedModel:
+    return HostedModel(id, role, "Gemini", f"GEMINI_{role.upper()}_MODEL", "GEMINI_API_KEY", other_settings)

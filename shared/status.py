@@ -6,11 +6,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from shared.ai import tiers
+from shared.ai import diagnosis, tiers
+from shared.ai import health as model_health
 from shared.errors import DatabaseDown, RedisDown
 from shared.messages import Tier
 from shared.models import Model
 from shared.services import Services
+from shared.settings import HostedModel, Role
 from shared.upkeep import runs
 
 
@@ -19,13 +21,22 @@ class Health(Model):
     tier: Tier
     database: bool
     redis: bool
-    retired_models: list[str] = Field(description="Model ids that Gemini no longer knows.")
+    retired_models: list[str] = Field(description="Model ids that their vendor no longer knows.")
 
 
-class Half(Model):
+class Failures(Model):
     failures: int = Field(description="In a row.")
     cooldown_until: datetime | None
     cause: str | None
+
+
+class ModelStatus(Failures):
+    id: str
+    role: Role
+    worked_at: datetime | None = Field(description="To within five minutes.")
+    failed_at: datetime | None
+    problem: str | None = Field(description="In plain words, while it is failing.")
+    remedy: str | None
 
 
 class Cache(Model):
@@ -37,8 +48,9 @@ class Cache(Model):
 class AIStatus(Health):
     mode: str
     has_key: bool
-    generation: Half
-    embedding: Half
+    models: list[ModelStatus] = Field(description="Each hosted model that the desk is set to use.")
+    generation: Failures = Field(description="Of the writing model that has failed least.")
+    embedding: Failures
     cache: Cache | None = Field(description="Null while Redis is down.")
     backlog: int = Field(description="Passages that wait for a vector.")
     tokens_today: int
@@ -58,24 +70,20 @@ async def tier(services: Services) -> Tier:
 
 
 async def health(services: Services) -> Health:
-    tokens, redis, generation, embedding = await asyncio.gather(
-        _tokens_unless_down(services),
-        _redis_answers(services),
-        tiers.read(services, "generation"),
-        tiers.read(services, "embedding"),
+    hosted = [model.id for model in services.settings.hosted_models]
+    tokens, redis, _ = await asyncio.gather(
+        _tokens_unless_down(services), _redis_answers(services), model_health.refresh(services, hosted)
     )
-    now, settings = services.now().timestamp(), services.settings
-    current = 3 if tokens is None else tiers.forced_tier(services, tokens) or generation.tier(now)
-    in_use = (settings.gemini_small_model, settings.gemini_large_model, settings.gemini_embedding_model)
-    retired = [model for model in generation.retired(now) + embedding.retired(now) if model in in_use]
+    current = 3 if tokens is None else tiers.current(services, tokens)
+    failing = _failing(services)
     # With no key, Tier 2 is how the desk is meant to run.
-    troubled = retired or not redis or embedding.tier(now) > 1 or (current > 1 and settings.gemini_api_key)
+    troubled = failing or not redis or (current > 1 and services.settings.writing_models)
     return Health(
         status="down" if tokens is None else "degraded" if troubled else "ok",
         tier=current,
         database=tokens is not None,
         redis=redis,
-        retired_models=retired,
+        retired_models=[id for id in failing if model_health.known(services, id).reason == "retired"],
     )
 
 
@@ -87,12 +95,17 @@ async def ai_status(services: Services) -> AIStatus:
         counts = Cache(**dict(zip(Cache.model_fields, await cache.counts(services), strict=True)))
     except RedisDown:
         counts = None
+    overall = await health(services)
+    models = [_model(services, model) for model in services.settings.hosted_models]
+    none = Failures(failures=0, cooldown_until=None, cause=None)
+    writing = (model for model in models if model.role != "embedding")
     return AIStatus(
-        **dict(await health(services)),
+        **dict(overall),
         mode=services.settings.ai_tier_mode,
-        has_key=bool(services.settings.gemini_api_key),
-        generation=_half(services, "generation"),
-        embedding=_half(services, "embedding"),
+        has_key=bool(services.settings.writing_models),
+        models=models,
+        generation=min(writing, key=lambda model: model.failures, default=none),
+        embedding=next((model for model in models if model.role == "embedding"), none),
         cache=counts,
         backlog=await vectors.backlog(services),
         tokens_today=await tokens_today(services),
@@ -101,11 +114,34 @@ async def ai_status(services: Services) -> AIStatus:
     )
 
 
-def _half(services: Services, half: tiers.Half) -> Half:
-    known = tiers.known(services, half)
-    resting = known.tier(services.now().timestamp()) > 1
-    until = datetime.fromtimestamp(known.cooldown_until, UTC) if resting else None
-    return Half(failures=known.failures, cooldown_until=until, cause=known.cause or None)
+def _failing(services: Services) -> list[str]:
+    """When the last call to every writing model failed, none has the benefit of the doubt."""
+    settings = services.settings
+    seen = {model.id: model_health.known(services, model.id) for model in settings.hosted_models}
+    none_writes = all(seen[id].failures for id in settings.writing_models)
+    return [id for id, state in seen.items() if state.failing or (none_writes and state.failures)]
+
+
+def _model(services: Services, model: HostedModel) -> ModelStatus:
+    seen = model_health.known(services, model.id)
+    problem, remedy = (
+        diagnosis.explain(model, seen.reason) if model.id in _failing(services) else (None, None)
+    )
+    return ModelStatus(
+        id=model.id,
+        role=model.role,
+        failures=seen.failures,
+        cooldown_until=_time(seen.cooldown_until) if model_health.resting(services, model.id) else None,
+        cause=seen.cause if seen.failures else None,
+        worked_at=_time(seen.worked_at),
+        failed_at=_time(seen.failed_at),
+        problem=problem,
+        remedy=remedy,
+    )
+
+
+def _time(seconds: float) -> datetime | None:
+    return datetime.fromtimestamp(seconds, UTC) if seconds else None
 
 
 async def _tokens_unless_down(services: Services) -> int | None:

@@ -2,26 +2,24 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator
 from uuid import uuid4
 
 import httpx
 
 from infra.doctor.findings import Finding, broken, doubtful, fine, unfit
+from shared import quota
+from shared.ai import diagnosis
 from shared.ai.embedder import DIMENSIONS
-from shared.ai.failures import AIFailure, Retired
-from shared.ai.prompt import Prompt
+from shared.ai.failures import AIFailure
+from shared.chat import cache, gate
 from shared.errors import RedisDown
 from shared.routes import PREFIX, ROUTES
 from shared.services import Services
+from shared.settings import HostedModel
 
-_MODEL_SECONDS = 20
+_EMBEDS = f"makes vectors of {DIMENSIONS} values"
 _SAME_SETTINGS = "See that the deployment has the same settings as here; deploy again after a change."
-_GREETING = Prompt(
-    "Reply with a one-word greeting.",
-    [("user", "Hello")],
-    {"type": "object", "properties": {"response": {"type": "string"}}, "required": ["response"]},
-)
 
 
 async def redis(services: Services) -> AsyncIterator[Finding]:
@@ -29,52 +27,45 @@ async def redis(services: Services) -> AsyncIterator[Finding]:
     if not services.settings.upstash_redis_rest_url:
         yield broken("Redis is not set up, so nothing is cached and Postgres keeps the limits.", remedy)
         return
+    # The script that every message runs, for a member who does not exist. Its keys expire by themselves.
+    nobody = uuid4()
+    reservation = quota.reservation(services, uuid4(), "paid", refunded=[str(uuid4())])
     try:
-        await services.redis.script("return redis.call('SET', KEYS[1], 1, 'EX', 1)", [f"doctor:{uuid4()}"])
+        await gate.run_script(services, nobody, reservation, cache.keys(nobody))
     except RedisDown as down:
-        yield broken(f"Redis did not run a script: {str(down.__cause__) or 'no answer in time'}", remedy)
+        cause = str(down.__cause__ or "") or "no answer in time"
+        yield broken(f"Redis did not run the script that each message needs: {cause}", remedy)
     else:
-        yield fine("Redis runs scripts.")
+        yield fine("Redis runs the script that each message needs.")
 
 
 async def models(services: Services) -> AsyncIterator[Finding]:
     settings = services.settings
-    calls = []
-    if gemini := services.gemini:
-
-        async def write(model: str) -> None:
-            async for _ in gemini.write(model, _GREETING, {}):
-                pass
-
-        for name in ("gemini_small_model", "gemini_large_model"):
-            model = getattr(settings, name)
-            calls.append(_called(write(model), model, name.upper(), "writes"))
-    else:
+    if not settings.writing_models:
         yield doubtful("With no Gemini key, answers are quoted, not written.", "Set GEMINI_API_KEY.")
-    if embedder := services.embedder:
-        does = f"makes vectors of {DIMENSIONS} values"
-        calls.append(
-            _called(embedder.embed_questions(["Hello"]), embedder.model, "GEMINI_EMBEDDING_MODEL", does)
-        )
-    for finding in await asyncio.gather(*calls):
+    for finding in await asyncio.gather(*(_hosted(services, model) for model in settings.hosted_models)):
         yield finding
-    if settings.helpdesk_embeddings == "local" and not settings.helpdesk_demo:
-        yield doubtful("No deployed function holds the local model.", "Unset HELPDESK_EMBEDDINGS to deploy.")
+    if services.embedder and not settings.embedding_model:
+        try:
+            await services.embedder.embed_questions(["Hello"])
+            yield fine(f"{services.embedder.model} {_EMBEDS}.")
+        except AIFailure as failure:
+            yield broken(f"{failure}.", "Install the `local` extra, and let it reach Hugging Face once.")
+        if not settings.helpdesk_demo:
+            yield doubtful(
+                "No deployed function holds the local model.", "Unset HELPDESK_EMBEDDINGS to deploy."
+            )
     if settings.ai_tier_mode != "auto":
         yield doubtful(f"The tier is held at {settings.ai_tier_mode}.", "Unset AI_TIER_MODE.")
 
 
-async def _called(call: Awaitable[object], model: str, setting: str, does: str) -> Finding:
+async def _hosted(services: Services, model: HostedModel) -> Finding:
     try:
-        await asyncio.wait_for(call, _MODEL_SECONDS)
-    except Retired:
-        return broken(f"The model {model} does not exist.", f"Set {setting} to a current model's id.")
-    except (AIFailure, TimeoutError) as failure:
-        return broken(
-            f"The model {model} failed: {str(failure) or 'no answer in time'}.",
-            f"Check GEMINI_API_KEY, its billing and quota, {setting} and GEMINI_THINKING_LEVEL.",
-        )
-    return fine(f"{model} {does}.")
+        await diagnosis.try_out(services, model)
+    except AIFailure as failure:
+        problem, remedy = diagnosis.explain(model, failure.reason or "unusable")
+        return broken(f"The model {model.id} failed ({failure}). {problem}", remedy)
+    return fine(f"{model.id} {_EMBEDS if model.role == 'embedding' else 'writes'}.")
 
 
 async def site(services: Services) -> AsyncIterator[Finding]:
@@ -101,7 +92,7 @@ async def site(services: Services) -> AsyncIterator[Finding]:
         )
     elif health.is_error or not health.json()["redis"] or health.json()["retired_models"]:
         yield broken(f"{health.url} reports a fault: {health.text[:300]}", _SAME_SETTINGS)
-    elif health.json()["tier"] > 1 and services.settings.gemini_api_key:
-        yield doubtful(f"The desk at {address} is not using Gemini just now.", _SAME_SETTINGS)
+    elif health.json()["status"] != "ok":
+        yield doubtful(f"The desk at {address} is in trouble: its Status screen says why.", _SAME_SETTINGS)
     else:
         yield fine(f"All {len(paths)} functions answer at {address}")

@@ -1,26 +1,34 @@
 """The ways a model call fails, in our own terms."""
 
+from typing import Literal
+
+Reason = Literal["key", "credit", "limit", "retired", "down", "slow", "refused", "unusable"]
+"""What went wrong, as far as the remedy differs."""
+
 
 class AIFailure(Exception):
     """No usable result. The message is safe to log: it never holds a member's text."""
+
+    reason: Reason | None = None  # None says nothing about the model's health.
 
 
 class Outage(AIFailure):
     """The service is at fault, so the next request would probably fail too."""
 
-    def __init__(self, cause: str, *, transient: bool = False, retry_after: float | None = None) -> None:
+    def __init__(self, cause: str, reason: Reason = "down", *, retry_after: float | None = None) -> None:
         super().__init__(cause)
-        self.transient = transient
-        self.retry_after = retry_after
+        self.reason = reason
+        self.retry_after = retry_after  # In seconds, if the service said.
 
-
-class Retired(Outage):
-    """The model id no longer exists."""
-
-    def __init__(self, model: str) -> None:
-        super().__init__(f"model {model} was not found")
-        self.model = model
+    @property
+    def transient(self) -> bool:
+        """The same call may well work if it is made again at once."""
+        return self.reason == "down" and self.retry_after is None
 
 
 class Rejected(AIFailure):
-    """This one request is at fault (a safety block, a bad image), which says nothing of the service."""
+    """This request got no reply, and the next may. With a `reason`, a wrong setting could be why."""
+
+    def __init__(self, cause: str, reason: Literal["refused", "unusable"] | None = None) -> None:
+        super().__init__(cause)
+        self.reason = reason

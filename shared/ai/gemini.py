@@ -10,11 +10,12 @@ from google import genai
 from google.genai import errors, types
 
 from shared.ai.embedder import DIMENSIONS, Embedding
-from shared.ai.failures import AIFailure, Outage, Rejected, Retired
+from shared.ai.failures import AIFailure, Outage, Reason, Rejected
 from shared.ai.prompt import Prompt, Tokens
 from shared.settings import Settings
 
 _MAX_OUTPUT_TOKENS = 1500
+_REASONS: dict[int, Reason] = {401: "key", 402: "credit", 403: "key", 404: "retired", 429: "limit"}
 # By default, 100 connections would queue conversations behind one another, and each would be closed
 # after five idle seconds, which is sooner than a member can read an answer and ask again.
 _CONNECTIONS = httpx2.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=60)
@@ -23,19 +24,18 @@ _CONNECTIONS = httpx2.Limits(max_connections=None, max_keepalive_connections=20,
 class Gemini:
     def __init__(self, settings: Settings) -> None:
         self.model = settings.gemini_embedding_model
-        self.replies = 0  # How many it has written to the end.
         self._thinking_level = types.ThinkingLevel(settings.gemini_thinking_level.upper())
         # Left alone, the SDK reads the trusted certificates once more for each kind of client that it has.
         trust = httpx2.create_ssl_context()
         options = types.HttpOptions(
             base_url=settings.google_gemini_base_url or None,
+            api_version="v1beta",  # It serves every model. A new one may reach the SDK's default, v1, later.
             client_args={"verify": trust},
             async_client_args={"verify": trust, "ssl": trust, "limits": _CONNECTIONS},
         )
         self._client = genai.Client(api_key=settings.gemini_api_key, vertexai=False, http_options=options).aio
 
     async def write(self, model: str, prompt: Prompt, tokens: Tokens) -> AsyncGenerator[str]:
-        """Stream the reply's JSON text, adding what it cost to `tokens`. It is whole, or this raises."""
         # As dictionaries, since the SDK would copy its own classes and check them twice.
         contents: Any = [{"role": role, "parts": [{"text": text}]} for role, text in prompt.turns]
         for image in prompt.images:
@@ -43,7 +43,8 @@ class Gemini:
         config: types.GenerateContentConfigDict = {
             "system_instruction": prompt.instruction,
             "response_mime_type": "application/json",
-            "response_json_schema": prompt.schema,
+            # Without this, the fields may come in any order, and citations must come before the text.
+            "response_json_schema": prompt.schema | {"propertyOrdering": list(prompt.schema["properties"])},
             "max_output_tokens": _MAX_OUTPUT_TOKENS,
             "thinking_config": {"thinking_level": self._thinking_level},
             "automatic_function_calling": {"disable": True},
@@ -51,7 +52,7 @@ class Gemini:
         }
         spent_in, spent_out = tokens.get(model, (0, 0))
         finish = None
-        with _our_failures(model):
+        with _our_failures():
             stream: Any = await self._client.models.generate_content_stream(
                 model=model, contents=contents, config=config
             )
@@ -64,13 +65,14 @@ class Gemini:
                         raise Rejected("the prompt was blocked")
                     for candidate in chunk.candidates or ():
                         finish = candidate.finish_reason or finish
+                        if finish == types.FinishReason.MAX_TOKENS:  # Too much thinking cuts every reply.
+                            raise Rejected("the reply was too long", "unusable")
                         if finish not in (None, types.FinishReason.STOP):
                             raise Rejected(f"the reply ended with {finish.name}")
                         parts = (candidate.content and candidate.content.parts) or ()
                         yield "".join(part.text for part in parts if part.text and not part.thought)
         if finish is None:  # The SDK raises nothing when a stream closes early.
-            raise Outage("the stream was cut", transient=True)
-        self.replies += 1
+            raise Outage("the stream was cut")
 
     async def embed_questions(self, texts: Sequence[str]) -> list[Embedding]:
         prefixed = [f"task: search result | query: {text}" for text in texts]
@@ -95,7 +97,7 @@ class Gemini:
         config = types.EmbedContentConfig(
             output_dimensionality=DIMENSIONS, task_type=task_type if self._takes_task_type else None
         )
-        with _our_failures(self.model):
+        with _our_failures():
             reply = await self._client.models.embed_content(
                 model=self.model, contents=contents, config=config
             )
@@ -113,30 +115,32 @@ def _unit(vector: Embedding) -> Embedding:
 
 
 @contextmanager
-def _our_failures(model: str) -> Iterator[None]:
+def _our_failures() -> Iterator[None]:
     try:
         yield
     except errors.APIError as error:
-        raise _of_api_error(model, error) from error
+        raise _of_api_error(error) from error
     except httpx2.HTTPError as error:
-        raise Outage(type(error).__name__, transient=True) from error
+        raise Outage(type(error).__name__) from error
+    except RecursionError as error:  # The SDK parses the text that the model wrote.
+        raise Rejected("the reply is nested too deeply", "unusable") from error
     except (ValueError, TypeError, AttributeError, LookupError) as error:  # The SDK trusts the body's shape.
-        raise Outage("the reply could not be read", transient=True) from error
+        raise Outage("the reply could not be read") from error
 
 
-def _of_api_error(model: str, error: errors.APIError) -> AIFailure:
-    code, cause = error.code or 500, f"HTTP {error.code} {error.status or ''}".strip()
-    if code == 404:
-        return Retired(model)
-    # A wrong key and an unsupported country come as 400 too, and are no fault of this request.
-    if code in (400, 413) and error.status != "FAILED_PRECONDITION" and "API key" not in str(error.message):
-        return Rejected(cause)
-    return Outage(cause, transient=code == 408 or code >= 500, retry_after=_retry_delay(error))
+def _of_api_error(error: errors.APIError) -> AIFailure:
+    cause = f"HTTP {error.code} {error.status or ''}".strip()
+    if error.code not in (400, 413):
+        return Outage(cause, _REASONS.get(error.code, "down"), retry_after=_retry_delay(error))
+    # A wrong key, and a country where billing is required, come as 400 too.
+    if "API key" in str(error.message):
+        return Outage(cause, "key")
+    return Outage(cause, "credit") if error.status == "FAILED_PRECONDITION" else Rejected(cause, "refused")
 
 
 def _retry_delay(error: errors.APIError) -> float | None:
     try:
         hints = [each for each in error.details["error"]["details"] if each["@type"].endswith(".RetryInfo")]
         return float(hints[0]["retryDelay"].removesuffix("s"))
-    except (LookupError, TypeError, ValueError):
-        return 60 if error.code == 429 else None
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return None

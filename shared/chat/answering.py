@@ -9,7 +9,7 @@ from shared.chat import embedding
 from shared.chat.answer import Answer, Quotation
 from shared.chat.context import Turn
 from shared.chat.embedding import Attempt
-from shared.chat.gate import Gate, forced_leave
+from shared.chat.gate import Gate, ai_allowed, needs_search
 from shared.chat.writing import Writer
 from shared.knowledge.article import Scope
 from shared.language.detect import language_of
@@ -21,8 +21,7 @@ from shared.services import Services
 def embed_early(turn: Turn) -> asyncio.Task[Attempt] | None:
     """Start embedding beside the trip to Redis, unless that trip is likely to make it needless."""
     services = turn.services
-    resting = tiers.known(services, "embedding").tier(services.now().timestamp()) > 1
-    if forced_leave(turn).get("embedding", "wait" if resting else "call") == "wait":
+    if not (needs_search(turn) and embedding.wanted(services, ai_allowed=ai_allowed(turn))):
         return None
     if (turn.entry.asked_lately and turn.cache_keys) or turn.caller.id in services.refused:
         return None
@@ -45,19 +44,18 @@ async def answer(turn: Turn, gate: Gate, early: asyncio.Task[Attempt] | None) ->
         log.note(cached=True)
         return gate.cached.model_copy(update={"tier": gate.tier})
 
+    may_embed = ai_allowed(turn)
+
     async def find(query: Query, started: asyncio.Task[Attempt] | None = None) -> Found:
-        vectors = None
-        if gate.leave["embedding"] != "wait":
-            result = await (started or embedding.attempt(turn.services, query))
-            vectors = await embedding.settle(turn.services, gate.health["embedding"], result)
-        if vectors is None:  # A second search does not wait for it again.
-            gate.leave["embedding"] = "wait"
+        nonlocal may_embed
+        vectors = await embedding.vectors(turn.services, query, started, ai_allowed=may_embed)
+        may_embed &= vectors is not None  # A second search does not wait for a model that just failed.
         with log.stage("search"):
             version = turn.entry.knowledge_version
             return await search.search(turn.services, query, turn.scope, vectors, version=version)
 
     first = found = await find(turn.query, early)
-    if gate.leave["generation"] == "wait":
+    if not gate.can_write:
         return _quoted(turn, found, gate.tier)
 
     async def find_again(restated: str) -> Found:
@@ -65,15 +63,9 @@ async def answer(turn: Turn, gate: Gate, early: asyncio.Task[Attempt] | None) ->
         found = await find(Query(restated, language_of(turn.services.desk, restated)))
         return found
 
-    writer = Writer(turn, gate, find_again)
-    written = await writer.answer(found)
-    health = gate.health["generation"]
-    if writer.responded:
-        turn.responded = writer.responded
-    elif writer.outage:
-        health = await tiers.failed(turn.services, "generation", health, writer.outage)
+    written = await Writer(turn, find_again).answer(found)
     if written is None:
-        return _quoted(turn, found, health.tier(turn.services.now().timestamp()))
+        return _quoted(turn, found, tiers.current(turn.services, turn.entry.tokens_today))
     if written.text or written.small_talk or turn.urgent:
         return written
     return written.offering(found.choices or first.choices)

@@ -26,22 +26,15 @@ local function cached(order, counts, written, quoted, now, can_write)
 end
 """
 
+# A script may touch only the keys that it declares, so this one returns those that no longer fit.
 _KEEP = """
 redis.call('SET', KEYS[2], ARGV[1], 'EX', ARGV[2])
+redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', ARGV[3] - ARGV[2])
 redis.call('ZADD', KEYS[1], ARGV[3], KEYS[2])
-local over = redis.call('ZCARD', KEYS[1]) - tonumber(ARGV[4])
-if over > 0 then
-    redis.call('DEL', unpack(redis.call('ZRANGE', KEYS[1], 0, over - 1)))
-    redis.call('ZREMRANGEBYRANK', KEYS[1], 0, over - 1)
-end
+return redis.call('ZRANGE', KEYS[1], 0, -1 - ARGV[4])
 """
 
 _DROP = "for i = 2, #KEYS do redis.call('DEL', KEYS[i]) redis.call('ZREM', KEYS[1], KEYS[i]) end"
-
-_CLEAR = """
-for _, key in ipairs(redis.call('ZRANGE', KEYS[1], 0, -1)) do redis.call('DEL', key) end
-redis.call('DEL', KEYS[1])
-"""
 
 
 def keys(*all_that_shapes_the_answer: object) -> tuple[str, str]:
@@ -53,7 +46,7 @@ def keys(*all_that_shapes_the_answer: object) -> tuple[str, str]:
 async def keep(services: Services, keys: tuple[str, str], answer: Answer) -> None:
     settings = services.settings
     with suppress(RedisDown):
-        await services.redis.script(
+        least_used = await services.redis.script(
             _KEEP,
             [ORDER, keys[answer.tier > 1]],
             [
@@ -63,6 +56,8 @@ async def keep(services: Services, keys: tuple[str, str], answer: Answer) -> Non
                 settings.ai_cache_max_size,
             ],
         )
+        if least_used:
+            await drop(services, least_used)
 
 
 async def drop(services: Services, keys: Sequence[str]) -> None:
@@ -71,7 +66,7 @@ async def drop(services: Services, keys: Sequence[str]) -> None:
 
 
 async def clear(services: Services) -> None:
-    await services.redis.script(_CLEAR, [ORDER])
+    await services.redis.script(_DROP, [ORDER, *await services.redis.command("ZRANGE", ORDER, 0, -1)])
 
 
 async def counts(services: Services) -> tuple[int, int, int]:

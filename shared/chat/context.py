@@ -75,8 +75,7 @@ class Turn:
     urgent: bool  # The model may raise this, never lower it.
     entry: Entry = field(init=False)
     pick: Pick | None = None  # The message takes a choice, or turns them down.
-    responded: str | None = None  # The model that did, if any.
-    drafted: tuple[dict[str, Any], Sequence[Result]] | None = None  # Its whole reply, and what it was shown.
+    drafted: tuple[dict[str, Any], Sequence[Result]] | None = None  # A model's reply, and what it was shown.
     tokens: Tokens = field(default_factory=dict)
     started: float = field(default_factory=lambda: asyncio.get_running_loop().time())
 

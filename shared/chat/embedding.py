@@ -1,62 +1,67 @@
 """A question's vectors."""
 
-import asyncio
+from collections.abc import Awaitable
 
 from shared import log, search
-from shared.ai import tiers
-from shared.ai.embedder import Embedding
-from shared.ai.failures import AIFailure, Outage, Retired
+from shared.ai import health, silence
+from shared.ai.embedder import Embedder, Embedding
+from shared.ai.failures import AIFailure, Outage
 from shared.search import Query
 from shared.services import Services
 
-_DEADLINE_SHARE = 0.35  # Search can do without vectors, so most of the time is left for writing.
+_DEADLINE_SHARE = 0.35  # Search can do without vectors, so they are not waited for as long as an answer.
 
 Attempt = list[Embedding] | AIFailure | None
 
 
+def wanted(services: Services, *, ai_allowed: bool) -> bool:
+    """Whether an attempt is worth starting. A model in this process costs nothing and has no outages."""
+    hosted = services.settings.embedding_model
+    return hosted is None or (ai_allowed and not health.resting(services, hosted.id))
+
+
 async def attempt(services: Services, query: Query) -> Attempt:
-    """Touches no state, so that it can run while the state is being read. Give the result to `settle`."""
-    embedder, texts = services.embedder, search.texts_to_embed(services.desk, query)
-    if embedder is None:
+    """Touches no state, so that it can run while the model's health is being read."""
+    if (embedder := services.embedder) is None:
         return None
-    seconds = services.settings.ai_deadline_sec * _DEADLINE_SHARE if _by_gemini(services) else None
+    embedding = _with_retry(embedder, search.texts_to_embed(services.desk, query))
     try:
         with log.stage("embed"):
-            async with asyncio.timeout(seconds):
-                try:
-                    return await embedder.embed_questions(texts)
-                except Outage as outage:
-                    if not outage.transient:
-                        raise
-                return await embedder.embed_questions(texts)
-    except TimeoutError:
-        return Outage("no reply in time")
+            if services.settings.embedding_model is None:
+                return await embedding
+            return await silence.at_most(services.settings.ai_deadline_sec * _DEADLINE_SHARE, embedding)
     except AIFailure as failure:
         return failure
 
 
-async def settle(services: Services, seen: tiers.Health, result: Attempt) -> list[Embedding] | None:
-    """Record how an attempt went. None means that search goes by words alone."""
-    if _by_gemini(services):
-        if isinstance(result, Retired):
-            await tiers.not_found(services, "embedding", result.model)
-        if isinstance(result, Outage):
-            await tiers.failed(services, "embedding", seen, result)
-        elif isinstance(result, list) and seen.failures:
-            await tiers.succeeded(services, "embedding", services.settings.gemini_embedding_model)
+async def vectors(
+    services: Services, query: Query, started: Awaitable[Attempt] | None = None, *, ai_allowed: bool
+) -> list[Embedding] | None:
+    """Make or finish an attempt, and record how it went. None means that search goes by words alone."""
+    hosted = services.settings.embedding_model
+    if hosted and not (ai_allowed and await health.admit(services, hosted.id)):
+        return None
+    seen = hosted and health.known(services, hosted.id)
+    result = await (started or attempt(services, query))
+    if hosted and seen:
+        if isinstance(result, AIFailure):
+            await health.failed(services, hosted.id, seen, result)
+        else:
+            await health.succeeded(services, hosted.id)
     return result if isinstance(result, list) else None
 
 
 async def unless_resting(services: Services, query: Query) -> list[Embedding] | None:
     """For callers outside a turn."""
-    seen = tiers.Health()
-    if _by_gemini(services):
-        seen = await tiers.read(services, "embedding")
-        if (tiers.forced_tier(services, 0) or seen.tier(services.now().timestamp())) > 1:
-            return None
-    return await settle(services, seen, await attempt(services, query))
+    if hosted := services.settings.embedding_model:
+        await health.refresh(services, [hosted.id])
+    return await vectors(services, query, ai_allowed=not services.settings.ai_switched_off)
 
 
-def _by_gemini(services: Services) -> bool:
-    """A model in this process has no outages to track."""
-    return services.settings.helpdesk_embeddings == "gemini" and bool(services.settings.gemini_api_key)
+async def _with_retry(embedder: Embedder, texts: list[str]) -> list[Embedding]:
+    try:
+        return await embedder.embed_questions(texts)
+    except Outage as outage:
+        if not outage.transient:
+            raise
+    return await embedder.embed_questions(texts)

@@ -1,40 +1,38 @@
-"""The turn's one trip to Redis before answering: burst limit, quota, tiers and cache."""
+"""The turn's one trip to Redis before answering: burst limit, quota, the models' health and the cache."""
 
-import json
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
 
 from shared import burst, log, quota
-from shared.ai import tiers
-from shared.ai.tiers import Half, Health, Leave
+from shared.ai import health, tiers
 from shared.chat import cache, ledger
 from shared.chat.answer import Answer
 from shared.chat.context import Turn
 from shared.errors import RedisDown
 from shared.messages import Tier
+from shared.services import Services
 
-_HALVES: tuple[Half, Half] = ("generation", "embedding")
 _URGENT_A_MINUTE = 5
 
-_LUA = f"""{burst.LUA}{quota.LUA}{tiers.LUA}{cache.LUA}
-local wish = cjson.decode(ARGV[1])
-local given = {{requests = count_request(KEYS[1]), reserved = true, leave = {{}}, health = {{}}}}
-if given.requests > wish.burst and not wish.urgent then return cjson.encode(given) end
-if wish.reserve then given.reserved = reserve(KEYS[2], KEYS[3], wish.reserve) end
-if not given.reserved then return cjson.encode(given) end
+# The keys are the burst's, the quota's two, one for each hosted model, and perhaps the cache's four.
+# Of the models, the first `writers` may write for this turn.
+_LUA = f"""{burst.LUA}{quota.LUA}{health.LUA}{cache.LUA}
+local now, burst, urgent = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3] == '1'
+local models, writers = tonumber(ARGV[4]), tonumber(ARGV[5])
 
-local halves = {{generation = KEYS[4], embedding = KEYS[5]}}
-for half, key in pairs(halves) do
-    given.leave[half], given.health[half] = leave(key, wish.now)
-    given.leave[half] = wish.forced[half] or given.leave[half]
+local requests = count_request(KEYS[1])
+if requests > burst and not urgent then return {{requests, 1, ''}} end
+if ARGV[6] and not reserve(KEYS[2], KEYS[3], unpack(ARGV, 6)) then return {{requests, 0, ''}} end
+
+local healths, can_write = {{}}, false
+for i = 1, models do
+    local words, callable = health_of(KEYS[3 + i], now)
+    healths[i], can_write = words, can_write or (callable and i <= writers)
 end
-if KEYS[8] then
-    given.cached = cached(KEYS[6], KEYS[7], KEYS[8], KEYS[9], wish.now, given.leave.generation ~= 'wait')
-end
-for half, key in pairs(halves) do
-    if given.leave[half] == 'probe' and not given.cached then claim_probe(key, wish.now, wish.probe_every) end
-end
-return cjson.encode(given)
+local order, counts, written, quoted = unpack(KEYS, 4 + models)
+local answer = order and cached(order, counts, written, quoted, now, can_write)
+return {{requests, 1, answer or '', unpack(healths)}}
 """
 
 
@@ -43,8 +41,7 @@ class Gate:
     too_fast: bool
     reserved: bool
     tier: Tier
-    leave: dict[Half, Leave]
-    health: dict[Half, Health] = field(default_factory=dict)
+    can_write: bool
     cached: Answer | None = None
 
 
@@ -52,39 +49,65 @@ def needs_search(turn: Turn) -> bool:
     return turn.entry.outcome == "begun" and turn.entry.kind == "question" and turn.approved is None
 
 
-def forced_leave(turn: Turn) -> dict[Half, Leave]:
-    """What is settled without asking Redis."""
-    if not needs_search(turn):
-        return dict.fromkeys(_HALVES, "wait")
-    tier = tiers.forced_tier(turn.services, turn.entry.tokens_today)
-    forced: dict[Half, Leave] = dict.fromkeys(_HALVES, "call" if tier == 1 else "wait") if tier else {}
-    embeddings = turn.services.settings.helpdesk_embeddings
-    if embeddings != "gemini":
-        forced["embedding"] = "call" if embeddings == "local" else "wait"
-    return forced
+def ai_allowed(turn: Turn) -> bool:
+    """Whether the settings and the day's token ceiling let this turn call a hosted model."""
+    return tiers.forced_tier(turn.services, turn.entry.tokens_today) is None
 
 
 async def pass_through(turn: Turn) -> Gate:
-    services, forced = turn.services, forced_leave(turn)
+    services, entry = turn.services, turn.entry
+    reservation = []
+    if entry.turn_id and entry.outcome == "begun" and entry.kind == "question":
+        plan = quota.plan_of(entry.member)
+        reservation = quota.reservation(services, entry.turn_id, plan, entry.spent, entry.refunded)
+    cache_keys = turn.cache_keys if needs_search(turn) else None
     with log.stage("redis"):
         try:
-            given = await _ask_redis(turn, forced)
+            requests, reserved, cached = await run_script(
+                services,
+                turn.caller.id,
+                reservation,
+                cache_keys,
+                urgent=_cannot_wait(turn),
+                may_write=ai_allowed(turn),
+            )
         except RedisDown:  # The ledger has already counted the quota.
-            given = {
-                "requests": await burst.count_in_postgres(services, turn.caller.id),
-                "reserved": True,
-                "leave": {half: forced.get(half) or tiers.leave_alone(services, half) for half in _HALVES},
-            }
-    health = {half: tiers.known(services, half) for half in _HALVES}
+            requests, reserved, cached = await burst.count_in_postgres(services, turn.caller.id), True, ""
     return Gate(
-        too_fast=burst.exceeded(services, given["requests"]) and not await _excused(turn),
-        reserved=given["reserved"],
-        tier=tiers.forced_tier(services, turn.entry.tokens_today)
-        or health["generation"].tier(services.now().timestamp()),
-        leave=given["leave"],
-        health=health,
-        cached=Answer.model_validate_json(given["cached"]) if "cached" in given else None,
+        too_fast=burst.exceeded(services, requests) and not await _excused(turn),
+        reserved=reserved,
+        tier=tiers.current(services, entry.tokens_today),
+        can_write=ai_allowed(turn)
+        and any(health.available(services, model) for model in services.settings.writing_models),
+        cached=Answer.model_validate_json(cached) if cached else None,
     )
+
+
+async def run_script(
+    services: Services,
+    member_id: UUID,
+    reservation: Sequence[str | int],
+    cache_keys: tuple[str, str] | None,
+    *,
+    urgent: bool = False,
+    may_write: bool = True,
+) -> tuple[int, bool, str]:
+    """The member's requests this minute, whether the quota allows this one, and any cached answer.
+
+    It also brings this instance up to date on the models' health.
+    """
+    models = [model.id for model in services.settings.hosted_models]
+    keys = [burst.key(member_id), *quota.keys(services, member_id), *map(health.key, models)]
+    if cache_keys:
+        keys += [cache.ORDER, cache.COUNTS, *cache_keys]
+    now, limit = str(services.now().timestamp()), services.desk.limits.requests_per_minute
+    writers = len(services.settings.writing_models) if may_write else 0
+    requests, reserved, cached, *healths = await services.redis.script(
+        _LUA, keys, [now, limit, int(urgent), len(models), writers, *reservation]
+    )
+    for model, words in zip(models, healths, strict=False):
+        health.remember(services, model, dict(zip(words[::2], words[1::2], strict=True)))
+    return requests, bool(reserved), cached
 
 
 def _cannot_wait(turn: Turn) -> bool:
@@ -97,31 +120,3 @@ async def _excused(turn: Turn) -> bool:
     if _cannot_wait(turn):
         return True
     return turn.urgent and turn.entry.fresh and await ledger.urgent_this_minute(turn) <= _URGENT_A_MINUTE
-
-
-async def _ask_redis(turn: Turn, forced: dict[Half, Leave]) -> dict[str, Any]:
-    services, entry = turn.services, turn.entry
-    plan = quota.plan_of(entry.member)
-    reservation = {
-        "turn": str(entry.turn_id),
-        "plan": plan,
-        "limit": quota.limits(services.desk)[plan],
-        "spent": entry.spent,
-        "refunded": entry.refunded,
-        "seconds": quota.seconds_left(services),
-    }
-    wish = {
-        "burst": services.desk.limits.requests_per_minute,
-        "urgent": _cannot_wait(turn),
-        "reserve": entry.outcome == "begun" and entry.kind == "question" and reservation,
-        "now": services.now().timestamp(),
-        "probe_every": tiers.probe_every(services),
-        "forced": forced,
-    }
-    keys = [burst.key(turn.caller.id), *quota.keys(services, turn.caller.id), *map(tiers.key, _HALVES)]
-    if needs_search(turn) and turn.cache_keys:
-        keys += [cache.ORDER, cache.COUNTS, *turn.cache_keys]
-    given: dict[str, Any] = json.loads(await services.redis.script(_LUA, keys, [json.dumps(wish)]))
-    for half, fields in dict(given["health"]).items():
-        tiers.remember(services, half, dict(fields))
-    return given

@@ -4,7 +4,6 @@ import asyncio
 import textwrap
 
 from shared import burst, conversations, log
-from shared.ai import tiers
 from shared.auth import Caller
 from shared.chat import answering, attachments, cache, choices, composing, gate, ledger, outcomes, points
 from shared.chat.answer import Answer
@@ -125,8 +124,6 @@ async def _save(turn: Turn, passed: Gate, answer: Answer | None, alerted: bool) 
         reply |= {"classification": "urgent", "suggestions": []}
     log.note(tier=said.tier)
     writes = []
-    if turn.responded:
-        writes.append(tiers.succeeded(services, "generation", turn.responded))
     if answer and turn.cache_keys and not (turn.urgent or turn.approved or passed.cached):
         writes.append(cache.keep(services, turn.cache_keys, answer))
     in_redis = asyncio.gather(*writes)

@@ -129,6 +129,8 @@ class _Run:
                 return await self._embed(rows)
             except Outage as outage:
                 wait = outage.retry_after
+                if wait is None and outage.reason == "limit":
+                    wait = 60  # Limits are counted by the minute.
                 if wait is None and outage.transient and not retried:
                     wait, retried = 0, True
                 if wait is None or time.monotonic() + wait >= self.deadline:

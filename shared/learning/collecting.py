@@ -130,7 +130,7 @@ async def catch_up(services: Services, seconds: float, *, mend: bool = False) ->
     async with services.db.transaction() as connection:
         await enrol(connection)
     settings, embedder, grouped = services.settings, services.embedder, 0
-    if settings.helpdesk_embeddings == "gemini" and settings.gemini_switched_off:
+    if settings.embedding_model and settings.ai_switched_off:
         embedder = None
     while rows := await services.db.all(_WAITING, {"model": embedder.model if mend and embedder else None}):
         texts = [in_english(services.desk, row["content"][:_CHARACTERS], row["language"]) for row in rows]

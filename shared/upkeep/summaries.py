@@ -8,7 +8,8 @@ from pydantic import ValidationError
 
 from shared import log, status
 from shared.ai import prompt
-from shared.ai.failures import Outage, Rejected, Retired
+from shared.ai.failures import AIFailure, Outage
+from shared.ai.fallback import Fallback, whole
 from shared.ai.prompt import Prompt, Tokens
 from shared.database import Row
 from shared.models import FilledText, Model
@@ -22,7 +23,7 @@ _INSTRUCTION = (
 )
 _SCHEMA = {"type": "object", "properties": {"summary": {"type": "string"}}, "required": ["summary"]}
 _MESSAGES_AT_ONCE = 60
-_CALL_SECONDS = 20
+_SUMMARY_SECONDS = 40
 _CLAIM = timedelta(minutes=4)
 _AT_ONCE = 4
 
@@ -52,7 +53,7 @@ class _Written(Model):
 
 
 async def run(services: Services, seconds: float) -> Counts:
-    deadline, summarised = time.monotonic() + seconds - 2 * _CALL_SECONDS, 0
+    deadline, summarised = time.monotonic() + seconds - _SUMMARY_SECONDS, 0
     while time.monotonic() < deadline and await status.tier(services) == 1:
         taken = await services.db.all(_TAKE, {"now": services.now(), "claim": _CLAIM, "count": _AT_ONCE})
         results = await asyncio.gather(*(_summarise(services, row) for row in taken))
@@ -77,10 +78,12 @@ async def _summarise(services: Services, conversation: Row) -> str:
     text = "\n".join([f"earlier summary: {conversation['summary'] or 'none'}", *lines])
     tokens: Tokens = {}
     try:
-        summary = await _write(services, Prompt(_INSTRUCTION, [("user", text)], _SCHEMA), tokens)
-    except (Outage, TimeoutError, Rejected, ValidationError) as error:
+        asked = Prompt(_INSTRUCTION, [("user", text)], _SCHEMA)
+        reply = await Fallback(services, tokens, _SUMMARY_SECONDS).write(asked, whole)
+        summary = _Written.model_validate_json(reply).summary
+    except (AIFailure, ValidationError) as error:
         log.event("summary_failed", "WARNING", conversation=conversation["id"], error=type(error).__name__)
-        return "outage" if isinstance(error, Outage | TimeoutError) else "skipped"
+        return "outage" if isinstance(error, Outage) else "skipped"
     finally:
         await services.db.run("select helpdesk.spend_tokens(%s, %s)", (services.today, prompt.total(tokens)))
     return "saved" if await _save(services, conversation, summary, messages) else "skipped"
@@ -96,16 +99,3 @@ async def _save(services: Services, conversation: Row, summary: str | None, mess
             "through": messages[-1]["position"],
         },
     )
-
-
-async def _write(services: Services, asked: Prompt, tokens: Tokens) -> str:
-    async def with_model(model: str) -> str:
-        assert services.gemini
-        async with asyncio.timeout(_CALL_SECONDS):
-            text = "".join([delta async for delta in services.gemini.write(model, asked, tokens)])
-        return _Written.model_validate_json(text).summary
-
-    try:
-        return await with_model(services.settings.gemini_small_model)
-    except Retired:
-        return await with_model(services.settings.gemini_large_model)

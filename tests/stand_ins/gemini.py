@@ -27,6 +27,7 @@ class Act:
     finish: str | None = "STOP"  # None cuts the stream.
     blocked: bool = False
     garbage: bool = False
+    retry_delay: str | None = None  # The RetryInfo of an error, such as "3s".
     hold: object = None  # A threading.Event that the last piece waits for.
 
 
@@ -64,6 +65,7 @@ class GeminiStandIn:
     url: str = ""
     script: list = field(default_factory=list)  # Acts for the next generations; then `usually` holds.
     usually: Act = field(default_factory=Act)
+    by_model: dict = field(default_factory=dict)  # In place of `usually`, for some models.
     embedding_script: list = field(default_factory=list)
     embedding_usually: Act = field(default_factory=Act)
     models: set = field(default_factory=lambda: set(MODELS))
@@ -100,10 +102,11 @@ class GeminiStandIn:
         if refusal := self._refusal(request):
             return refusal
         script = self.embedding_script if embedding else self.script
-        act = script.pop(0) if script else self.embedding_usually if embedding else self.usually
+        usually = self.embedding_usually if embedding else self.by_model.get(received.model, self.usually)
+        act = script.pop(0) if script else usually
         await asyncio.sleep(act.delay)
         if act.status != 200:
-            return error(act.status, "As scripted.")
+            return error(act.status, "As scripted.", act.retry_delay)
         if act.garbage:
             return Response("data: <html>Bad gateway</html>\n\n", media_type="text/html")
         if embedding:
@@ -115,8 +118,12 @@ class GeminiStandIn:
         return StreamingResponse(events(act, received), media_type="text/event-stream")
 
 
-def error(code, message):
-    hint = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "3s"}] if code == 429 else []
+def error(code, message, retry_delay=None):
+    hint = (
+        [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": retry_delay}]
+        if retry_delay
+        else []
+    )
     body = {"code": code, "status": STATUSES.get(code, "INTERNAL"), "message": message, "details": hint}
     return JSONResponse({"error": body}, code)
 
@@ -151,7 +158,9 @@ def reply_text(act, received):
         "sources_used": [1] if opening else [],
         "response": opening[1] if opening else "",
     }
-    return json.dumps(answer | (act.reply or {}))
+    answer |= act.reply or {}
+    ordered = "propertyOrdering" in received.body.get("generationConfig", {}).get("responseJsonSchema", {})
+    return json.dumps(answer, sort_keys=not ordered)
 
 
 def chunk(text, finish, received):

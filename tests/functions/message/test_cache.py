@@ -47,7 +47,7 @@ async def test_a_written_answer_is_served_through_an_outage_and_a_quote_does_not
         return reply["tier"], reply["quoted"]
 
     await opening(FEES)
-    gemini.script = [Act(status=429)]
+    gemini.script = [Act(status=429)] * 2
     assert await opening(OFFICE) == (2, True)
     gemini.embeddings.clear()
     assert (await opening(FEES), await opening(OFFICE), gemini.embeddings) == ((2, False), (2, True), [])
@@ -82,7 +82,7 @@ async def test_the_least_recently_used_goes_out(services, written_anew):
 
 async def test_an_answer_does_not_outlast_the_contacts_that_it_may_state(services, written_anew):
     await written_anew(FEES)
-    await contacts.save(services, [Contact(label={"en": "Office"}, phone="080 5550 0100")])
+    await contacts.save(services, [Contact(label={"en": "Office"}, phone="080 5550 0100", emergency=True)])
     assert await written_anew(FEES)
 
 

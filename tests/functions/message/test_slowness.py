@@ -8,10 +8,12 @@ import pytest
 
 from shared import database
 from shared import services as services_module
-from shared.ai import tiers
+from shared.ai import silence
+from shared.chat import writing
 from shared.database import Database
 from shared.errors import DatabaseDown
-from tests.stand_ins.gemini import HANG
+from shared.status import ai_status
+from tests.stand_ins.gemini import HANG, Act, says
 
 pytestmark = pytest.mark.usefixtures("articles")
 
@@ -82,19 +84,26 @@ async def test_a_new_instance_that_loads_slowly_does_not_blame_gemini(gemini, se
 
 
 @pytest.mark.settings(AI_DEADLINE_SEC="1")
-async def test_time_lost_before_the_model_is_called_is_no_outage(gemini, services, paid, silent):
+async def test_each_call_has_the_whole_deadline_however_late_it_is_made(gemini, paid, silent):
     await paid.start()
-    gemini.usually = HANG
+    gemini.script = [Act(says("It is ₹600 a year.").reply, delay=0.5), Act(delay=0.5)]
     async with silent("turns", patience=10):
         asking = asyncio.create_task(paid.ask("How much is membership?"))
-        await asyncio.sleep(0.7)
-    assert (await asking)["quoted"]
-    assert (await tiers.read(services, "generation")).failures == 0
+        await asyncio.sleep(1)
+    assert (await asking)["tier"] == 1
 
 
-@pytest.mark.settings(AI_DEADLINE_SEC="1.5")
-async def test_one_slow_reply_among_prompt_ones_is_no_outage(gemini, services, free, paid):
-    gemini.script = [HANG]  # For whichever comes first.
-    replies = await asyncio.gather(free.ask("How much is membership?"), paid.ask("When is the office open?"))
-    assert sorted(reply["tier"] for reply in replies) == [1, 2]
-    assert (await tiers.read(services, "generation")).failures == 0
+async def test_a_turn_that_runs_out_of_time_blames_no_model(gemini, services, paid, monkeypatch):
+    monkeypatch.setattr(writing, "_LONGEST_SECONDS", 0.5)
+    gemini.usually = HANG
+    assert (await paid.ask("How much is membership?"))["quoted"]
+    assert [model.failures for model in (await ai_status(services)).models] == [0, 0, 0]
+
+
+async def test_a_busy_process_does_not_blame_the_model():
+    async def reply():
+        await asyncio.sleep(0.02)
+        return await asyncio.sleep(0.02, "in time")
+
+    asyncio.get_running_loop().call_later(0.01, time.sleep, 0.5)
+    assert await silence.at_most(0.3, reply()) == "in time"

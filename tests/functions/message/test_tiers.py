@@ -15,6 +15,13 @@ SMALL, LARGE = "gemini-3.5-flash-lite", "gemini-helium"
 DOWN = Act(status=429)
 
 
+def called(gemini):
+    """The models that were called since the last look."""
+    models = [call.model for call in gemini.generations]
+    gemini.generations.clear()
+    return models
+
+
 @pytest.fixture
 def ask(paid, limits, services):
     """Asks a question that is in no cache, as if on an instance that has only just started."""
@@ -22,7 +29,7 @@ def ask(paid, limits, services):
     numbers = itertools.count()
 
     async def ask():
-        services.ai_health.clear()
+        services.model_health.clear()
         conversation = await paid.start()
         reply = await paid.ask(
             f"How much is annual membership? ({next(numbers)})", conversation_id=conversation
@@ -37,7 +44,7 @@ def ask(paid, limits, services):
 @pytest.mark.parametrize(
     "fault", [Act(status=500), DOWN, Act(status=403), Act(garbage=True), Act(finish=None)]
 )
-async def test_one_failure_rests_gemini_for_thirty_seconds(gemini, ask, clock, fault):
+async def test_one_failure_of_each_model_rests_them_for_thirty_seconds(gemini, ask, clock, fault):
     gemini.usually = fault
     assert await ask() == 2
     gemini.reset()
@@ -47,12 +54,72 @@ async def test_one_failure_rests_gemini_for_thirty_seconds(gemini, ask, clock, f
     assert await ask() == 1
 
 
-async def test_a_quick_transient_error_is_retried_once(gemini, ask):
-    gemini.script, gemini.embedding_script = [Act(status=503)], [Act(status=503)]
-    assert (await ask(), await ask()) == (1, 1)
+async def test_an_overloaded_model_rests_alone_while_the_other_answers(gemini, client, ask, clock):
+    gemini.by_model = {SMALL: Act(status=503)}
+    assert (await ask(), await ask(), called(gemini)) == (1, 1, [SMALL, LARGE, LARGE])
+    health = (await client.get("/health")).json()
+    assert (health["tier"], health["status"]) == (1, "degraded")
+    gemini.by_model = {}
+    clock.advance(seconds=31)
+    assert (await ask(), called(gemini)) == (1, [SMALL])
+    assert (await client.get("/health")).json()["status"] == "ok"
+
+
+async def test_with_no_other_model_a_quick_transient_error_is_retried_once(gemini, ask):
+    gemini.script, gemini.embedding_script = [DOWN, Act(), Act(status=503)], [Act(status=503)]
+    assert (await ask(), await ask(), called(gemini)) == (1, 1, [SMALL, LARGE, LARGE, LARGE])
+
+
+@pytest.mark.parametrize("seconds", [8, 100])
+async def test_a_model_rests_for_as_long_as_the_service_asks(gemini, ask, clock, seconds):
+    gemini.script = [Act(status=429, retry_delay=f"{seconds}s")]
+    await ask()
+    clock.advance(seconds=seconds - 6)
+    await ask()
+    clock.advance(seconds=7)
+    await ask()
+    assert called(gemini) == [SMALL, LARGE, LARGE, SMALL]
+
+
+@pytest.mark.settings(AI_DEADLINE_SEC="0.7")
+async def test_one_slow_reply_rests_nothing_and_two_rest_that_model(gemini, client, ask):
+    gemini.script = [HANG]
+    assert (await ask(), called(gemini)) == (1, [SMALL, LARGE])
+    assert (await client.get("/health")).json()["status"] == "ok"
+    gemini.script = [HANG]
+    assert (await ask(), await ask(), called(gemini)) == (1, 1, [SMALL, LARGE, LARGE])
+
+
+async def test_a_model_that_refuses_every_call_is_reported_and_never_rested(gemini, services, client, ask):
+    gemini.usually = Act(status=400)
+    assert await ask() == 2
+    assert (await client.get("/health")).json()["status"] == "degraded"
+    assert await ask() == 2
+    status = await ai_status(services)
+    assert (status.tier, "GEMINI_THINKING_LEVEL" in status.models[0].remedy) == (2, True)
+    gemini.by_model = {SMALL: Act()}
+    assert await ask() == 1
+
+
+@pytest.mark.parametrize(("status", "words"), [(402, "no credit"), (403, "key"), (429, "used all")])
+async def test_status_says_why_a_model_fails(gemini, services, ask, status, words):
+    gemini.script = [Act(status=status)]
+    await ask()
+    small, large, _ = (await ai_status(services)).models
+    assert words in small.problem
+    assert (large.problem, bool(large.worked_at)) == (None, True)
+
+
+@pytest.mark.parametrize("depth", [300, 100_000])
+async def test_very_deep_json_gives_way_to_a_quote_and_rests_nothing(gemini, ask, depth):
+    gemini.usually = Act('{"response": ' + "[" * depth + "]" * depth + "}", piece=10**6)
+    assert await ask() == 2
+    gemini.usually = Act()
+    assert await ask() == 1
 
 
 async def test_cooldowns_grow_and_any_success_resets_them(gemini, services, ask, clock):
+    services.settings = services.settings.model_copy(update={"gemini_large_model": SMALL})
     gemini.usually = DOWN
     seen = []
     for _ in range(10):
@@ -66,7 +133,9 @@ async def test_cooldowns_grow_and_any_success_resets_them(gemini, services, ask,
     assert (await ai_status(services)).generation.failures == 0
 
 
-async def test_parallel_requests_count_as_one_failure_and_send_one_probe(gemini, services, ask, clock):
+async def test_parallel_requests_count_as_one_failure_and_send_one_probe_to_each_model(
+    gemini, services, ask, clock
+):
     gemini.usually = Act(status=429, delay=0.3)
     for failures in (1, 2, 3):
         await asyncio.gather(*(ask() for _ in range(4)))
@@ -74,7 +143,7 @@ async def test_parallel_requests_count_as_one_failure_and_send_one_probe(gemini,
         clock.advance(seconds=61)
     gemini.generations.clear()
     await asyncio.gather(*(ask() for _ in range(4)))
-    assert len(gemini.generations) == 1
+    assert sorted(called(gemini)) == [SMALL, LARGE]
 
 
 @pytest.mark.settings(AI_DEADLINE_SEC="0.5")
@@ -117,7 +186,7 @@ async def test_with_every_model_retired_members_get_keyword_answers(gemini, clie
 
 @pytest.mark.parametrize("fault", [Act(blocked=True), Act(status=400), Act(finish="RECITATION")])
 async def test_a_fault_of_one_request_is_no_outage(gemini, ask, fault):
-    gemini.script = [fault]
+    gemini.script = [fault] * (2 if fault.status == 400 else 1)
     assert (await ask(), await ask()) == (2, 1)
 
 
@@ -131,7 +200,7 @@ async def test_a_lower_tier_can_be_forced(gemini, services, ask, tier):
 
 @pytest.mark.settings(AI_TIER_MODE="tier1_only")
 async def test_forcing_tier_one_ignores_the_cooldown(gemini, ask):
-    gemini.script = [DOWN]
+    gemini.script = [DOWN, DOWN]
     assert (await ask(), await ask()) == (2, 1)
 
 
@@ -143,10 +212,10 @@ async def test_past_the_token_ceiling_the_desk_quotes_until_midnight(ask, limits
 
 
 async def test_with_redis_down_an_instance_keeps_its_own_cooldown(gemini, paid, outage):
-    gemini.script = [DOWN]
+    gemini.script = [DOWN, DOWN]
     with outage("redis"):
         assert [(await paid.ask("How much is membership?"))["tier"] for _ in range(2)] == [2, 2]
-    assert len(gemini.generations) == 1
+    assert called(gemini) == [SMALL, LARGE]
 
 
 async def test_with_postgres_down_the_turn_is_neither_saved_nor_charged(client, paid, outage):

@@ -111,7 +111,8 @@ async def test_when_the_articles_do_not_fit_the_question_is_restated_and_searche
 
 async def test_what_the_restated_question_finds_is_quoted_if_the_second_call_fails(gemini, free, limits):
     limits(whole_base_tokens=10)
-    gemini.script = [says("", answered=False, topic="ours", restated="Office hours"), Act(status=500)]
+    gemini.script = [says("", answered=False, topic="ours", restated="Office hours")]
+    gemini.usually = Act(status=500)
     reply = await free.ask(UNSURE)
     assert (reply["quoted"], [source["id"] for source in reply["sources"]]) == (True, ["office"])
 

@@ -92,7 +92,7 @@ async def test_each_wrong_setting_is_named_with_its_remedy(doctor, providers):
         output,
         ("CRON_SECRET", "openssl"),
         ("Redis", "UPSTASH_REDIS_REST_TOKEN"),
-        ("gemini-1.5-pro does not exist", "GEMINI_LARGE_MODEL"),
+        ("no longer has gemini-1.5-pro", "GEMINI_LARGE_MODEL"),
         ("does not confirm", "Confirm email"),
         ("elsewhere.test", "RESEND_FROM"),
         ("Functions that do not answer", "HELPDESK_URL"),
@@ -127,7 +127,7 @@ async def test_a_database_that_is_empty_or_missing_does_not_hide_the_other_check
         assert_found((await doctor(DATABASE_URL=url))[1], ("Migrations are missing", "helpdesk migrate"))
     _, output = await doctor(DATABASE_URL=url)
     assert_found(output, ("does not exist", "pooler"))
-    assert "Redis runs scripts" in output
+    assert "Redis runs the script" in output
 
 
 async def test_a_resend_key_without_a_sender_is_half_set_up(doctor):

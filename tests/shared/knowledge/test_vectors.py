@@ -32,7 +32,7 @@ async def test_backfill_waits_as_long_as_it_is_told(services):
             now = asyncio.get_running_loop().time()
             if self.opens is None:
                 self.opens = now + 0.2
-                raise Outage("429", retry_after=0.2)
+                raise Outage("429", "limit", retry_after=0.2)
             assert now >= self.opens
             return await super().embed_passages(texts)
 
