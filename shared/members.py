@@ -134,7 +134,7 @@ async def listed_at(services: Services, email: str | None) -> Entry | None:
 def losses(listed: Entry, added: Entry) -> list[str]:
     """What adding somebody would replace of the member who has that address. A longer plan loses nothing."""
     given = added.model_dump(exclude_unset=True)
-    lost = [
+    lost: list[str] = [
         name
         for name in ("name", "region", "role", "whatsapp")
         if (old := getattr(listed, name)) and name in given and str(given[name]).casefold() != old.casefold()

@@ -48,18 +48,20 @@ begin
     loop
         update helpdesk.members
         set email = _email, readdressed = false, points = points + listed.points,
-            name = coalesce(listed.name, name), region = coalesce(listed.region, region)
+            name = coalesce(listed.name, name), region = coalesce(listed.region, region),
+            imported = coalesce(listed.imported, imported)
         where id = _id;
         update helpdesk.members set plan = listed.plan, paid_until = listed.paid_until
         where id = _id and (plan = 'free' or listed.plan = 'paid'
                             and coalesce(listed.paid_until, 'infinity') > coalesce(paid_until, 'infinity'));
         if not listed.awaited then
             update helpdesk.members
-            set email = signed_in_as, readdressed = false, plan = 'free', paid_until = null, points = 0
+            set email = signed_in_as, readdressed = false, plan = 'free', paid_until = null, points = 0, imported = null
             where id = listed.id;
         elsif exists (select from helpdesk.staff where member_id = _id) then
             -- An account holds one role, so a second one waits here for `take_role`.
-            update helpdesk.members set name = null, plan = 'free', paid_until = null, region = null where id = listed.id;
+            update helpdesk.members set name = null, plan = 'free', paid_until = null, region = null, imported = null
+            where id = listed.id;
             delete from helpdesk.members m
             where id = listed.id and not exists (select from helpdesk.staff where member_id = m.id);
         else
@@ -139,7 +141,8 @@ begin
     select * into member from helpdesk.members where id = member.id;
     member := jsonb_populate_record(member, _entry - 'id');
     update helpdesk.members
-    set (name, plan, paid_until, region) = (member.name, member.plan, member.paid_until, member.region)
+    set (name, plan, paid_until, region, imported)
+      = (member.name, member.plan, member.paid_until, member.region, member.imported)
     where id = member.id;
 
     delete from helpdesk.staff where member_id = member.id and _entry->'role' = 'null';

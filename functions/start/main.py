@@ -16,7 +16,7 @@ class Started(Model):
     message: str = Field(description="A welcome. It is not kept in the conversation.")
     language: str
     rate_limit: quota.RateLimit
-    guest_token: str | None = Field(description="Given to a caller with no token, to send from now on.")
+    guest_token: str | None = Field(description="Given to a guest, to send from now on.")
 
 
 async def start_conversation(call: Call, body: Start) -> Started:
@@ -28,7 +28,7 @@ async def start_conversation(call: Call, body: Start) -> Started:
         message=call.say("chat.welcome", desk=services.desk.name),
         language=call.language,
         rate_limit=await quota.read(services, call.member),
-        guest_token=None if call.token else auth.guest_token(services, call.member.id),
+        guest_token=auth.guest_token(services, call.member.id) if call.member.guest else None,
     )
 
 

@@ -7,9 +7,9 @@ from starlette.responses import Response
 
 from functions.web import files
 from shared import auth, contacts, wording
-from shared.ai import tiers
 from shared.desk import Features, Links, translate
 from shared.http import Call
+from shared.letters import drafts
 from shared.models import Model
 
 
@@ -41,7 +41,7 @@ class About(Model):
     links: Links
     retention_months: int
     sign_in: SignIn
-    writes: bool = Field(description="A model is set up to write answers and draft letters.")
+    drafts_letters: bool = Field(description="A model is set up, so the assistant can draft a letter.")
     wording: dict[str, dict[str, str]] = Field(description="The wording tables whose names begin with `app`.")
 
 
@@ -73,7 +73,7 @@ async def read_desk(call: Call, query: Wanted) -> Annotated[Response, About]:
             guests=auth.guests_allowed(services),
             supabase=supabase if supabase.url and supabase.anon_key else None,
         ),
-        writes=tiers.forced_tier(services, 0) in (None, 1),
+        drafts_letters=drafts.assisted(services),
         wording={
             name: table
             for name, table in call.say.tables.items()

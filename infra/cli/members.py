@@ -47,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     importing = actions.add_parser("import", help="add or change everyone in a CSV or Excel file")
     importing.add_argument("file", type=Path)
+    importing.add_argument("--replace", action="store_true", help="also over what was changed at the desk")
     importing.set_defaults(action=_import)
 
     erasing = actions.add_parser("erase", help="delete a member and everything of theirs")
@@ -91,11 +92,12 @@ async def _set(services: Services, arguments: argparse.Namespace) -> None:
 
 
 async def _import(services: Services, arguments: argparse.Namespace) -> None:
+    from shared.importing import member_changes
     from shared.importing import members as member_files
 
     found = member_files.read(services.desk, arguments.file.name, arguments.file.read_bytes())
-    await members.save(services, *found.entries)
-    for warning in found.warnings:
+    kept = await member_changes.save(services, found.entries, replace=arguments.replace)
+    for warning in [*found.warnings, *(f"Left as changed at the desk. {each}" for each in kept)]:
         print(warning, file=sys.stderr)
     print(f"Members saved: {len(found.entries):,}")
 

@@ -2,7 +2,10 @@ alter table helpdesk.members
     -- The address in their latest token. `email` follows it when it changes.
     add column signed_in_as text,
     -- Staff gave them another address, and nobody has signed in with it yet. Whoever does gets the plan.
-    add column readdressed boolean not null default false;
+    add column readdressed boolean not null default false,
+    -- The cells of their row in the lists imported so far. Only a cell that has changed is saved again.
+    add column imported jsonb;
+create index on helpdesk.members ((imported->>'email'));
 
 -- A role belongs to the mailbox in `email`, and `member_id` is only the account that used it last.
 alter table helpdesk.staff

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from shared.chat import ledger
 from shared.chat.answer import Answer, source_of
 from shared.chat.composing import paragraphs
 from shared.chat.context import Turn
@@ -65,7 +66,8 @@ async def settle(turn: Turn, answer: Answer | None) -> Note:
     elif turn.wish.asks and not (letter or turn.urgent):
         await drafts.offer(turn.services, turn.question.conversation_id, turn.entry.question_id)
         choices = [turn.say("letter_chat.yes"), turn.say("letter_chat.no")]
-        note = Note(turn.say("letter_chat.offer"), not (answer and answer.text), choices)
+        offer = "letter_chat.offer" if drafts.assisted(turn.services) else "letter_chat.offer_by_hand"
+        note = Note(turn.say(offer), not (answer and answer.text), choices)
     elif turn.wish.bare and not answer:
         declined = turn.wish.declines and state.offered
         note = Note(turn.say("letter_chat.declined" if declined else "chat.acknowledgement"), alone=True)
@@ -109,6 +111,8 @@ async def _write(turn: Turn, state: _State, letter: Letter, answer: Answer) -> N
     called_for = state.letter is None or turn.wish.asks
     if turn.drafted is None:
         alone = called_for and (turn.wish.bare or not answer.text) and not turn.urgent
+        if alone:  # All that the member gets is word that the model could not help.
+            await ledger.waive(turn)
         wanted = called_for or letter.missing
         return Note(turn.say("letter_chat.by_hand") if wanted else "", alone)
 

@@ -75,6 +75,15 @@ async def refund(turn: Turn) -> None:
         )
 
 
+async def waive(turn: Turn) -> None:
+    """Charge nothing for a turn that is about to be finished."""
+    await turn.services.db.run(
+        """update helpdesk.turns set allowance = 'refunded'
+           where id = %s and allowance = 'quota' and not finished""",
+        (turn.entry.turn_id,),
+    )
+
+
 async def withdraw(turn: Turn) -> None:
     """Take back a message that Redis went on to refuse."""
     if turn.entry.fresh:

@@ -6,6 +6,7 @@ from uuid import UUID
 from psycopg.types.json import Jsonb
 from pydantic import Field, computed_field
 
+from shared.ai import tiers
 from shared.database import Connection
 from shared.desk import Desk
 from shared.errors import NotFound, Problem
@@ -45,6 +46,11 @@ class Draft(Model):
     @property
     def whatsapp(self) -> str | None:
         return None if self.missing else layout.whatsapp(self.preview)
+
+
+def assisted(services: Services) -> bool:
+    """Whether a model is set up to draft. Without one, a letter is filled in by hand."""
+    return tiers.forced_tier(services, 0) in (None, 1)
 
 
 def blank(services: Services, member: Member, language: str) -> Letter:

@@ -1,3 +1,6 @@
+from datetime import timedelta
+
+import jwt
 import pytest
 
 from shared.knowledge import store
@@ -69,3 +72,14 @@ async def test_new_sessions_are_under_the_burst_limit(client, limits):
     responses = [await client.post("/chat/start") for _ in range(3)]
     assert [response.status_code for response in responses] == [200, 200, 429]
     assert responses[2].json().keys() == {"error", "rate_limit", "contacts"}
+
+
+async def test_a_guest_who_keeps_coming_keeps_their_conversations(guest, clock):
+    clock.advance(days=-29)
+    visitor = await guest()
+    await visitor.ask("Hello")
+    clock.advance(days=29)
+    visitor.token = (await visitor.post("/chat/start")).json()["guest_token"]
+    expires = jwt.decode(visitor.token, options={"verify_signature": False})["exp"]
+    assert expires > (clock() + timedelta(days=29)).timestamp()
+    assert len(await visitor.messages()) == 2

@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from shared import wording
 from tests.letters import attached, edit, write
 from tests.stand_ins.gemini import Act, says
 
@@ -142,3 +143,12 @@ async def test_with_no_model_the_form_is_opened_to_be_filled_by_hand_in_mizo(art
     reply = await paid.ask("Aw")
     assert (reply["content"].endswith("nangmahin ziak rawh."), reply["sources"]) == (True, [])
     assert (await letter_of(paid))["language"] == "lus"
+    assert (reply["rate_limit"]["used"], await paid.used()) == (0, 0)
+
+
+@pytest.mark.settings(AI_TIER_MODE="tier2_only")
+async def test_asking_for_a_draft_that_cannot_be_written_costs_nothing(gemini, articles, free, services):
+    await write(free)
+    for _more_than_the_quota in range(6):
+        reply = await free.ask(wording.of(services.desk, "en")("app_letter.request"))
+        assert ("by hand" in reply["content"], reply["remaining_messages"]) == (True, 5)

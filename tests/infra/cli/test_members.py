@@ -83,3 +83,29 @@ async def test_adding_a_known_address_replaces_nothing(helpdesk):
     assert (status, "name and plan" in output) == (1, True)
     await helpdesk("members", "add", "lal@example.org", "--id", uuid4())
     assert [(member["name"], member["plan"]) for member in await listed(helpdesk)] == [("Lal", "paid")]
+
+
+async def test_importing_a_list_again_undoes_nothing_that_was_changed_since(
+    helpdesk, tmp_path, client, admin
+):
+    async def load(row, *options):
+        (tmp_path / "members.csv").write_text(f"Email,Name,Plan,Expires,Role\n{row}\n")
+        return await helpdesk("members", "import", tmp_path / "members.csv", *options)
+
+    async def lal():
+        [member] = [each for each in await listed(helpdesk) if each["id"] != str(admin.id)]
+        return [member[name] for name in ("email", "name", "paid_until", "role")]
+
+    await load("old@example.org,Lal,paid,2040-01-31,admin")
+    await helpdesk("members", "set", "old@example.org", "--paid-until", "2042-01-31", "--role", "none")
+    [found] = (await admin.get("/admin/members", search="old@")).json()["members"]
+    await admin.post("/admin/members", {"id": found["id"], "email": "new@example.org"})
+    await standing(signed_in(client, "new@example.org"))
+
+    status, output = await load("old@example.org,Lala,paid,2040-01-31,admin")
+    assert (status, output.count("Left as changed")) == (0, 2)
+    assert await lal() == ["new@example.org", "Lala", "2042-01-31", None]
+    status, output = await load("old@example.org,Lal,paid,2041-01-31,")
+    assert (status, "2042-01-31 here, 2041-01-31 in the file" in output) == (1, True)
+    await load("old@example.org,Lal,paid,2041-01-31,", "--replace")
+    assert await lal() == ["new@example.org", "Lal", "2041-01-31", None]

@@ -100,8 +100,8 @@ class Tray {
 
   #askToStart() {
     const choices = [
-      h(desk.writes ? "button" : "button.primary", { value: "hand" }, say("letter.by_hand")),
-      desk.writes && h("button.primary", { value: "assistant" }, say("letter.with_assistant")),
+      h(desk.drafts_letters ? "button" : "button.primary", { value: "hand" }, say("letter.by_hand")),
+      desk.drafts_letters && h("button.primary", { value: "assistant" }, say("letter.with_assistant")),
     ];
     const start = async (_, { value }) => {
       await this.#conversation();
@@ -111,7 +111,7 @@ class Tray {
       if (value === "hand") this.#panel.view.edit();
       else this.chat.send(say("letter.request"));
     };
-    const explanation = h("p", say(desk.writes ? "letter.explain" : "letter.explain_by_hand"));
+    const explanation = h("p", say(desk.drafts_letters ? "letter.explain" : "letter.explain_by_hand"));
     const dialog = openDialog(say("letter.write"), form(explanation, choices, start));
   }
 
