@@ -104,7 +104,7 @@ async def test_the_other_language_is_flagged_and_a_deletion_can_be_undone(visit,
     page = await visit("/admin#/articles/edit/fees", admin, viewport=DESKTOP)
     await box(page, "content").fill("It is ₹600.")
     await save(page)
-    await expect(page.locator(".callout")).to_contain_text("Mizo")
+    await expect(page.locator(".callout")).to_contain_text("Mizo text is not in use")
     await sound(page)
     await button(page, "It is still right").click()
     await expect(page.locator(".callout")).to_have_count(0)
