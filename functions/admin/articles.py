@@ -30,7 +30,7 @@ async def list_articles(call: Call, query: editing.Filter) -> editing.ArticleLis
 
 
 async def list_deleted_articles(call: Call) -> editing.DeletedArticles:
-    """List the last 100 deleted articles, which can be restored from their versions."""
+    """List the deleted articles, the latest first, which can be restored from their versions."""
     return await editing.deleted(call.services)
 
 
@@ -75,7 +75,7 @@ async def restore_version(
 
 
 async def list_conflicts(call: Call) -> conflicts.Conflicts:
-    """List the 20 oldest imports that wait because they would undo a change made in the desk."""
+    """List up to 20 of the oldest imports that wait because they would undo a change made in the desk."""
     return await conflicts.waiting(call.services)
 
 

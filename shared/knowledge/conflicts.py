@@ -16,6 +16,7 @@ from shared.models import Model
 from shared.services import Services
 
 _SHOWN = 20
+_SHOWN_CHARACTERS = 500_000  # Keeps the reply within what the strictest host sends.
 
 _WAITING = """
 select c.*, i.said as last_said, count(*) over () as total
@@ -55,7 +56,14 @@ async def waiting(services: Services) -> Conflicts:
     """The oldest few, since each holds two whole texts."""
     async with services.db.connection() as connection:
         rows = await (await connection.execute(_WAITING, {"conflict": None, "limit": _SHOWN})).fetchall()
-        listed = [_described(row, await _stored(connection, row)) for row in rows]
+        listed: list[Conflict] = []
+        characters = 0
+        for row in rows:
+            one = _described(row, await _stored(connection, row))
+            characters += sum(len(text.content) for text in (one.desk, one.source) if text)
+            if listed and characters > _SHOWN_CHARACTERS:
+                break
+            listed.append(one)
     return Conflicts(total=rows[0]["total"] if rows else 0, conflicts=listed)
 
 

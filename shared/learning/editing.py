@@ -26,7 +26,7 @@ from unnest(%s::text[]) as listed (id)
 _DELETED = """
 select id, max(version) as latest, (array_agg(article ->> 'title' order by version desc))[1] as title
 from helpdesk.article_versions v where not exists (select from helpdesk.articles a where a.id = v.id)
-group by id order by latest desc limit 100
+group by id order by latest desc
 """
 
 

@@ -25,7 +25,9 @@ select language, title, content, url, helpdesk.fingerprint(id), (
     order by (select count(*) from unnest(terms) term where term = any (%(terms)s)) desc, position limit 1
 ) as passage
 from helpdesk.articles a where id = %(id)s
-order by language <> %(language)s, array_position(%(languages)s, language), language limit 1
+order by cardinality(stale_figures) > 0, language <> %(language)s, array_position(%(languages)s, language),
+    language
+limit 1
 """
 
 _ADD = """

@@ -62,6 +62,13 @@ async def test_only_a_figure_that_changed_withholds_a_text(admin, services, engl
     assert (await opened(admin))["outdated"] == ["lus"]
 
 
+async def test_a_wording_is_checked_against_the_text_that_is_in_use(admin):
+    await change(admin, "en", "₹500", "₹600")
+    for fee, status in (("₹500", 400), ("₹600", 200)):
+        wording = {"language": "lus", "content": f"{fee} a ni.", "questions": ["Engzat nge?"]}
+        assert (await admin.post("/admin/articles/fees/wordings", wording)).status_code == status
+
+
 async def test_a_flagged_text_that_changes_a_figure_is_the_newer(admin):
     await change(admin, "lus", "Dam chhûng", "Dam chhung")
     await change(admin, "en", "₹500", "₹600")

@@ -32,6 +32,9 @@ export async function showConflicts({ element }) {
       }),
       total ? conflicts.map(compare) : h("p.empty", "Nothing is waiting."),
     );
+    // In a long text, the first difference may be pages down.
+    for (const text of element.querySelectorAll(".excerpt"))
+      text.scrollTop = (text.querySelector("mark")?.offsetTop ?? 0) - text.offsetTop - text.clientHeight / 3;
   }
 
   function compare({ conflict, language, origin, reason, desk, source, updated_at }) {

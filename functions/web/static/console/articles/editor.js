@@ -221,6 +221,7 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
     element.querySelector(".clash")?.scrollIntoView();
     if (problem.textContent || signal.aborted) return;
     toast("Saved.");
+    element.querySelector(".callout.bad")?.scrollIntoView({ block: "center" });
     if (id) return gap ? (location.hash = back) : bar.lastChild.focus({ preventScroll: true });
     const made = draft.id;
     draft.moveTo(`article ${made}`);

@@ -55,7 +55,12 @@ export function importer(imported, signal) {
     rows.hidden = !results.length;
     const refused = results.filter((result) => result.error).length;
     const outcome = `${count(results.length - refused, "file")} imported${refused ? `, ${refused} refused` : ""}.`;
-    fill(summary, h("strong", files.length ? outcome : "That folder holds no files."));
+    const waiting = results.flatMap((result) => result.articles).filter(({ status }) => status === "conflict").length;
+    fill(
+      summary,
+      h("strong", files.length ? outcome : "That folder holds no files."),
+      waiting > 0 && ` ${count(waiting, "change")} not stored yet.`,
+    );
     if (!signal.aborted) await imported();
   }
 
