@@ -9,6 +9,7 @@ from shared.alerts import sending
 from shared.handover import case, deleted, escalations, inbox, notify
 from shared.handover.inbox import Escalation
 from shared.http import Call
+from shared.members import StaffRole
 from shared.models import FilledText, Model, Text
 
 Notes = Annotated[Text, Field(max_length=4000)]
@@ -43,9 +44,14 @@ class Handled(Model):
     )
 
 
-async def count_inbox(call: Call) -> inbox.Counts:
+class Inbox(inbox.Counts):
+    role: StaffRole | None = Field(description="The caller's, so that an open console learns of a change.")
+
+
+async def count_inbox(call: Call) -> Inbox:
     """Count what is waiting for staff."""
-    return await inbox.counts(call.services)
+    counts = await inbox.counts(call.services)
+    return Inbox(**counts.model_dump(), role=call.member.role)
 
 
 async def list_escalations(call: Call, query: inbox.EscalationFilter) -> inbox.EscalationPage:

@@ -95,7 +95,7 @@ async def test_every_screen_is_accessible_fits_a_phone_and_shows_words_as_text(
 
     page = await visit("/admin", on_call)
     for address, ready, opens in (
-        ("inbox", "Urgent, not taken over", "More"),
+        ("inbox", "Urgent, not dealt with", "More"),
         ("conversations", "Conversations", None),
         (f"conversations/{member.conversation}", "Make an article from this", "Resolve"),
         ("feedback", "Mark as reviewed", None),
@@ -128,6 +128,7 @@ async def test_a_reply_survives_a_reload_a_lost_response_and_the_member_leaving(
     await page.route("**/reply?*", lose, times=1)
     await button(page, "Send").click()
     await expect(page.locator(".composer .problem")).not_to_be_empty()
+    await page.reload()
     await button(page, "Send").click()
     await expect(page.get_by_label("Reply")).to_have_value("")
 
@@ -148,7 +149,8 @@ async def test_the_inbox_pages_filters_and_returns_to_its_filter(visit, paid, ad
     await link(page, "Request 31.").click()
     await page.get_by_label("Priority").select_option("High")
     await expect(page.get_by_text("raised the priority")).to_be_visible()
-    await button(page, "Acknowledge").click()
+    await page.get_by_label("Reply").fill("Here I am.")
+    await button(page, "Send").click()
     await expect(page).to_have_title(re.compile(r"\(31\)"))
 
     await page.get_by_label("Back").click()

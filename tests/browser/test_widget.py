@@ -27,7 +27,7 @@ async def host(serving, services, site):
                 window.HelpDesk = {{ getToken: async ({{ expired }}) => tokens[Number(expired)] }};
                 addEventListener("helpdesk:source", (event) => document.title = JSON.stringify(event.detail));
             </script>
-            <script src="{site}/widget.js"></script><p>Host</p>"""
+            <a href="#before">Host</a><script src="{site}/widget.js"></script>"""
         await HTMLResponse(html)(scope, receive, send)
 
     async with serving(page) as url:
@@ -68,6 +68,21 @@ async def test_it_takes_the_host_s_token_but_not_its_styles_and_reports_a_source
     await expect(page.locator("iframe")).to_be_hidden()
     await page.reload()
     await expect(answers(await open_widget(page))).to_have_count(1)
+
+
+async def test_tab_stays_in_it_while_it_fills_the_screen(visit, host, paid):
+    page = await visit(f"{host}/?token={paid.token}")
+    chat = await open_widget(page)
+    await field(chat).focus()
+    await page.keyboard.press("Tab")
+    await expect(button(chat, "Conversations")).to_be_focused()
+    await page.keyboard.press("Shift+Tab")
+    await expect(field(chat)).to_be_focused()
+
+    await page.set_viewport_size(DESKTOP)
+    await button(chat, "Conversations").focus()
+    await page.keyboard.press("Shift+Tab")
+    await expect(page.get_by_role("button", name="Close the chat")).to_be_focused()
 
 
 async def test_all_that_it_loads_up_to_the_first_answer_is_under_25_kb(

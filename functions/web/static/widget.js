@@ -16,7 +16,9 @@
     href: origin + "/static/widget.css",
     onload: () => (root.hidden = false),
   });
-  root.attachShadow({ mode: "open" }).append(styles, launcher, frame);
+  // While the chat fills the screen, these two stop Tab from reaching the page behind it.
+  const edge = (index) => make("span", { tabIndex: 0, onfocus: () => (frame.focus(), tell("wrap", index)) });
+  root.attachShadow({ mode: "open" }).append(styles, launcher, edge(-1), frame, edge(0));
 
   let ready, whenReady;
   const tell = (type, detail) =>

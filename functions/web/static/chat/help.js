@@ -7,24 +7,27 @@ import { button, h } from "../lib/dom.js";
 import { session } from "../lib/session.js";
 import { upgradeLink } from "./composer.js";
 import { ensureConversation } from "./conversation.js";
-import { catchUp, statusText } from "./handover.js";
+import { statusText } from "./handover.js";
 import { field, openDialog } from "./more.js";
 import { emit, refreshMember, state } from "./state.js";
+import { catchUp } from "./updates.js";
 
 export function openHelp() {
   const status = statusText();
   const free = state.limit?.is_paid_member === false;
   let offer;
-  if (status) offer = h("p.note", status);
+  if (state.conversation.escalation?.stalled && state.limit?.is_paid_member)
+    offer = requestForm("person.stalled", () => dialog.close());
+  else if (status) offer = h("p.note", status);
   else if (session.kind === "guest") offer = h("p", say("person.guests"));
   else if (free) offer = [h("p", say("person.paid_only")), upgradeLink(state.limit, ".button.primary")];
-  else offer = requestForm(() => dialog.close());
+  else offer = requestForm("person.explanation", () => dialog.close());
   const dialog = openDialog(say("talk_to_person"), offer, h("h3", say("need_help_now")), contactList());
 }
 
-function requestForm(close) {
+function requestForm(explanation, close) {
   const content = [
-    h("p", say("person.explanation")),
+    h("p", say(explanation)),
     field(say("person.reason"), h("textarea", { name: "reason", rows: 3, maxlength: 1000 })),
   ];
   const actions = [button("", say("cancel"), close), h("button.primary", say("person.send"))];

@@ -11,6 +11,7 @@ import { openArticle, sourceList } from "./message.js";
 import { send } from "./sending.js";
 import { emit, load, on, refreshMember, state, toasts } from "./state.js";
 import { thread } from "./thread.js";
+import "./updates.js";
 
 const linkedLanguage = new URLSearchParams(location.search).get("language");
 

@@ -1,11 +1,11 @@
 import { api } from "../lib/api.js";
-import { desk, formatDate, say } from "../lib/desk.js";
-import { download } from "../lib/download.js";
+import { desk, say } from "../lib/desk.js";
 import { NEW_TAB, button, h, icon } from "../lib/dom.js";
 import { framed } from "../lib/host.js";
 import { keepDraft, session, signOut, switchTo } from "../lib/session.js";
 import { focusComposer } from "./composer.js";
 import { openConversation } from "./conversation.js";
+import { exportConversation } from "./export.js";
 import { menuItems } from "./header.js";
 import { PLUS } from "./list.js";
 import { openDialog, openForm } from "./more.js";
@@ -13,6 +13,7 @@ import * as outbox from "./outbox.js";
 import { titleOf } from "./row.js";
 import { load, state, toast } from "./state.js";
 import { languageSwitch } from "./thread.js";
+import { expectsStaff } from "./updates.js";
 
 const DOWN = "M12 4v11M7 11l5 5 5-5M5 20h14";
 const BIN = "M5 7h14M10 4h4M7 7l1 13h8l1-13";
@@ -38,7 +39,7 @@ export function openMenu() {
       menuItems
         .filter(({ when }) => when?.() ?? true)
         .map((each) => item(each.icon, each.label(), each.onclick)),
-      begun && item(DOWN, say("menu.export"), exportConversation),
+      begun && item(DOWN, say("menu.export"), () => exportConversation(state.conversation)),
       begun && item(BIN, say("menu.delete"), askToDelete),
       state.me?.role && link(TRAY, say("menu.console"), "/admin"),
       session.kind === "guest" &&
@@ -51,25 +52,13 @@ export function openMenu() {
   if (languages) languages.addEventListener("click", () => dialog.close());
 }
 
-function exportConversation() {
-  const { conversation } = state;
-  const messages = conversation.messages.map(({ role, author, content, created_at, sources = [] }) => {
-    const when = formatDate(created_at, { dateStyle: "medium", timeStyle: "short" });
-    const who = role === "system" ? desk.name : (author ?? say(role));
-    const cited = sources.map(({ title, url }) => `- ${title}${url ? ` (${url})` : ""}`);
-    return [`${who}, ${when}`, content, ...(cited.length ? [`${say("sources")}:`, ...cited] : [])].join("\n");
-  });
-  const text = [`${titleOf(conversation)}\n${desk.name}`, ...messages].join("\n\n");
-  // Without a byte-order mark, some phones' viewers garble ṭ and ₹.
-  download(
-    `${titleOf(conversation).slice(0, 60)}.txt`,
-    new Blob(["\ufeff", text, "\n"], { type: "text/plain" }),
-  );
-}
-
 function askToDelete() {
   const { conversation } = state;
-  openForm(say("menu.delete"), h("p", say("menu.delete_warning", { title: titleOf(conversation) })), {
+  const warning = [
+    h("p", say("menu.delete_warning", { title: titleOf(conversation) })),
+    expectsStaff(conversation) && h("p", say("menu.delete_leaves_trace")),
+  ];
+  openForm(say("menu.delete"), warning, {
     label: say("menu.delete_now"),
     kind: ".danger",
     async submit() {

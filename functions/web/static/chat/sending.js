@@ -10,15 +10,17 @@ import { messageElement, typing } from "./message.js";
 import * as outbox from "./outbox.js";
 import { emit, on, state, update } from "./state.js";
 import { ask } from "./stream.js";
-import { addMessage, announce, drawChips, following, thread, unsent } from "./thread.js";
+import { addMessage, announce, drawChips, elements, following, thread, unsent } from "./thread.js";
 
 /** By key, how this page's last attempt stands: `{ sending, html, error }`. */
 const attempts = {};
+/** What is shown of failed messages that stand among later ones. */
+let placed = [];
 
 const here = () => outbox.of(state.conversation.id);
-const timesSaid = (text) =>
-  state.conversation.messages.filter((each) => each.role === "user" && each.content === text).length;
-const isSaved = (entry) => timesSaid(entry.text) > entry.said;
+const sameWords = (text) =>
+  state.conversation.messages.filter((each) => each.role === "user" && each.content === text);
+const isSaved = (entry) => sameWords(entry.text).length > entry.said;
 
 export function send(text) {
   // Typing a failed message again is one more way to retry it.
@@ -27,7 +29,7 @@ export function send(text) {
     .filter((entry) => entry.editing)
     .forEach(outbox.drop);
   // How often the same words were said before tells, later, whether these were saved.
-  const said = state.conversation.error ? Number.MAX_SAFE_INTEGER : timesSaid(text);
+  const said = state.conversation.error ? Number.MAX_SAFE_INTEGER : sameWords(text).length;
   const entry = {
     key: newKey(),
     text,
@@ -42,6 +44,7 @@ async function attempt(entry) {
   if (attempts[entry.key]?.sending) return;
   const { conversation } = state;
   const progress = (attempts[entry.key] = { sending: true });
+  delete entry.failure;
   outbox.store(entry);
   conversation.sending = (conversation.sending ?? 0) + 1;
   update();
@@ -61,6 +64,10 @@ async function attempt(entry) {
     else Object.assign(progress, { html: reply.html, error: { message: say("not_sent") }, reply });
   } catch (error) {
     progress.error = error;
+    // Kept with the message, so that a reload changes neither its reason nor its place.
+    const { message, status, code, body } = error;
+    const after = conversation.messages.findLast(({ id }) => id)?.id;
+    outbox.store({ ...entry, failure: { message, status, code, body, after, at: Date.now() } });
     state.limit = error.body?.rate_limit ?? state.limit;
     if (error.status === 404 && conversation === state.conversation) openConversation(conversation.id);
   }
@@ -99,19 +106,36 @@ async function receive(entry, reply) {
 }
 
 function draw() {
-  fill(
-    unsent,
-    !state.conversation.loading &&
-      here()
-        .filter((entry) => !entry.editing)
-        .map(entryElement),
-  );
+  const shown = state.conversation.loading ? [] : here().filter((entry) => !entry.editing);
+  for (const element of placed) element.remove();
+  placed = [];
+  fill(unsent);
+  for (const entry of shown) {
+    const parts = entryElement(entry).filter(Boolean);
+    const next = entry.failure && elements.get(messageAfter(entry));
+    if (next) {
+      next.before(...parts);
+      placed.push(...parts);
+    } else unsent.append(...parts);
+  }
   drawChips();
   return unsent.querySelector(".assistant:last-child");
 }
 
+function messageAfter(entry) {
+  const { messages } = state.conversation;
+  // An urgent message is saved for staff even when it is refused.
+  const last = sameWords(entry.text)[entry.said] ?? messages.find(({ id }) => id && id === entry.failure.after);
+  return messages[messages.indexOf(last) + 1];
+}
+
 function entryElement(entry) {
-  const { sending, html, error, reply } = attempts[entry.key] ?? {};
+  const { sending, html, error = entry.failure, reply } = attempts[entry.key] ?? {};
+  const dismiss = () => {
+    outbox.drop(entry);
+    draw();
+    thread.focus({ preventScroll: true });
+  };
   const edit = () => {
     outbox.store({ ...entry, editing: true });
     editInComposer(entry.text);
@@ -131,18 +155,23 @@ function entryElement(entry) {
       h(
         ".actions",
         upgradeLink(error?.code === "rate_limit_exceeded" && state.limit, ".button.primary"),
+        button("", say("dismiss"), dismiss),
         button("", say("edit"), edit),
         button("", say("try_again"), () => attempt(entry)),
       ),
     );
-  return [!isSaved(entry) && messageElement({ role: "user", content: entry.text }), answer || null, failure];
+  const said = { role: "user", content: entry.text, created_at: entry.failure?.at };
+  return [!isSaved(entry) && messageElement(said), answer, failure];
 }
 
 on("asked", send);
 on("unsent", () => {
   // The reply may have been saved although it never arrived.
   const answered = state.conversation.messages.at(-1)?.role !== "user" || state.conversation.with_staff;
-  if (answered) here().filter(isSaved).forEach(outbox.drop);
+  if (answered)
+    here()
+      .filter((entry) => isSaved(entry) && entry.failure?.status !== 429)
+      .forEach(outbox.drop);
   draw();
 });
 addEventListener("online", async () => {

@@ -7,6 +7,8 @@ import { emit, on, state, toast } from "./state.js";
 const intro = h(".intro");
 export const news = h(".news");
 const messages = h(".messages");
+/** The element that shows each message. */
+export const elements = new WeakMap();
 const chips = h(".chips");
 /** Messages on their way, which are not part of the conversation yet. */
 export const unsent = h(".messages");
@@ -51,7 +53,8 @@ function drawMessage(message, previous) {
       h("p.day.small", day === dayOf(Date.now()) ? say("today") : formatDate(message.created_at)),
     );
   }
-  return messages.appendChild(messageElement(message));
+  elements.set(message, messageElement(message));
+  return messages.appendChild(elements.get(message));
 }
 
 export function drawChips() {

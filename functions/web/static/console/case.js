@@ -16,15 +16,31 @@ await loadStyles(new URL("case.css", import.meta.url));
 
 export default async function show({ element, parts: [id], signal }) {
   const path = `/admin/conversations/${encodeURIComponent(id)}`;
-  let [current, { staff }] = await Promise.all([api.get(path), api.get("/admin/staff")]);
+  const read = () =>
+    api.get(path).catch((error) => {
+      if (error.status !== 404) throw error;
+    });
+  let [current, { staff }] = await Promise.all([read(), api.get("/admin/staff")]);
+  if (!current) return showGone(element);
   let latest = 0;
+  let attached;
 
   async function refresh() {
     const turn = ++latest;
-    const fresh = await api.get(path);
-    if (turn !== latest) return;
+    const fresh = await read();
+    if (turn !== latest || signal.aborted) return;
+    if (!fresh) return showGone(element);
     current = fresh;
     draw();
+    await refreshEvidence();
+  }
+
+  async function refreshEvidence() {
+    if (!desk.features.evidence && !desk.features.letters) return;
+    const listed = JSON.stringify(await api.get(`${path}/attachments`));
+    if (listed === attached) return;
+    await (await import("./reports.js")).showEvidence(evidence, id);
+    attached = listed;
   }
 
   /** Whether or not a change goes through, a colleague may have made another. */
@@ -39,7 +55,7 @@ export default async function show({ element, parts: [id], signal }) {
 
   const thread = transcript();
   const reply = composer(id, () => current, change, thread.showLatest);
-  const escalation = part(() => escalationCard(current, staff, change));
+  const escalation = part(() => escalationCard(() => current, staff, change));
   const summary = part(() => current.summary && h("section.card", h("h2", "Summary"), h("p.typed", current.summary)));
   const history = part(() => historyCard(current));
   const alerts = part(
@@ -79,11 +95,22 @@ export default async function show({ element, parts: [id], signal }) {
   if (current.with_staff && !signal.aborted) thread.showLatest();
   thread.element.scrollTop = thread.element.scrollHeight;
   every(REFRESH_EVERY, refresh, signal);
-  if (desk.features.evidence || desk.features.letters) {
-    import("./reports.js")
-      .then(({ showEvidence }) => showEvidence(evidence, id))
-      .catch(() => fill(evidence, h("p.callout", "Any photos or letter could not be loaded.")));
-  }
+  refreshEvidence().catch(() => fill(evidence, h("p.callout", "Any photos or letter could not be loaded.")));
+}
+
+/** Its words must not stay on the screen, in a dialog either. */
+function showGone(element) {
+  if (element.querySelector(".gone")) return;
+  for (const dialog of document.querySelectorAll("dialog.sheet")) dialog.close();
+  fill(
+    element,
+    heading("Conversation", { back: previous.address }),
+    h(
+      "p.callout.gone",
+      h("span", "This conversation has been deleted. If the member still needed help, ", h("a", { href: "#/inbox" }, "the inbox"), " says who it was."),
+    ),
+  );
+  recount();
 }
 
 /** A piece that is drawn again only when its data changes, so that a refresh disturbs nobody's tap or selection. */

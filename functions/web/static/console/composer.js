@@ -1,12 +1,13 @@
 import { api, newKey } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { keepDraft, recallDraft } from "../lib/session.js";
+import { lastSeen } from "./transcript.js";
 
 /** The reply box. Its draft outlives a reload, and is dropped on signing out. */
 export function composer(conversationId, current, change, onsent) {
   const draft = `staff:${conversationId}`;
-  // The same key until a reply is known to be saved, so that sending again after a lost response is safe.
-  let key = newKey();
+  // The same key until a reply is known to be saved, so that sending again is safe, even after a reload.
+  const keyDraft = `${draft}:key`;
 
   const text = h("textarea", {
     "aria-label": "Reply",
@@ -34,11 +35,14 @@ export function composer(conversationId, current, change, onsent) {
     if (!message || text.readOnly) return text.focus();
     text.readOnly = send.ariaDisabled = true;
     problem.textContent = "";
+    const key = recallDraft(keyDraft) ?? newKey();
+    keepDraft(keyDraft, key);
+    const seen = lastSeen(current());
     try {
       await change(async () => {
-        const { id } = open() ?? (await api.post(`/admin/conversations/${conversationId}/escalate`));
-        await api.post(`/admin/escalations/${id}/reply`, { message }, { "Idempotency-Key": key });
-        key = newKey();
+        const { id } = open() ?? (await api.post(`/admin/conversations/${conversationId}/escalate`, { seen }));
+        await api.post(`/admin/escalations/${id}/reply`, { message, seen }, { "Idempotency-Key": key });
+        keepDraft(keyDraft, "");
         text.value = "";
         saveDraft();
       });

@@ -4,7 +4,7 @@ import { button, fill, h } from "../lib/dom.js";
 import { signIn, signOut } from "../lib/session.js";
 import { allowed, markCurrent, navigation } from "./navigation.js";
 import { SCREENS } from "./screens.js";
-import { failure, me, previous, toasts } from "./ui.js";
+import { failure, me, previous, stale, toasts } from "./ui.js";
 
 const main = h("main", { tabindex: -1 });
 let leaving;
@@ -19,7 +19,7 @@ async function route() {
   const element = h(".screen", { "aria-busy": "true" });
   for (const dialog of document.querySelectorAll("dialog.sheet")) dialog.close();
   markCurrent(name);
-  fill(main, element);
+  fill(main, stale, element);
   scrollTo(0, 0);
   if (!first) main.focus({ preventScroll: true });
   try {

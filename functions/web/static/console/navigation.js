@@ -5,7 +5,7 @@ import { openDialog } from "../lib/dialog.js";
 import { button, h, icon } from "../lib/dom.js";
 import { signOut } from "../lib/session.js";
 import { SCREENS } from "./screens.js";
-import { every, me } from "./ui.js";
+import { every, me, startAgain } from "./ui.js";
 
 const COUNT_EVERY = 30_000;
 const IN_BAR = 3;
@@ -19,7 +19,8 @@ export const allowed = () =>
   });
 
 export function navigation() {
-  every(COUNT_EVERY, recount);
+  // The count in the title is of most use when the tab is behind another.
+  every(COUNT_EVERY, recount, undefined, { whileHidden: true });
   addEventListener("helpdesk:recount", () => recount().catch(() => {}));
   recount().catch(() => {});
   const more = h("button.place.more", { type: "button", onclick: openMenu }, icon("M4 7h16M4 12h16M4 17h16"), "More");
@@ -63,6 +64,7 @@ const account = () =>
 
 async function recount() {
   counts = await api.get("/admin/inbox");
+  if (me.role === "admin" && counts.role !== "admin") startAgain();
   redraw();
 }
 

@@ -8,7 +8,7 @@ export const SCREENS = {
   inbox: {
     label: "Inbox",
     volunteers: true,
-    count: ({ pending, urgent }) => pending + urgent,
+    count: ({ waiting }) => waiting,
     icon: "M3 13l3-8h12l3 8v6H3zM3 13h5l1 3h6l1-3h5",
     load: () => import("./inbox.js"),
   },

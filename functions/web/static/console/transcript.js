@@ -54,10 +54,18 @@ function inView(element) {
 }
 
 /** An urgent message that is still waiting is never folded away. */
-function firstShown({ messages, urgent_at }) {
-  const urgent = urgent_at ? messages.findLastIndex((each) => each.role === "user" && isUrgent(each)) : -1;
+function firstShown(conversation) {
+  const { messages } = conversation;
+  const urgent = messages.indexOf(urgentMessage(conversation));
   return Math.max(0, Math.min(messages.length - SHOWN_AT_FIRST, urgent < 0 ? Infinity : urgent));
 }
+
+/** The urgent message that nobody has dealt with, if there is one. */
+export const urgentMessage = ({ messages, urgent_at }) =>
+  urgent_at && messages.findLast((each) => each.role === "user" && isUrgent(each));
+
+/** Sent with each step that staff take, so that it clears nothing that came later. */
+export const lastSeen = ({ messages }) => messages.at(-1)?.id;
 
 const isUrgent = ({ classification }) => classification === "urgent";
 

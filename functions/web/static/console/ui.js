@@ -130,19 +130,52 @@ export function ago(moment) {
   return h("time", { datetime: moment, title: fullTime(moment) }, text);
 }
 
-/** Repeat some work while the page is in view, and when it comes back into view. A failure waits for the next turn. */
-export function every(milliseconds, work, signal) {
+/** Says when what is on the screen is no longer being kept up to date. */
+export const stale = h(".stale", { role: "alert" });
+/** For each piece of repeated work that is failing, when it last succeeded. */
+const failing = new Map();
+
+function drawStale() {
+  const since = Math.min(...failing.values());
+  const text = failing.size
+    ? `Cannot refresh. What you see is from ${formatDate(since, { timeStyle: "short" })}, and newer messages may be missing. Trying again.`
+    : "";
+  if (text !== stale.textContent) fill(stale, text && h("p.callout.bad", text));
+}
+
+/** Take everything off the screen, and start again with what this user may still see. */
+export function startAgain() {
+  fill(document.body);
+  location.reload();
+}
+
+/** Repeat some work while the page is in view, and when it comes back into view or online. */
+export function every(milliseconds, work, signal, { whileHidden = false } = {}) {
   if (signal?.aborted) return;
   let busy = false;
+  let succeeded = Date.now();
   async function run() {
-    if (busy || document.hidden) return;
+    if (busy || (document.hidden && !whileHidden)) return;
     busy = true;
-    await work().catch(() => {});
+    try {
+      await work();
+      succeeded = Date.now();
+      failing.delete(run);
+    } catch (error) {
+      if (error.status === 403) startAgain();
+      else if (!signal?.aborted) failing.set(run, succeeded);
+    }
+    drawStale();
     busy = false;
   }
   const timer = setInterval(run, milliseconds);
   document.addEventListener("visibilitychange", run, { signal });
-  signal?.addEventListener("abort", () => clearInterval(timer));
+  addEventListener("online", run, { signal });
+  signal?.addEventListener("abort", () => {
+    clearInterval(timer);
+    failing.delete(run);
+    drawStale();
+  });
 }
 
 /** Bring the numbers in the navigation up to date. */

@@ -1,5 +1,8 @@
-import { API, desk, say } from "./desk.js";
+import { API, desk, say, timeLimit } from "./desk.js";
 import { renew, session } from "./session.js";
+
+// Somebody is waiting on these. Others may embed articles or carry files, and are given five minutes.
+const QUICK = /^\/(chat\/(?!photos|.*pdf$)|admin\/(inbox|escalations|conversations))/;
 
 /** `message` is fit to show. `status` is 0 when the desk could not be reached. */
 export class ApiError extends Error {
@@ -19,7 +22,7 @@ export async function request(method, path, { body, query, headers, signal } = {
   const { token } = session;
   const response = await fetch(url, {
     method,
-    signal,
+    signal: signal ?? timeLimit(QUICK.test(path) ? 20 : 300),
     body: json ? JSON.stringify(body) : body,
     headers: {
       ...(json && { "Content-Type": "application/json" }),

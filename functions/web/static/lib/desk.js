@@ -3,8 +3,16 @@ export const API = "/functions/v1";
 /** The reply of `GET /desk`, once `loadDesk` has run. */
 export const desk = {};
 
+/** A signal that ends a request, since one over a bad connection may otherwise never end. */
+export function timeLimit(seconds = 20) {
+  const limit = new AbortController();
+  setTimeout(() => limit.abort(), seconds * 1000);
+  return limit.signal;
+}
+
 export async function loadDesk(language, brief = false) {
-  const response = await fetch(`${API}/desk?${new URLSearchParams({ language: language ?? "", brief })}`);
+  const query = new URLSearchParams({ language: language ?? "", brief });
+  const response = await fetch(`${API}/desk?${query}`, { signal: timeLimit() });
   if (!response.ok) throw new Error(response.statusText);
   Object.assign(desk, await response.json(), { brief });
   document.documentElement.lang = desk.language;

@@ -14,3 +14,11 @@ export function onHost(type, listener) {
     if (source === parent && data?.type === `helpdesk:${type}`) listener(data.detail);
   });
 }
+
+// Tab has reached an end of a widget that fills the screen, and goes on from the other end.
+onHost("wrap", (index) =>
+  [...([...document.querySelectorAll("dialog")].pop() ?? document).querySelectorAll("*")]
+    .filter((each) => each.tabIndex >= 0 && !each.disabled && each.offsetParent)
+    .at(index)
+    ?.focus(),
+);

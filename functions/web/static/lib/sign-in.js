@@ -1,7 +1,7 @@
 // The sign-in screen. It covers the page without leaving it, so the address and any draft are still there.
 import { ApiError, unreachable } from "./api.js";
 import { contactList } from "./contacts.js";
-import { desk, loadDesk, say } from "./desk.js";
+import { desk, loadDesk, say, timeLimit } from "./desk.js";
 import { field, form } from "./dialog.js";
 import { CROSS, NEW_TAB, button, fill, h, iconButton } from "./dom.js";
 import { framed, tellHost } from "./host.js";
@@ -78,7 +78,7 @@ function languageButtons(redraw) {
 
 async function demoMembers(done) {
   const call = async (path, options) => {
-    const response = await fetch(`/demo/${path}`, options).catch(unreachable);
+    const response = await fetch(`/demo/${path}`, { ...options, signal: timeLimit() }).catch(unreachable);
     if (!response.ok) throw new ApiError(response.status, await response.json());
     return response.json();
   };

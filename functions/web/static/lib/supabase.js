@@ -1,12 +1,13 @@
 // Sign-in by e-mail code, through Supabase Auth's REST interface.
 import { ApiError, unreachable } from "./api.js";
-import { desk, say } from "./desk.js";
+import { desk, say, timeLimit } from "./desk.js";
 import { recall } from "./stored.js";
 
 async function post(path, body, refusal, token) {
   const { url, anon_key } = desk.sign_in.supabase;
   const response = await fetch(`${url}/auth/v1/${path}`, {
     method: "POST",
+    signal: timeLimit(),
     headers: {
       apikey: anon_key,
       "Content-Type": "application/json",
