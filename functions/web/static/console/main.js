@@ -57,6 +57,7 @@ const notStaff = () =>
     "main.alone.stack",
     h("h1", "This console is for staff"),
     h("p", `You are signed in as ${me.email ?? me.name ?? "a member"}. An admin can add you to the staff.`),
+    h("p", "If you are on it already, sign out, then sign in with a code sent to your staff address."),
     h(".toolbar", h("a.button.primary", { href: "/" }, "Go to the chat"), button("", "Sign out", signOut)),
   );
 
