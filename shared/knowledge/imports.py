@@ -200,11 +200,17 @@ class Import:
         A retired text comes back, with its settings, when its source gives it again.
         """
         stored = await store.texts(self.connection, [id for id, _ in keys])
-        gone = [text for text in stored if _key(text) in set(keys)]
-        edited = [text for text in gone if {"title", "content"} & set(text["edited"]) and not self.replace]
+        listed = set(keys)
+        gone = [text for text in stored if _key(text) in listed]
+        edited: list[Row] = []
+        untouched: list[Row] = []
+        for text in gone:
+            (edited if {"title", "content"} & set(text["edited"]) and not self.replace else untouched).append(
+                text
+            )
         conflict = {"said": None, "other_document": False, "found_at": self.services.now()}
-        await self._note([_names(text) | (conflict if text in edited else {}) for text in gone])
-        await store.remove(self.services, self.connection, [t for t in gone if t not in edited], retired=True)
+        await self._note([_names(text) | conflict for text in edited] + [_names(text) for text in untouched])
+        await store.remove(self.services, self.connection, untouched, retired=True)
         return [_key(text) for text in edited]
 
     def _add(self, row: Row, sibling: Row | None) -> _Decision:
@@ -220,7 +226,7 @@ class Import:
         self, entry: Entry, said: Row, record: Row | None, stored: Row, *, is_earlier: bool
     ) -> _Decision:
         last = record and record["said"]
-        if entry.apart and not (record and record["apart"]):
+        if entry.apart and (not (record and record["apart"]) or said == last):
             return _Decision(apart=True)
         if self.replace:
             return _Decision(merged(stored, said, said, afresh=entry.other_document or entry.apart))

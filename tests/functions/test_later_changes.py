@@ -1,6 +1,7 @@
 """No import undoes a later change, or doubles an article, unless a person chooses so."""
 
 import asyncio
+import random
 
 import pytest
 
@@ -175,7 +176,7 @@ async def test_an_identical_copy_is_one_article_and_does_not_bring_old_words_bac
     await desk.upload("picnic.md", PICNIC)
     assert await desk.upload("Copy of picnic.md", PICNIC) == [("picnic", "unchanged")]
     assert await desk.upload("picnic.md", PICNIC.replace("Sunday", "Monday")) == [("picnic", "updated")]
-    assert await desk.upload("Copy of picnic.md", PICNIC) == [("picnic", "unchanged")]
+    assert await desk.upload("Copy of picnic.md", PICNIC, "?replace=true") == [("picnic", "unchanged")]
     await desk.edit("picnic", content="Cancelled.")
     assert await desk.upload("picnic (2).md", PICNIC.replace("Sunday", "Monday")) == [("picnic", "unchanged")]
     assert await desk.upload("Copy of picnic.md", PICNIC.replace("lake", "park")) == [("picnic", "conflict")]
@@ -226,3 +227,35 @@ async def test_json_leaves_out_deleted_rows(desk, admin):
     reply = (await admin.post("/ingest", {"articles": rows})).json()
     assert (list(await desk.live()), reply["warnings"]) == (["fees"], ["Left out as deleted: entry 2."])
     assert (await admin.post("/ingest", {"articles": [None]})).status_code == 400
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_in_any_order_an_import_replaces_no_edit_and_a_repeat_changes_nothing(desk, admin, seed):
+    pick = random.Random(seed).choice
+    sources = [
+        ("picnic.md", PICNIC + " Bring ₹{}."),
+        ("picnic.md", SALARIES + " Or ₹{}."),
+        ("copy.md", PICNIC + " Bring ₹{}."),
+        ("stated.md", "---\nid: picnic\n---\nIt costs ₹{}."),
+        ("faq.csv", "question,answer\nPicnic,It costs ₹{}.\nWhere is it?,At the lake"),
+        ("faq.csv", "question,answer\nWhat does the picnic cost?,It costs ₹{}."),
+    ]
+    for step in range(30):
+        before = await desk.live()
+        match pick(["import"] * 3 + ["edit", "delete", "restore", "choose"]):
+            case "import":
+                name, text = pick(sources)
+                text = text.format(pick([100, 200]))
+                await desk.upload(name, text)
+                after = await desk.live()
+                assert all(after.get(id) == words for id, words in before.items() if "Edit" in words)
+                assert {status for _, status in await desk.upload(name, text)} <= {"unchanged", "conflict"}
+                assert await desk.live() == after
+            case "edit" if before:
+                await desk.edit(pick(sorted(before)), content=f"Edit {step}.")
+            case "delete" if before:
+                await desk.delete(pick(sorted(before)))
+            case "restore":
+                assert (await admin.post("/admin/articles/picnic/restore")).status_code in (200, 404, 409)
+            case "choose" if conflicts := await desk.conflicts():
+                assert await desk.choose(pick(["desk", "source", "both"]), pick(conflicts)) in (204, 400)
