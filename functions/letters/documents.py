@@ -50,7 +50,7 @@ async def search_documents(call: Call, body: Search) -> Matches:
         await own_conversation(call, letter)
     found = await look_up(services, Query(body.query, call.language), scope_of(services, call.member))
     results = found.results if found.answerable or found.on_topic else []
-    matches = [Match(**dict(source_of(result)), html=markdown.to_html(result.text)) for result in results]
+    matches = [Match(**dict(each), html=markdown.to_html(each.passage)) for each in map(source_of, results)]
     if letter:
         await drafts.note_retrieved(services, letter, [match.id for match in matches])
     return Matches(matches=matches, sure=found.answerable)

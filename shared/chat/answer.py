@@ -2,6 +2,7 @@
 
 from typing import Self
 
+from shared import markdown
 from shared.messages import Classification, Source, Tier
 from shared.models import Model
 from shared.search import Quote, Result
@@ -19,7 +20,8 @@ class Quotation(Model):
 
     @classmethod
     def of(cls, quote: Quote) -> Self:
-        return cls.model_validate(vars(quote) | {"source": source_of(quote.result, quote.text)})
+        shown = {"source": source_of(quote.result, quote.text), "line": markdown.without_struck(quote.line)}
+        return cls.model_validate(vars(quote) | shown)
 
 
 class Answer(Model):
@@ -36,6 +38,8 @@ class Answer(Model):
     tier: Tier = 1
 
     def quoting(self, quotations: list[Quotation]) -> Self:
+        if not (quotations := _standing(quotations)):
+            return self
         sources: dict[str, Source] = {}
         for each in quotations:
             sources.setdefault(each.source.id, each.source)
@@ -51,11 +55,15 @@ class Answer(Model):
 
     def offering(self, quotes: list[Quote]) -> Self:
         """With these as choices. They take the place of suggestions, which would be a second list to read."""
-        if not quotes:
-            return self
-        return self.model_copy(update={"choices": [*map(Quotation.of, quotes)], "suggestions": []})
+        choices = _standing([*map(Quotation.of, quotes)])
+        return self.model_copy(update={"choices": choices, "suggestions": []}) if choices else self
+
+
+def _standing(quotations: list[Quotation]) -> list[Quotation]:
+    """Those that are not wholly struck out."""
+    return [each for each in quotations if each.source.passage]
 
 
 def source_of(result: Result, passage: str | None = None) -> Source:
     fields = {name: getattr(result, name) for name in Source.model_fields if name != "passage"}
-    return Source(**fields, passage=passage or result.text)
+    return Source(**fields, passage=markdown.without_struck(passage or result.text).strip())

@@ -9,6 +9,8 @@ from shared.language.text import words
 Kind = tuple[str, str]
 """A group whose members exclude each other, and one of them: ("term", "life")."""
 
+TERM = "term"  # The group that says how long a price lasts.
+
 
 class Kinds:
     def __init__(self, tables: Tables) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from shared.language import sentences
 from shared.language.facts.fact import Fact, Key
-from shared.language.facts.kinds import Kind
+from shared.language.facts.kinds import TERM, Kind
 from shared.language.facts.reading import facts_in
 from shared.language.facts.vocabulary import Vocabulary
 from shared.language.text import plain, words
@@ -53,7 +53,7 @@ def misplaced(sentence: str, texts: list[str], vocabulary: Vocabulary) -> Iterat
         beside = [each for each in said if each.clause == mention.clause and each.kind == mention.kind]
         if any(_rests_on(each, rival) for each in beside for rival in rivals):
             continue
-        if rivals or (len(beside) == 1 and all(map(claim.excludes, sources))):
+        if rivals or (len(beside) == 1 and all(claim.excludes(each, alike) for each in sources)):
             yield mention.clause
 
 
@@ -84,11 +84,18 @@ class _Claim:
         self._fits = any(self._own <= source.about for source in sources)
 
     def is_about(self, rival: Mention) -> bool:
-        return not self._fits and bool(self._whole) and (self._whole <= rival.about or self._names(rival))
+        # "Renewal is ₹500 a year" is not about a plan "for life, with no renewal".
+        clashes = (_groups(self._kinds) & _groups(rival.subject)) - _groups(self._kinds & rival.about)
+        if self._fits or clashes or not self._whole:
+            return False
+        return self._whole <= rival.about or self._names(rival)
 
-    def excludes(self, source: Mention) -> bool:
+    def excludes(self, source: Mention, alike: list[Mention]) -> bool:
         """Whether it gives a price to one kind, and the source only to another of the same group."""
-        groups = _groups(self._kinds) & _groups(source.subject)
+        # A couple with no price of its own may pay the family's, but a year's price is never a lifetime's.
+        priced = _kinds(kind for other in alike for kind in other.subject)
+        named = (kind for kind in self._kinds if kind in priced or kind[0] == TERM)
+        groups = _groups(named) & _groups(source.subject)
         agreed = _groups(self._said.subject & source.about)
         return self._plain and self._said.kind == ("amount",) and bool(groups - agreed)
 

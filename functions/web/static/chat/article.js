@@ -83,6 +83,7 @@ function wordsIn(element) {
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   const words = [];
   for (let node; (node = walker.nextNode());) {
+    if (node.parentElement.closest("s")) continue; // A passage leaves out what is struck.
     for (const match of node.data.matchAll(WORD)) words.push({ node, start: match.index, text: match[0] });
   }
   return words;
