@@ -4,8 +4,9 @@ from typing import Literal
 from uuid import UUID
 
 from shared.http import Call
-from shared.learning import editing, gaps, teaching, wordings
+from shared.learning import editing, gaps, proposals, quotes, teaching, wordings
 from shared.models import Model
+from shared.paging import Paging
 
 
 class Reopening(Model):
@@ -44,6 +45,41 @@ async def read_staff_reply(call: Call, id: UUID) -> gaps.Unanswered:
 async def teach_lesson(call: Call, body: teaching.Lesson) -> teaching.Taught:
     """Lead phrasings to an article, approve wordings for them, and tell those who asked."""
     return await teaching.teach(call.services, body, call.member.id)
+
+
+async def offer_passages(call: Call, id: str, body: quotes.Wanted) -> quotes.Offers:
+    """Show what would be quoted for a question that led to this article, and the other passages."""
+    return await quotes.offer(call.services, id, body)
+
+
+async def add_sentence(call: Call, id: str, body: quotes.Sentence) -> quotes.Passage:
+    """Add to an article what it does not yet say."""
+    return await quotes.add_sentence(call.services, id, body, call.member.id)
+
+
+async def list_phrasings(call: Call, id: str) -> quotes.LinkedPhrasings:
+    """List an article's phrasings, with the passages that they lead to."""
+    return await quotes.of_article(call.services, id)
+
+
+async def list_proposals(call: Call, query: Paging) -> proposals.Proposals:
+    """List the questions for which members took a choice, as phrasings to accept."""
+    return await proposals.page(call.services, query)
+
+
+async def accept_proposal(call: Call, id: UUID, body: proposals.Acceptance) -> teaching.Taught:
+    """Lead the question to the passage that was taken."""
+    return await proposals.accept(call.services, id, body, call.member.id)
+
+
+async def decline_proposal(call: Call, id: UUID) -> None:
+    """Stop proposing this question for this passage."""
+    await proposals.decline(call.services, id)
+
+
+async def undo_declining(call: Call, id: UUID) -> None:
+    """Propose a declined question again."""
+    await proposals.undo_declining(call.services, id)
 
 
 async def unlink_phrasing(call: Call, id: str, body: Unlinking) -> editing.OpenedArticle:

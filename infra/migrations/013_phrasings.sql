@@ -14,3 +14,14 @@ create table helpdesk.imported_phrasings (
     primary key (article_id, language),
     foreign key (article_id, language) references helpdesk.articles on delete cascade on update cascade
 );
+
+-- A question stays open, with its article named, while its asker may not read that article.
+alter table helpdesk.gap_questions drop constraint gap_questions_check,
+    add check (article_id is not null or state <> 'answered');
+create index on helpdesk.gap_questions (article_id) where state = 'open' and article_id is not null;
+
+-- What an admin said to making a phrasing of a question for which its asker took a choice.
+create table helpdesk.reviewed_choices (
+    question_id uuid primary key references helpdesk.messages on delete cascade,
+    declined_for bigint  -- The passage that it should not lead to. Null when it was accepted.
+);

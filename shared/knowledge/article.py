@@ -14,13 +14,12 @@ MAX_PHRASING_CHARACTERS = 2000
 
 ArticleId = Annotated[FilledText, Field(max_length=200)]
 Label = Annotated[FilledText, Field(max_length=100)]
+PassageText = Annotated[FilledText, Field(max_length=20_000)]
 _Phrasings = list[Annotated[Text, Field(max_length=MAX_PHRASING_CHARACTERS)]]
 
 
 class ChosenPassage(Model):
-    text: Annotated[FilledText, Field(max_length=20_000)] = Field(
-        description="The article's passage that shares most words with this is quoted."
-    )
+    text: PassageText = Field(description="The article's passage that shares most words with this is quoted.")
     phrasings: _Phrasings
 
 

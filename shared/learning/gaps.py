@@ -1,12 +1,12 @@
 """Gaps as admins see them: what was asked, by how many, and what could answer it."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 from uuid import UUID
 
 from pydantic import Field
 
-from shared.database import Row
+from shared.database import Connection, Row
 from shared.errors import NotFound
 from shared.knowledge.words import grammar, words_in
 from shared.learning import collecting
@@ -42,22 +42,22 @@ select (select count(*) from gaps) as total,
             ) top join helpdesk.messages q using (id) order by count desc, min
         ), 'article_id', (
             select article_id from helpdesk.gap_questions where gap_id = page.id and state = %(state)s
-            order by answered_at desc limit 1
+            order by answered_at desc nulls last limit 1
         )) from page order by {order}
     ) as gaps
 """.format(order="answered_at desc, people desc, on_topic desc, last_asked_at desc, id")
 
-_BEFORE = """(
+BEFORE = """(
     select content from helpdesk.messages
     where conversation_id = q.conversation_id and position < q.position and kind = 'question'
     order by position desc limit 1
 )"""
 
 _ASKED = f"""
-select q.id, q.content as text, q.language, q.conversation_id, people, {_BEFORE} as after from (
+select q.id, q.content as text, q.language, q.conversation_id, people, guests, {BEFORE} as after from (
     select (array_agg(question_id order by asked_at))[1] as id, count(distinct member_id) as people,
-        min(asked_at)
-    from helpdesk.gap_questions where gap_id = %s and state = 'open'
+        count(distinct member_id) filter (where guest) as guests, min(asked_at)
+    from helpdesk.gap_questions join helpdesk.members on id = member_id where gap_id = %s and state = 'open'
     group by digest order by people desc, min limit {MAX_PHRASINGS}
 ) phrasings join helpdesk.messages q using (id) order by people desc, min
 """
@@ -86,12 +86,26 @@ where row_number <= 3 order by kind desc, row_number
 _BEFORE_REPLY = f"""
 select * from (
     select distinct on (lower(q.content)) q.id, q.content as text, q.language, q.conversation_id, q.position,
-        1 as people, {_BEFORE} as after
-    from helpdesk.messages q
+        1 as people, m.guest::int as guests, {BEFORE} as after
+    from helpdesk.messages q join helpdesk.conversations c on c.id = q.conversation_id
+    join helpdesk.members m on m.id = c.member_id
     where conversation_id = %(conversation_id)s and position < %(position)s
         and kind in ('question', 'to_staff') and classification is distinct from 'urgent'
     order by lower(q.content), position desc
 ) asked order by position desc limit 5
+"""
+
+_CLOSE = """
+with closed as (
+    update helpdesk.gap_questions g set state = 'answered'
+    from helpdesk.members m
+    where g.state = 'open' and g.article_id is not null and m.id = g.member_id and exists (
+        select from helpdesk.articles a where a.id = g.article_id
+            and helpdesk.in_scope(a, case when m.guest then 'guests' else 'members' end, %s)
+    )
+    returning question_id
+)
+delete from helpdesk.gap_vectors where question_id in (select question_id from closed)
 """
 
 _MOVE = """
@@ -117,7 +131,7 @@ class Gap(Model):
     thumbs_down: int
     on_topic: bool
     last_asked_at: datetime
-    article_id: str | None
+    article_id: str | None = Field(description="On an open gap: an answer that some askers may not read.")
 
 
 class GapPage(Model):
@@ -131,6 +145,7 @@ class Asked(Question):
     id: UUID = Field(description="The first message that asked it this way.")
     conversation_id: UUID
     people: int
+    guests: int = Field(default=0, description="How many of those people are guests.")
     after: str | None = Field(description="The question before it, if it seems to lean on that one.")
 
 
@@ -151,6 +166,9 @@ class Unanswered(Model):
 async def page(services: Services, wanted: Filter) -> GapPage:
     if wanted.offset == 0:
         await collecting.catch_up(services, _CATCH_UP_SECONDS)
+        async with services.db.transaction() as connection:
+            await connection.execute(collecting.LOCK)
+            await close_answered(connection, services.today)
     [found] = await services.db.all(_PAGE, vars(wanted))
     return GapPage(**found, next_offset=wanted.next_offset(range(wanted.offset, found["total"])))
 
@@ -178,10 +196,17 @@ async def move(services: Services, id: UUID, state: State, to: Literal["open", "
             raise NotFound(f"This gap is no longer {state}.")
 
 
+async def close_answered(connection: Connection, today: date) -> None:
+    """Close each question whose asker may by now read the article that answers it."""
+    await connection.execute(_CLOSE, [today])
+
+
+def as_asked(services: Services, row: Row) -> Row:
+    """Keeps the question before this one only where this one seems to lean on it."""
+    rules, words = grammar(services.desk, row["language"]), set(words_in(row["text"]))
+    stands_alone = len(words - rules.stop_words) > (2 if words & rules.referring_words else 0)
+    return row | {"after": None} if stands_alone else row
+
+
 def _unanswered(services: Services, asked: list[Row], hints: list[Row]) -> Unanswered:
-    for row in asked:
-        rules, words = grammar(services.desk, row["language"]), set(words_in(row["text"]))
-        own = len(words - rules.stop_words)
-        if own > (2 if words & rules.referring_words else 0):
-            row["after"] = None
-    return Unanswered.model_validate({"asked": asked, "hints": hints})
+    return Unanswered.model_validate({"asked": [as_asked(services, row) for row in asked], "hints": hints})

@@ -6,9 +6,8 @@ from pydantic import Field
 
 from shared.errors import Invalid
 from shared.knowledge import phrasings, store
-from shared.knowledge.article import ArticleId
-from shared.learning import collecting, wordings
-from shared.learning.gaps import MAX_PHRASINGS
+from shared.knowledge.article import ArticleId, PassageText
+from shared.learning import collecting, gaps, wordings
 from shared.learning.wordings import Approval, Content, Phrasing
 from shared.models import Language, Model
 from shared.services import Services
@@ -23,43 +22,53 @@ where q.id = any (%(questions)s) and q.kind in ('question', 'to_staff')
 for key share of q on conflict do nothing
 """
 
-_CLOSE = """
-with closed as (
-    update helpdesk.gap_questions
-    set state = 'answered', article_id = %(article_id)s, answered_at = %(now)s,
-        gap_id = coalesce(gap_id, %(gap_id)s)
-    where state <> 'answered'
-        and digest in (select digest from helpdesk.gap_questions where question_id = any (%(questions)s))
-    returning question_id, member_id
-), forgotten as (
-    delete from helpdesk.gap_vectors where question_id in (select question_id from closed)
-)
-select count(*) filter (where may_read) as people, count(*) filter (where not may_read) as left_out from (
-    select exists (
-        select from helpdesk.articles a where id = %(article_id)s
-            and helpdesk.in_scope(a, case when guest then 'guests' else 'members' end, %(today)s)
-    ) as may_read
-    from helpdesk.members where id in (select member_id from closed)
-) askers
+_ANSWER = """
+update helpdesk.gap_questions
+set state = 'open', article_id = %(article_id)s, answered_at = %(now)s, seen = false,
+    gap_id = coalesce(gap_id, %(gap_id)s)
+where state <> 'answered'
+    and digest in (select digest from helpdesk.gap_questions where question_id = any (%(questions)s))
+returning question_id
+"""
+
+_COUNT = """
+select count(distinct member_id) filter (where state = 'answered') as people,
+    count(distinct member_id) filter (where state = 'open') as left_out
+from helpdesk.gap_questions where question_id = any (%s)
+"""
+
+# Articles for other readers, regions or dates may rightly share a phrasing.
+_RIVALS = """
+select distinct p.article_id, p.text
+from helpdesk.passages p join helpdesk.articles old on (old.id, old.language) = (p.article_id, p.language)
+join helpdesk.articles new on new.id = %s and new.id <> old.id and new.active and new.public >= old.public
+    and (new.region, new.valid_from, new.valid_until)
+        is not distinct from (old.region, old.valid_from, old.valid_until)
+where p.kind = 'phrasing' and lower(p.text) in (select lower(unnest(%s::text[])))
 """
 
 
 class Lesson(Model):
     article_id: ArticleId
     questions: list[UUID] = Field(
-        [], max_length=MAX_PHRASINGS, description="Messages that it answers. Their repeats are answered too."
+        [],
+        max_length=gaps.MAX_PHRASINGS,
+        description="Messages that it answers. Their repeats are answered too.",
     )
     phrasings: list[Phrasing] = Field(
         [],
-        max_length=2 * MAX_PHRASINGS,
+        max_length=2 * gaps.MAX_PHRASINGS,
         description="Only these are kept, and they then lead to the article.",
+    )
+    leads_to: dict[Language, PassageText] = Field(
+        {}, description="The passage to quote for them, by language. Without one, search picks a passage."
     )
     wordings: dict[Language, Content] = Field({}, description="Served as they stand for the phrasings.")
 
 
 class Taught(Model):
     people: int = Field(description="How many will see that there is now an answer.")
-    left_out: int = Field(description="How many asked but may not read the article at present.")
+    left_out: int = Field(description="How many asked but may not read the article. Theirs stay open.")
 
 
 async def teach(services: Services, lesson: Lesson, admin: UUID) -> Taught:
@@ -75,15 +84,19 @@ async def teach(services: Services, lesson: Lesson, admin: UUID) -> Taught:
         )
         for language, content in lesson.wordings.items()
     ]
-    await store.link(services, lesson.article_id, lesson.phrasings)
-    parameters = vars(lesson) | {"now": services.now(), "today": services.today, "gap_id": uuid4()}
+    await store.link(services, lesson.article_id, lesson.phrasings, lesson.leads_to)
+    for rival in await services.db.all(_RIVALS, [lesson.article_id, phrasings.tidy(lesson.phrasings)]):
+        await unlink(services, rival["article_id"], rival["text"])
+    parameters = vars(lesson) | {"now": services.now(), "gap_id": uuid4()}
     async with services.db.transaction() as connection:
         await collecting.enrol(connection)
         for wording in approved:
             await wordings.keep(connection, wording)
         await connection.execute(_ENROL, parameters)
-        [closed] = await (await connection.execute(_CLOSE, parameters)).fetchall()
-    return Taught(**closed)
+        answered = [row["question_id"] async for row in await connection.execute(_ANSWER, parameters)]
+        await gaps.close_answered(connection, services.today)
+        [counts] = await (await connection.execute(_COUNT, [answered])).fetchall()
+    return Taught(**counts)
 
 
 async def approve(services: Services, article_id: str, approval: Approval, admin: UUID) -> None:

@@ -2,12 +2,13 @@ import { api } from "../lib/api.js";
 import { loadStyles } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { showLesson } from "./gaps/lesson.js";
+import { proposalList } from "./gaps/proposals.js";
 import { pagedList } from "./list.js";
 import { action, ago, articleLink, badge, chips, chosenOf, count, heading, remember } from "./ui.js";
 
 await loadStyles(new URL("articles/articles.css", import.meta.url));
 
-const STATES = { open: "Open", answered: "Answered", ignored: "Ignored" };
+const STATES = { open: "Open", proposed: "Proposed", answered: "Answered", ignored: "Ignored" };
 const EMPTY = {
   open: "No gaps. Questions that the desk cannot answer, or that get a thumbs-down, will appear here.",
   answered: "No gap has been answered yet.",
@@ -31,8 +32,25 @@ export default async function show(screen) {
     },
   });
 
+  const gaps = h(".stack", waiting, list.element);
+  const proposals = proposalList(showCount);
+  const tabs = chips("State", STATES, state(), (chosen) => {
+    remember(query, "state", chosen);
+    reload();
+  });
+
+  function showCount(total) {
+    fill(tabs.children[1], STATES.proposed, total > 0 && h("span.count", total.toLocaleString("en")));
+  }
+
+  function reload() {
+    const proposed = state() === "proposed";
+    [proposals.element.hidden, gaps.hidden] = [!proposed, proposed];
+    return Promise.all([proposals.reload(), proposed || list.reload()]);
+  }
+
   function row(gap) {
-    if (state() === "open") return h("a.row.gap", { href: `#/gaps/${gap.id}` }, summary(gap));
+    if (state() === "open") return h("a.row.gap", { href: `#/gaps/${gap.id}` }, summary(gap, gap.article_id));
     const reopen = action("", "Reopen", async () => {
       await api.post(`/admin/gaps/${gap.id}/reopen`, { state: state() });
       await list.refresh();
@@ -43,18 +61,15 @@ export default async function show(screen) {
 
   fill(
     element,
-    heading("Gaps", { note: "What the desk could not answer, with the most asked first." }),
-    chips("State", STATES, state(), (chosen) => {
-      remember(query, "state", chosen);
-      list.reload();
-    }),
-    waiting,
-    list.element,
+    heading("Gaps", { note: "What the desk could not answer, or was unsure of, with the most asked first." }),
+    tabs,
+    gaps,
+    proposals.element,
   );
-  await list.reload();
+  await reload();
 }
 
-const summary = ({ questions: [first, ...others], people, times, thumbs_down, last_asked_at }) => [
+const summary = ({ questions: [first, ...others], people, times, thumbs_down, last_asked_at }, hidden) => [
   h(".people", h("strong", people.toLocaleString("en", { notation: "compact" })), people === 1 ? " person" : " people"),
   h(
     ".stack",
@@ -64,6 +79,7 @@ const summary = ({ questions: [first, ...others], people, times, thumbs_down, la
       ".row-meta",
       h("span", times > 1 ? `Asked ${count(times, "time")}, last ` : "Asked ", ago(last_asked_at)),
       thumbs_down > 0 && badge(`${thumbs_down} thumbs-down`, "bad"),
+      hidden && badge("They cannot read the answer", "warn"),
     ),
   ),
 ];

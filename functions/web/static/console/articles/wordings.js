@@ -2,42 +2,17 @@
 import { api } from "../../lib/api.js";
 import { desk } from "../../lib/desk.js";
 import { field, openForm } from "../../lib/dialog.js";
-import { CROSS, button, h, icon } from "../../lib/dom.js";
+import { button, h } from "../../lib/dom.js";
 import { keepDraft, recallDraft } from "../../lib/session.js";
-import { action, ago, badge, confirmFirst, count, languageName, select } from "../ui.js";
+import { ago, badge, confirmFirst, count, languageName, select } from "../ui.js";
 import { articlePath, card } from "./common.js";
+import { lines, phrasingsCard, questionsField } from "./phrasings.js";
 
 export const ABOUT_WORDINGS =
   "Members get it word for word, with no AI, when they ask one of its questions. Editing the article suspends it.";
 
-const lines = (text) =>
-  text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
-
-const questionsField = (value) =>
-  field("Questions, one on each line", h("textarea", { name: "questions", required: true, rows: 3, value }));
-
 export function learned(article, changed) {
   const path = articlePath(article.id);
-
-  function phrasing(text) {
-    const remove = action(".round", icon(CROSS), async () =>
-      changed(await api.post(`${path}/unlink`, { phrasing: text })),
-    );
-    remove.ariaLabel = `Remove “${text}”`;
-    return h("li.line", h("span.typed", text), remove);
-  }
-
-  const addQuestions = () =>
-    openForm("Add questions", questionsField(), {
-      label: "Add",
-      async submit({ questions }) {
-        await api.post("/admin/lessons", { article_id: article.id, phrasings: lines(questions) });
-        changed(await api.get(path));
-      },
-    });
 
   function edit(old) {
     const name = `wording ${old?.id ?? article.id}`;
@@ -49,7 +24,7 @@ export function learned(article, changed) {
       h("p.small", ABOUT_WORDINGS),
       field("Language", select({ name: "language", value: language }, desk.languages)),
       field("Wording", h("textarea", { name: "content", required: true, rows: 5, maxlength: 4000, value: content })),
-      questionsField(questions),
+      questionsField({ value: questions }),
     ];
     const dialog = openForm(old ? "Review the wording" : "Approve a wording", inputs, {
       label: "Approve",
@@ -101,12 +76,7 @@ export function learned(article, changed) {
 
   return h(
     ".panes",
-    card(
-      "Questions that lead here",
-      "Ways of asking that search should match to this article. Members never see them.",
-      article.phrasings.length > 0 && h("ul.rows", article.phrasings.map(phrasing)),
-      h(".toolbar", button("", "Add questions", addQuestions)),
-    ),
+    phrasingsCard(article, changed),
     card(
       "Approved wordings",
       ABOUT_WORDINGS,

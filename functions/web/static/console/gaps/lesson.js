@@ -4,10 +4,12 @@ import { desk } from "../../lib/desk.js";
 import { field } from "../../lib/dialog.js";
 import { button, fill, h } from "../../lib/dom.js";
 import { keepDraft, recallDraft } from "../../lib/session.js";
-import { card } from "../articles/common.js";
+import { articlePath, card } from "../articles/common.js";
 import { Draft } from "../articles/draft.js";
+import { afterTyping, quotePicker } from "../articles/quote.js";
 import { ABOUT_WORDINGS } from "../articles/wordings.js";
-import { action, badge, check, count, heading, languageName, remember, toast } from "../ui.js";
+import { action, articleLink, badge, check, count, heading, languageName, remember, toast, today } from "../ui.js";
+import { askedNote, phrasingBox, startingPhrasing } from "./asked.js";
 import { articlePicker } from "./picker.js";
 
 const HINTS = {
@@ -26,58 +28,73 @@ export async function showLesson({ element, parts, query }) {
 
   // Only what the admin changed is kept, so members' words are not copied to this device.
   const name = `gap ${address}`;
-  const draft = { article: null, ticked: {}, edited: {}, wordings: {}, ...recallDraft(name) };
+  const draft = { article: null, passages: {}, ticked: {}, edited: {}, wordings: {}, ...recallDraft(name) };
   const problem = h("p.problem", { role: "alert" });
   function change(target, key, value) {
     target[key] = value;
     keepDraft(name, draft);
     problem.textContent = "";
   }
-  if (query.has("article")) change(draft, "article", query.get("article"));
+  function chooseArticle(article) {
+    draft.passages = {};
+    change(draft, "article", article);
+  }
+  if (query.has("article")) chooseArticle(query.get("article"));
   remember(query, "article", null);
 
   const ticked = (one) => draft.ticked[one.id] ?? (!fromReply || one === asked[0]);
-  // A follow-up means nothing on its own, so it is not linked until the admin has spelt it out.
-  const phrasing = (one) => draft.edited[one.id] ?? (one.after ? "" : one.text);
+  const phrasing = (one) => draft.edited[one.id] ?? startingPhrasing(one);
+  const firstLinked = () => asked.find((one) => ticked(one) && phrasing(one).trim());
+  const guests = () => asked.filter(ticked).reduce((sum, one) => sum + one.guests, 0);
+
+  const quote = quotePicker(draft.passages, { onchange: (passages) => change(draft, "passages", passages) });
+  const hidden = h(".callout", { hidden: true });
+  const nothingChosen = h("p.muted", "Choose an article to see this.");
+
+  async function showQuote() {
+    const { article } = draft;
+    quote.element.hidden = !article;
+    nothingChosen.hidden = Boolean(article);
+    if (!article) return (hidden.hidden = true);
+    const first = firstLinked();
+    const [opened] = await Promise.all([
+      api.get(articlePath(article)).catch(() => null),
+      quote.load(article, first ? phrasing(first) : ""),
+    ]);
+    if (article !== draft.article) return;
+    const why = opened && whyUnread(opened.texts, guests());
+    const settings = h("a", { href: `${articleLink(article)}?gap=${address}` }, "Change its settings");
+    fill(hidden, h("p", why, " ", settings)).hidden = !why;
+  }
 
   function question(one, place) {
-    const text = h("textarea", {
-      rows: 1,
-      lang: one.language,
-      maxlength: 2000,
+    const text = phrasingBox(one, {
       value: phrasing(one),
-      placeholder: one.after ? "Write it as a whole question" : "Not linked",
       disabled: !ticked(one),
       "aria-label": `Phrasing ${place + 1}`,
       oninput: () => change(draft.edited, one.id, text.value),
     });
+    text.addEventListener("input", afterTyping(showQuote));
     function onchange({ target }) {
       change(draft.ticked, one.id, target.checked);
       text.disabled = !target.checked;
+      showQuote();
     }
-    return h(
-      ".asked",
-      check(h("span.unseen", one.text), { checked: ticked(one), onchange }),
-      text,
-      h(
-        "p.small",
-        one.after && `Asked “${one.text}” after “${one.after}” · `,
-        `${count(one.people, "person", "people")} · `,
-        h("a", { href: `#/conversations/${one.conversation_id}` }, "conversation"),
-      ),
-    );
+    const who = [count(one.people, "person", "people"), one.guests > 0 && ` (${count(one.guests, "guest")})`];
+    return h(".asked", check(h("span.unseen", one.text), { checked: ticked(one), onchange }), text, askedNote(one, who));
   }
 
   function write() {
     const article = new Draft(`new article for ${address}`);
     article.rebase([]);
     if (!article.unsaved.length) {
-      const first = asked.find((one) => ticked(one) && phrasing(one).trim());
+      const first = firstLinked();
       const language = [reply?.language, first?.language, ...Object.keys(article.texts)].find(
         (code) => article.texts[code],
       );
       article.set(language, "title", first ? phrasing(first).trim().slice(0, 200) : "");
       article.set(language, "content", reply?.content ?? "");
+      article.set(null, "public", guests() > 0);
     }
     location.hash = `#/articles/new?gap=${address}`;
   }
@@ -110,11 +127,12 @@ export async function showLesson({ element, parts, query }) {
         article_id: draft.article,
         questions: chosen.map((one) => one.id),
         phrasings: chosen.map(phrasing).filter((text) => text.trim()),
+        leads_to: await quote.leadsTo(),
         wordings: Object.fromEntries(Object.entries(draft.wordings).filter(([, text]) => text.trim())),
       });
       const told = people > 0 && `${count(people, "person", "people")} will see that there is now an answer.`;
       const barred =
-        left_out > 0 && `${count(left_out, "person", "people")} cannot read that article: check its settings.`;
+        left_out > 0 && `${count(left_out, "person", "people")} cannot read that article, so the gap stays open for them.`;
       leave(["Done.", told, barred].filter(Boolean).join(" "));
     } catch (error) {
       problem.textContent = error.message;
@@ -126,7 +144,12 @@ export async function showLesson({ element, parts, query }) {
     leave("Moved to Ignored.");
   }
 
-  const picker = articlePicker(asked[0]?.text, draft.article, address, (article) => change(draft, "article", article));
+  const picker = articlePicker(asked[0]?.text, draft.article, address, async (article) => {
+    chooseArticle(article);
+    await showQuote();
+    // On a phone the quote is below the fold, and Publish is not.
+    if (article) quote.element.scrollIntoView({ block: "nearest" });
+  });
   fill(
     element,
     heading(fromReply ? "Learn from a reply" : "Answer a gap", {
@@ -154,7 +177,14 @@ export async function showLesson({ element, parts, query }) {
           h(".toolbar", button("", "Write a new article", write)),
         ),
         card(
-          "3. An approved wording, if you like",
+          "3. What they will get",
+          "Without the AI this is quoted as it stands. With it, the answer is written from this.",
+          nothingChosen,
+          hidden,
+          quote.element,
+        ),
+        card(
+          "4. An approved wording, if you like",
           ABOUT_WORDINGS,
           h(
             "details",
@@ -172,7 +202,16 @@ export async function showLesson({ element, parts, query }) {
       action(".primary", "Publish", publish),
     ),
   );
-  await picker.load("");
+  await Promise.all([picker.load(""), showQuote()]);
+  if (draft.article) quote.element.scrollIntoView({ block: "nearest" });
+}
+
+/** Why some of those who asked could not read the article, if so. */
+function whyUnread(texts, guests) {
+  const inUse = texts.filter((text) => text.active && !(text.valid_from > today() || text.valid_until < today()));
+  if (!inUse.length) return "This article is switched off or outside its dates, so the gap will stay open.";
+  if (guests && !inUse.some((text) => text.public))
+    return `${count(guests, "guest")} asked, but this article is hidden from guests. The gap will stay open for them.`;
 }
 
 const hint = ({ kind, content, language }) =>
