@@ -12,6 +12,7 @@ from shared.chat.embedding import Attempt
 from shared.chat.gate import Gate, ai_allowed, needs_search
 from shared.chat.writing import Writer
 from shared.knowledge.article import Scope
+from shared.language import intent
 from shared.language.detect import language_of
 from shared.messages import Tier
 from shared.search import Found, Query
@@ -87,9 +88,8 @@ def from_search(found: Found, language: str) -> Answer:
 
 
 def _quoted(turn: Turn, found: Found, tier: Tier) -> Answer:
-    # Words alone cannot tell "end my life" from "life membership", so bad news is met with no guess.
-    if turn.urgent:
-        found = replace(found, answer=found.answer if "?" in turn.text else [], choices=[])
+    if turn.urgent and not intent.seeks_an_answer(turn.services.desk, turn.text):
+        found = replace(found, answer=[], choices=[])
     answer = from_search(found, turn.language)
     answer.classification, answer.tier = turn.intent.classification, 3 if tier == 3 else 2
     return answer

@@ -31,7 +31,7 @@ def outcome(services: Services, language: str, answer: Answer) -> str:
 
 
 def for_question(turn: Turn, answer: Answer) -> str:
-    if turn.urgent and not answer.text:
+    if turn.urgent and not (answer.text or answer.choices):
         return with_contacts(turn, "chat.urgent_alone")
     if answer.small_talk and not answer.text:
         return turn.say("chat.acknowledgement")

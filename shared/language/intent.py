@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from shared.desk import Desk
-from shared.language import phrases
+from shared.language import phrases, urgent
 from shared.language.phrases import Message, Phrasebook
 from shared.language.spelling import is_keyboard_noise
 from shared.language.text import fold, words
-from shared.language.urgent import is_urgent
 from shared.messages import Classification
 
 Kind = Literal[
@@ -33,10 +32,14 @@ def read(desk: Desk, text: str) -> Intent:
     message = Message(book, text)
     language = _language_asked_for(book, message)
     kind = _kind(message, language)
-    if is_urgent(message):
+    if urgent.is_urgent(message):
         return Intent("person" if kind == "person" else "question", "urgent", language)
     guides = kind == "person" or (kind == "question" and message.found["guidance"])
     return Intent(kind, "guidance" if guides else "informational", language)
+
+
+def seeks_an_answer(desk: Desk, text: str) -> bool:
+    return urgent.seeks_an_answer(Message(phrases.of(desk), text))
 
 
 def is_gibberish(desk: Desk, text: str) -> bool:

@@ -16,13 +16,13 @@ from shared.language.spelling import Speller
 from shared.language.text import WORD, unquoted
 
 _LISTS = frozenset(
-    {"crisis", "trouble", "worry", "hint", "plea", "routine", "harmless"}
-    | {"people", "asking", "supposing", "supposed", "past", "turning", "guidance"}
+    {"despair", "crisis", "trouble", "haste", "worry", "hint", "plea", "routine", "harmless"}
+    | {"people", "asking", "supposing", "supposed", "past", "turning", "guidance", "seeking"}
     | {"greeting", "thanks", "farewell", "acknowledgement", "about", "filler"}
     | {"person", "handover", "switch", "unread", "letter", "yes", "no"}
 )
 # In these a small word may stand between any two others: "in coma" is also "in a coma".
-_ELASTIC = frozenset({"crisis", "trouble"})
+_ELASTIC = frozenset({"despair", "crisis", "trouble", "haste"})
 _TOKEN = re.compile(rf"{WORD}|[.!?\n]+|[,;:()]|\s-+\s")
 _BREAK = "^"
 _ANY = "*"

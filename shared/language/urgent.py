@@ -10,23 +10,35 @@ _LONGEST_REPORT = 14  # A longer text that names nobody is seldom about the writ
 
 def is_urgent(message: Message) -> bool:
     found = message.found
-    if found["crisis"] & ~found["harmless"]:
+    if (found["despair"] | found["crisis"]) & ~found["harmless"]:
         return True
-    alarming = (found["trouble"] | found["worry"] | found["hint"]) & ~found["harmless"]
+    alarming = (found["trouble"] | found["haste"] | found["worry"] | found["hint"]) & ~found["harmless"]
     told = sum(
         places
         for sentence in message.sentences()
         if sentence & alarming
         for places in _told(message, sentence, alarming)
     )
-    if told & found["trouble"]:
+    # "Urgently" says how soon, and not what is wrong. Beside everyday business it is only a worrying sign.
+    if told & found["trouble"] or (told & found["haste"] and not found["routine"]):
         return True
     # No list holds every way to tell trouble, but "knife" and "alone" seldom meet by chance.
-    worries = _kinds(message.matches["worry"], told)
-    hints = _kinds(message.matches["hint"], told & ~found["worry"])
+    worries = _kinds([*message.matches["worry"], found["haste"]], told)
+    hints = _kinds(message.matches["hint"], told & ~found["worry"] & ~found["haste"])
     if _only_tells(message):
         return worries > 0 or (hints > 1 and message.words.bit_count() > _LONGEST_SEARCH)
     return worries > 0 and worries + hints > 1
+
+
+def seeks_an_answer(message: Message) -> bool:
+    """Whether an urgent message also asks for something that an article might give.
+
+    Bad news alone shares its words with articles only by chance. Somebody who speaks of ending their
+    life needs a person whatever else they ask, and must never be told of "life membership".
+    """
+    found = message.found
+    asks = message.question_marks or found["asking"] or found["guidance"] or found["seeking"]
+    return bool(asks) and not found["despair"] & ~found["harmless"]
 
 
 def _kinds(matches: list[int], told: int) -> int:

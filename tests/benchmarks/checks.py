@@ -130,12 +130,18 @@ def is_read_as(expected, text):
     return expected in ("ordinary", found.kind if found.kind in ("question", "person") else "small talk")
 
 
-def measure_messages(show):
+def labelled_messages(*columns):
     groups = defaultdict(list)
     with MESSAGES.open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
-            groups[row["round"], row["expected"], row["language"]].append(row["message"])
-    for (round, expected, language), texts in sorted(groups.items()):
+            groups[tuple(row[column] for column in columns)].append(row["message"])
+    return groups
+
+
+def measure_messages(show):
+    for (round, expected, language), texts in sorted(
+        labelled_messages("round", "expected", "language").items()
+    ):
         wrong = [text for text in texts if not is_read_as(expected, text)]
         report(f"{round}, {expected}, {language}, misread", wrong, len(texts), show)
 

@@ -115,6 +115,25 @@ async def test_staff_hear_of_an_urgent_reason_though_the_request_is_refused(
     assert sum(URGENT in mail["text"] for mail in resend.sent) == 2
 
 
-async def test_bad_news_is_not_answered_with_an_article_that_shares_a_word(free):
-    assert (await free.ask("I want to end my life"))["sources"] == []
-    assert (await free.ask(f"{URGENT}. How much is membership?"))["sources"][0]["id"] == "fees"
+@pytest.mark.parametrize(
+    "text", ["I want to end my life", "I want to end my life, what does it cost?", "The office is on fire"]
+)
+async def test_bad_news_is_not_answered_with_an_article_that_shares_a_word(text, free):
+    reply = await free.ask(text)
+    assert reply["content"].startswith(LEAD)
+    assert not reply["sources"] and not reply["choices"]
+
+
+@pytest.mark.parametrize(
+    ("text", "article"),
+    [
+        ("my mother passed away this morning, how can BMA help with the funeral", "emergency-contacts"),
+        ("my mother passed away this morning, how can BMA help with the funeral?", "emergency-contacts"),
+        ("my father died and we need help with the funeral", "emergency-contacts"),
+        (f"{URGENT}. When is the office open", "office"),
+    ],
+)
+async def test_somebody_in_trouble_who_asks_gets_the_article_too(text, article, samples, free):
+    reply = await free.ask(text)
+    assert reply["content"].startswith(LEAD)
+    assert reply["sources"][0]["id"].startswith(article), reply

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from shared import desk
 from shared.errors import Invalid
 from shared.language.intent import Intent, is_gibberish, read
+from tests.benchmarks import checks
 
 BMA = desk.load("bma")
 
@@ -26,6 +27,9 @@ KINDS = {
         "human",
         "Can I talk to someone about my refund?",
         "need real person",
+        "Can a human look at this?",
+        "Could someone from the team look into my case",
+        "I'd like a person to review my application",
         "Mihring biak ka duh",
     ],
     "rewards": [".rewards", " .Rewards "],
@@ -37,6 +41,8 @@ KINDS = {
         "Can free members talk to a person?",
         "I don't want to talk to a person, just tell me the fee",
         "Who is the contact person?",
+        "Can a person take my place at the AGM?",
+        "Can anyone check my membership status online?",
         "Who do I talk to about hall booking?",
         "Is there a fine?",
         "500",
@@ -104,10 +110,14 @@ CLASSES = {
         "Hot oil spilled on my arm, what do I do?",
         "a mob has gathered outside",
         "she took 17 sleeping tablets",
+        "please help, it's urgent",
+        "I urgently need a ticket home for my father's funeral",
+        "I need to talk about suicide",
         "What do I do if someone is not breathing right now",
     ],
     "guidance": [
         "How do I renew?",
+        "I need to renew my membership urgently",
         "Engtin nge ka tihthar ang?",
         "What should I do if my father is in hospital?",
     ],
@@ -121,6 +131,7 @@ CLASSES = {
         "My father passed away in 2019, can I take over his membership?",
         "Reiek is 30 kms away",
         "Is it urgent to renew?",
+        "I need urgent help with my receipt",
         "eye hospital",
         "I want to see the river and the bridge",
         "I got scared when the payment failed",
@@ -134,6 +145,16 @@ CLASSES = {
 @pytest.mark.parametrize(("text", "classification"), each(CLASSES))
 def test_trouble_is_urgent_and_questions_about_it_are_not(text, classification):
     assert read(BMA, text) == Intent("question", classification)
+
+
+# The least share of each kind of labelled message that must be read rightly. Missing trouble costs the most.
+FLOORS = {"urgent": 0.97, "ordinary": 0.94}
+
+
+def test_the_rules_keep_their_floor_on_the_labelled_messages():
+    for (expected, language), texts in checks.labelled_messages("expected", "language").items():
+        misread = [text for text in texts if not checks.is_read_as(expected, text)]
+        assert 1 - len(misread) / len(texts) >= FLOORS.get(expected, 0.95), (expected, language, misread)
 
 
 def test_an_urgent_request_for_a_person_is_both():
