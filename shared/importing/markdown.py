@@ -60,6 +60,8 @@ def write(article: Article) -> bytes:
         fields["phrasings"] = article.phrasings
     if article.chosen_passages:
         fields["chosen_passages"] = [passage.model_dump() for passage in article.chosen_passages]
+    if article.stale_figures:
+        fields["stale_figures"] = article.stale_figures
     tidy = _file(fields, f"{article.content}\n")
     check = Reading("article.md")
     try:

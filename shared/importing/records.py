@@ -27,6 +27,7 @@ _FIELDS = values.synonyms(
     details="details",
     phrasings="phrasings phrasing also_asked other_questions similar_questions alternative_questions",
     chosen_passages="chosen_passages",
+    stale_figures="stale_figures",
     deleted="deleted_at",
     # Bookkeeping, which nobody will miss.
     ignored="embedding created_at updated_at no s_no sl_no sr_no sno",

@@ -51,6 +51,10 @@ class Article(Model):
     chosen_passages: list[ChosenPassage] = Field(
         default=[], exclude=True, description="Phrasings that lead to one passage."
     )
+    # An export carries these, so that another desk withholds the text too. Otherwise the store sets them.
+    stale_figures: list[Annotated[Text, Field(max_length=2000)]] = Field(
+        default=[], exclude=True, description="What it says that a newer translation no longer does."
+    )
 
     @model_validator(mode="after")
     def _dates_in_order(self) -> Self:

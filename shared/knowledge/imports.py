@@ -158,7 +158,9 @@ class Import:
             if stored:
                 decision = self._compare(entry, said, record, stored, is_earlier=key in earlier)
             else:
-                decision = self._add(row, siblings.get(row["id"]))
+                decision = self._add(
+                    row | {"stale_figures": entry.article.stale_figures}, siblings.get(row["id"])
+                )
 
             result = Imported(**row, status="conflict" if decision.conflict else "unchanged")
             results.articles.append(result)

@@ -56,7 +56,8 @@ def settle(
     `together` names the languages that the same import has only just added.
     """
     if len(after) == 1:
-        return dict.fromkeys(after, Standing())
+        # One that arrives with stale figures keeps them, since the newer text may be the next to arrive.
+        return {code: Standing(bool(t["stale_figures"]), t["stale_figures"]) for code, t in after.items()}
     changed = {
         code for code, text in after.items() if code not in before or _words(text) != _words(before[code])
     }

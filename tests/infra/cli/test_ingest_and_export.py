@@ -145,3 +145,16 @@ async def test_a_renamed_file_and_a_reworded_row_keep_their_articles(helpdesk, f
     charges.write_text("The fee is 700.")
     assert "1 updated" in (await helpdesk("ingest", folder, "--prune"))[1]
     assert await ids(services) == before
+
+
+@pytest.mark.parametrize("newer", [0, 1])
+async def test_another_desk_withholds_what_the_exporting_one_did(
+    helpdesk, articles, services, tmp_path, newer
+):
+    text = (await store.get(services, "fees"))[newer]
+    await store.save(services, [text.model_copy(update={"content": text.content.replace("₹500", "₹600")})])
+    await helpdesk("export", tmp_path)
+    await services.db.run("truncate helpdesk.articles, helpdesk.article_versions, helpdesk.imports cascade")
+    await helpdesk("ingest", tmp_path)
+    texts = await store.get(services, "fees")
+    assert (texts[newer].stale_figures, texts[1 - newer].stale_figures) == ([], ["₹500"])
