@@ -92,5 +92,5 @@ async def preview_markdown(call: Call, body: Draft) -> Preview:
 
 
 async def try_question(call: Call, body: trying.Trial) -> trying.Findings:
-    """Run the chat's own search, and show what it found even when it is unsure."""
+    """Run the chat's own search, and show what it found and, if asked, the member's reply."""
     return await trying.search(call.services, body)

@@ -54,6 +54,11 @@ def ai_allowed(turn: Turn) -> bool:
     return tiers.forced_tier(turn.services, turn.entry.tokens_today) is None
 
 
+def can_write(turn: Turn) -> bool:
+    models = turn.services.settings.writing_models
+    return ai_allowed(turn) and any(health.available(turn.services, model) for model in models)
+
+
 async def pass_through(turn: Turn) -> Gate:
     services, entry = turn.services, turn.entry
     reservation = []
@@ -77,8 +82,7 @@ async def pass_through(turn: Turn) -> Gate:
         too_fast=burst.exceeded(services, requests) and not await _excused(turn),
         reserved=reserved,
         tier=tiers.current(services, entry.tokens_today),
-        can_write=ai_allowed(turn)
-        and any(health.available(services, model) for model in services.settings.writing_models),
+        can_write=can_write(turn),
         cached=Answer.model_validate_json(cached) if cached else None,
     )
 

@@ -1,12 +1,13 @@
-"""Lets an admin put a question to the chat's own search."""
+"""Lets an admin put a question to the chat's own search, and see the reply that it leads to."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from shared.chat import answering
-from shared.knowledge.article import Scope
+from shared.chat import answering, preview
+from shared.chat.context import Earlier
 from shared.language.detect import language_of
+from shared.members import newcomer, scope_of
 from shared.models import FilledText, Language, Model, Text
 from shared.search import Query
 from shared.services import Services
@@ -23,6 +24,10 @@ class Trial(Model):
     history: list[EarlierTurn | Text] | None = Field(None, description="A string is a member's message.")
     audience: Literal["members", "guests"] = "members"
     region: Text | None = None
+    reply: Literal["written", "quoted"] | None = Field(
+        None,
+        description="Also give the member's reply: `written` by a model if one can, or `quoted` without.",
+    )
 
 
 class Hit(Model):
@@ -38,6 +43,7 @@ class Findings(Model):
     confidence: float
     language: str
     results: list[Hit]
+    reply: preview.Preview | None
 
 
 async def search(services: Services, trial: Trial) -> Findings:
@@ -45,11 +51,25 @@ async def search(services: Services, trial: Trial) -> Findings:
         ("user", turn) if isinstance(turn, str) else (turn.role, turn.content) for turn in trial.history or []
     ]
     language = trial.language or language_of(services.desk, trial.question)
-    scope = Scope(trial.audience, services.desk.lineage(trial.region), services.today)
-    found = await answering.look_up(services, Query(trial.question, language, history), scope)
+    member = newcomer().model_copy(update={"guest": trial.audience == "guests", "region": trial.region})
+    found = await answering.look_up(
+        services, Query(trial.question, language, history), scope_of(services, member)
+    )
+    reply = None
+    if trial.reply:
+        earlier = [
+            Earlier(
+                role="user" if role == "user" else "assistant", content=text, answered=None, suggestions=[]
+            )
+            for role, text in history
+        ]
+        reply = await preview.of(
+            services, member, trial.question, language, earlier, written=trial.reply == "written"
+        )
     return Findings(
         answerable=found.answerable,
         confidence=found.confidence,
         language=language,
         results=[Hit(**vars(result)) for result in found.results],
+        reply=reply,
     )

@@ -52,7 +52,7 @@ async def test_a_new_article_survives_a_reload_and_is_found(visit, admin, servic
     await page.get_by_role("link", name="Try a question").click()
     await page.get_by_label("Question", exact=True).fill("Can I park behind the hall?")
     await page.keyboard.press("Enter")
-    await expect(page.locator(".rows > li").first).to_contain_text("1. Office")
+    await expect(page.locator("ol.rows > li").first).to_contain_text("1. Office")
     await expect(page.get_by_text("% sure")).to_be_visible()
     await sound(page)
 

@@ -115,3 +115,18 @@ async def test_a_taken_choice_is_accepted_or_declined_with_one_tap(visit, admin,
     await sound(page)
     await page.get_by_role("link", name="Office hours").click()
     await expect(page.locator(".phrasing")).to_contain_text("Is the office open on Saturdays?")
+
+
+async def test_a_tried_question_shows_the_members_reply_with_choices_to_tap(visit, admin, sound):
+    page = await visit("/admin#/articles/try", admin)
+    reply = page.get_by_role("region", name="Reply")
+    await page.get_by_label("Question", exact=True).fill("When is the office open?")
+    with unsure():
+        await button(page, "Ask").click()
+        await reply.get_by_role("button", name="Office hours").click()
+    await expect(reply.locator(".said").last).to_contain_text("Source: Office hours")
+    await sound(page)
+    await page.get_by_label("Question", exact=True).fill("Xylophone zebra?")
+    await button(page, "Ask").click()
+    await expect(reply).to_contain_text("No answer")
+    await sound(page)

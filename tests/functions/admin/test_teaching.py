@@ -9,6 +9,7 @@ from shared.knowledge import store
 from tests import desk
 from tests.functions.admin.test_gaps import listed, news, teach
 from tests.knowledge import article
+from tests.stand_ins.gemini import Act
 from tests.unsure import amend_search
 
 DOG = "Can I bring my dog to the meetup?"
@@ -88,6 +89,48 @@ async def test_a_guests_gap_stays_open_until_guests_may_read_its_answer(client, 
 
     await services.db.run("update helpdesk.articles set public = true")
     assert len(await news(guest)) == 1 and await listed(admin) == []
+
+
+class TestTryAQuestion:
+    async def reply(self, admin, question, **fields):
+        response = await admin.post("/admin/search", {"question": question, "reply": "written", **fields})
+        assert response.status_code == 200, response.text
+        return response.json()["reply"]
+
+    @pytest.mark.parametrize(
+        "question", ["How much is life membership?", "How do I renew my passport?", "Hello", "Dues?"]
+    )
+    async def test_the_reply_is_the_one_that_a_member_gets(self, admin, free, question):
+        wording = {"language": "en", "content": "They are ₹500.", "questions": ["dues"]}
+        await admin.post("/admin/articles/fees/wordings", wording)
+        tried = await self.reply(admin, question)
+        await free.ask(question)
+        got = (await free.messages())[-1]
+        assert [tried[name] for name in ("content", "answered", "sources")] == [
+            got[name] for name in ("content", "answered", "sources")
+        ]
+
+    async def test_each_choice_comes_with_what_taking_it_gives(self, admin, free):
+        with amend_search(lambda found: replace(found, answerable=False, answer=[])):
+            tried = await self.reply(admin, "When is the office open?")
+            assert tried["content"] == (await free.ask("When is the office open?"))["content"]
+        assert tried["choices"][0]["reply"]["content"] == (await free.ask("1"))["content"]
+
+    async def test_the_model_writes_only_when_asked_to_and_its_tokens_count(self, admin, gemini, services):
+        question = "How much is life membership?"
+        assert await self.reply(admin, question, reply=None) is None
+        assert (await self.reply(admin, question, reply="quoted"))["quoted"] and not gemini.generations
+        written = await self.reply(admin, question)
+        assert written["answered"] and not written["quoted"] and "₹" in written["content"]
+        assert await services.db.value("select sum(tokens) from helpdesk.token_use") > 0
+        gemini.usually = Act(status=503)
+        assert (await self.reply(admin, question))["quoted"]
+
+    async def test_an_emergency_shows_its_contacts_and_leaves_no_trace(self, admin, services):
+        tried = await self.reply(admin, "My friend had an accident and is unconscious")
+        assert tried["urgent"] and "tel:112" in tried["html"]
+        for table in ("messages", "turns", "alerts"):
+            assert await services.db.value(f"select count(*) from helpdesk.{table}") == 0
 
 
 class TestProposals:
