@@ -61,7 +61,7 @@ class Gateway:
     async def _run(self, commands: list[Command]) -> list[Any]:
         async with self._turn:
             greeting: list[Command] = []
-            if self._link is None:
+            if self._link is None or self._link[0].at_eof():  # Valkey may have been started again.
                 self._link = (
                     *await asyncio.open_connection("127.0.0.1", self._valkey_port),
                     hiredis.Reader(),

@@ -30,7 +30,8 @@ def postgres(folder: Path, password: str, *, durable: bool = True) -> Iterator[s
         settings = [f"--port={port}", f"--listen_addresses={LOOPBACK}", "--unix_socket_directories="]
         if not durable:
             settings += ["--fsync=off", "--full_page_writes=off", "--synchronous_commit=off"]
-        with processes.running(
+        with processes.kept_running(
+            "Postgres",
             [program("postgres"), *settings],
             log,
             ready=lambda: pq.PGconn.ping(url.encode()) == pq.Ping.OK,

@@ -3,6 +3,8 @@
 import fcntl
 import socket
 import subprocess
+import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -13,6 +15,7 @@ from shared.errors import Invalid
 
 LOOPBACK = "127.0.0.1"
 _PATIENCE_SECONDS = 60
+_LOOK_SECONDS = 0.25
 
 # The server's standard input is a pipe that only its parent can write to. However the parent ends,
 # `kill -9` included, the pipe closes, `read` returns and the server is asked to shut down.
@@ -54,6 +57,40 @@ def running(
         if not _wait(lambda: server.poll() is not None or ready()) or server.returncode is not None:
             raise failure(command[0], log)
         yield server
+
+
+@contextmanager
+def kept_running(
+    name: str, command: Sequence[str | Path], log: IO[bytes], ready: Callable[[], bool], **options: Any
+) -> Iterator[None]:
+    """As `running`, but a server that dies is started again, and the terminal is told."""
+    ending = threading.Event()
+    with ExitStack() as current:
+
+        def start() -> subprocess.Popen[bytes]:
+            current.close()
+            return current.enter_context(running(command, log, ready, **options))
+
+        def watch(server: subprocess.Popen[bytes]) -> None:
+            pause = _LOOK_SECONDS
+            while not ending.wait(pause):
+                if server.poll() is None:
+                    continue
+                print(f"{name} stopped, and is being started again. Its log is {log.name}", file=sys.stderr)
+                try:
+                    server, pause = start(), _LOOK_SECONDS
+                    print(f"{name} is running again.", file=sys.stderr)
+                except Invalid as problem:  # Its children may still be leaving, or the disk may be full.
+                    pause = min(2 * pause, _PATIENCE_SECONDS)
+                    print(problem, file=sys.stderr)
+
+        watcher = threading.Thread(target=watch, args=[start()], daemon=True)
+        watcher.start()
+        try:
+            yield
+        finally:
+            ending.set()
+            watcher.join()
 
 
 def failure(program: str | Path, log: IO[bytes]) -> Invalid:

@@ -26,9 +26,12 @@ def valkey(folder: Path, token: str) -> Iterator[str]:
         (data / "valkey.conf").write_text(
             f"bind {LOOPBACK}\nport {port}\nrequirepass {token}\nappendonly yes\n"
         )
-        with processes.running([server, "valkey.conf"], log, lambda: processes.listening(port), cwd=data):
+        with processes.kept_running(
+            "Valkey", [server, "valkey.conf"], log, lambda: processes.listening(port), cwd=data
+        ):
             gateway_port = processes.free_port()
-            with processes.running(
+            with processes.kept_running(
+                "Valkey's gateway",
                 [sys.executable, "-P", Path(__file__).with_name("gateway.py"), str(gateway_port), str(port)],
                 gateway_log,
                 lambda: processes.listening(gateway_port),

@@ -1,5 +1,9 @@
+import os
+import re
+import signal
 import socket
 import stat
+import time
 from urllib.parse import urlsplit
 
 import httpx
@@ -104,6 +108,23 @@ def test_data_survives_kill_9_and_a_deleted_sample_stays_deleted(tmp_path):
     assert second.process.returncode == 0
     assert not any(map(processes.listening, ports))
     assert "Demo Admin" in command(tmp_path, "members", "list", "--data-dir", "data").stdout
+
+
+def test_a_server_that_dies_is_started_again(tmp_path):
+    with serve(tmp_path, "--data-dir", "data") as running:
+        member = running.sign_in("free")
+        ask(running.url, member, FEES)
+        for file in ("postgres/postmaster.pid", "valkey.log"):  # Each begins with its process id.
+            os.kill(int(re.match(r"\d+", (tmp_path / "data" / file).read_text())[0]), signal.SIGKILL)
+        for _ in range(600):
+            if running.log.read_text().count("is running again") == 2:
+                break
+            time.sleep(0.1)
+        assert all(f"{name} stopped" in running.log.read_text() for name in ("Postgres", "Valkey"))
+        assert call(running.url, member, "GET", "/health").json()["status"] == "ok"
+        assert ask(running.url, member, FEES)["rate_limit"]["used"] == 2
+        ports = ports_of(tmp_path / "data")
+    assert not any(map(processes.listening, ports))
 
 
 def test_somebody_elses_database_gets_no_demo_and_no_samples(tmp_path, environment):
