@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from upstash_redis.asyncio import Redis as Upstash
+from upstash_redis.errors import UpstashError
 
 from shared import log
 from shared.errors import RedisDown
@@ -15,6 +16,13 @@ Command = list[str | int | float]
 _TIMEOUT_SECONDS = 1
 _REST_SECONDS = 5
 _CONNECTIONS = 4
+
+# The client raises for a whole batch when one command fails, so a script returns its error as a value.
+_CAUGHT = """
+local ok, result = pcall(function() {lua} end)
+if ok then return {{1, result or false}} end
+return {{0, tostring(type(result) == 'table' and result.err or result)}}
+"""
 
 
 class Redis:
@@ -29,7 +37,11 @@ class Redis:
         self._resting_until = 0.0
 
     async def script(self, lua: str, keys: Sequence[str], args: Sequence[str | int | float] = ()) -> Any:
-        return await self.command("EVAL", lua, len(keys), *keys, *args)
+        ok, result = await self.command("EVAL", _CAUGHT.format(lua=lua), len(keys), *keys, *args)
+        if not ok:
+            log.event("redis_failed", "WARNING", error="script")
+            raise RedisDown from UpstashError(result)
+        return result
 
     async def command(self, *words: str | int | float) -> Any:
         if self._unsent is None:

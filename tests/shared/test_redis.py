@@ -26,6 +26,14 @@ async def test_a_failure_reaches_every_caller_and_is_then_forgotten(services):
     assert await services.redis.command("ECHO", "back") == "back"
 
 
+async def test_a_script_that_fails_takes_no_other_with_it(services):
+    scripts = ["return 'one'", "return redis.call('NONSENSE')", "return 1 + nil", "return"]
+    one, refused, broken, nothing = await asyncio.gather(
+        *(services.redis.script(lua, []) for lua in scripts), return_exceptions=True
+    )
+    assert (one, type(refused), type(broken), nothing) == ("one", RedisDown, RedisDown, None)
+
+
 @pytest.mark.settings(UPSTASH_REDIS_REST_URL="")
 async def test_without_an_address_it_is_down(services):
     with pytest.raises(RedisDown):
