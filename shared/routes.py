@@ -108,6 +108,7 @@ ROUTES = [
     Route("GET", "/admin/contacts", "admin", "admin", "read_contacts"),
     Route("PUT", "/admin/contacts", "admin", "admin", "save_contacts"),
     Route("POST", "/hooks/gupshup", "admin", "anyone", "hear_from_gupshup"),
+    Route("POST", "/hooks/resend", "admin", "anyone", "hear_from_resend"),
     Route("GET", "/admin/articles", "admin", "admin", "list_articles"),
     Route("GET", "/admin/articles/{id}", "admin", "admin", "open_article"),
     Route("PUT", "/admin/articles/{id}", "admin", "admin", "save_article", _ARTICLES),

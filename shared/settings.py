@@ -63,6 +63,7 @@ class Settings(Model):
     resend_api_key: str = Field("", repr=False)
     resend_api_url: str = "https://api.resend.com"
     resend_from: str = ""
+    resend_webhook_secret: str = Field("", repr=False)
     operator_email: str = ""
 
     gupshup_api_key: str = Field("", repr=False)

@@ -1,6 +1,7 @@
 """How the desk is doing."""
 
 import asyncio
+from collections import defaultdict
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -8,6 +9,8 @@ from pydantic import Field
 
 from shared.ai import diagnosis, tiers
 from shared.ai import health as model_health
+from shared.ai.failures import Reason
+from shared.alerts import reach
 from shared.errors import DatabaseDown, RedisDown
 from shared.messages import Tier
 from shared.models import Model
@@ -34,9 +37,7 @@ class ModelStatus(Failures):
     id: str
     role: Role
     worked_at: datetime | None = Field(description="To within five minutes.")
-    failed_at: datetime | None
-    problem: str | None = Field(description="In plain words, while it is failing.")
-    remedy: str | None
+    failing: bool
 
 
 class Cache(Model):
@@ -49,6 +50,7 @@ class AIStatus(Health):
     mode: str
     has_key: bool
     models: list[ModelStatus] = Field(description="Each hosted model that the desk is set to use.")
+    troubles: list[reach.Trouble] = Field(description="Why models fail, in plain words, with the remedy.")
     generation: Failures = Field(description="Of the writing model that has failed least.")
     embedding: Failures
     cache: Cache | None = Field(description="Null while Redis is down.")
@@ -71,13 +73,13 @@ async def tier(services: Services) -> Tier:
 
 async def health(services: Services) -> Health:
     hosted = [model.id for model in services.settings.hosted_models]
-    tokens, redis, _ = await asyncio.gather(
-        _tokens_unless_down(services), _redis_answers(services), model_health.refresh(services, hosted)
+    (tokens, alerts_fail), redis, _ = await asyncio.gather(
+        _ask_database(services), _redis_answers(services), model_health.refresh(services, hosted)
     )
     current = 3 if tokens is None else tiers.current(services, tokens)
     failing = _failing(services)
     # With no key, Tier 2 is how the desk is meant to run.
-    troubled = failing or not redis or (current > 1 and services.settings.writing_models)
+    troubled = failing or alerts_fail or not redis or (current > 1 and services.settings.writing_models)
     return Health(
         status="down" if tokens is None else "degraded" if troubled else "ok",
         tier=current,
@@ -104,6 +106,7 @@ async def ai_status(services: Services) -> AIStatus:
         mode=services.settings.ai_tier_mode,
         has_key=bool(services.settings.writing_models),
         models=models,
+        troubles=_troubles(services),
         generation=min(writing, key=lambda model: model.failures, default=none),
         embedding=next((model for model in models if model.role == "embedding"), none),
         cache=counts,
@@ -124,9 +127,6 @@ def _failing(services: Services) -> list[str]:
 
 def _model(services: Services, model: HostedModel) -> ModelStatus:
     seen = model_health.known(services, model.id)
-    problem, remedy = (
-        diagnosis.explain(model, seen.reason) if model.id in _failing(services) else (None, None)
-    )
     return ModelStatus(
         id=model.id,
         role=model.role,
@@ -134,21 +134,34 @@ def _model(services: Services, model: HostedModel) -> ModelStatus:
         cooldown_until=_time(seen.cooldown_until) if model_health.resting(services, model.id) else None,
         cause=seen.cause if seen.failures else None,
         worked_at=_time(seen.worked_at),
-        failed_at=_time(seen.failed_at),
-        problem=problem,
-        remedy=remedy,
+        failing=model.id in _failing(services),
     )
+
+
+def _troubles(services: Services) -> list[reach.Trouble]:
+    """Models that fail for one reason, such as their key, are one trouble."""
+    alike: dict[tuple[str, Reason], list[HostedModel]] = defaultdict(list)
+    for model in services.settings.hosted_models:
+        if model.id in _failing(services):
+            alike[model.vendor, model_health.known(services, model.id).reason].append(model)
+    troubles = []
+    for (_, reason), models in alike.items():
+        problem, remedy = diagnosis.explain(models, reason)
+        last = max(model_health.known(services, model.id).failed_at for model in models)
+        troubles.append(reach.Trouble(problem=problem, remedy=remedy, seen_at=_time(last)))
+    return troubles
 
 
 def _time(seconds: float) -> datetime | None:
     return datetime.fromtimestamp(seconds, UTC) if seconds else None
 
 
-async def _tokens_unless_down(services: Services) -> int | None:
+async def _ask_database(services: Services) -> tuple[int | None, bool]:
+    """The tokens used today, or None when it is down, and whether a channel for alerts is failing."""
     try:
-        return await tokens_today(services)
+        return await tokens_today(services), bool(await reach.broken_channels(services))
     except DatabaseDown:
-        return None
+        return None, False
 
 
 async def _redis_answers(services: Services) -> bool:

@@ -5,7 +5,7 @@ from uuid import UUID
 from pydantic import Field, ValidationError
 
 from shared import auth, log
-from shared.alerts import receipts, record, sending
+from shared.alerts import bounces, reach, receipts, record, sending
 from shared.http import Call
 from shared.models import Model
 from shared.paging import Paging
@@ -17,9 +17,9 @@ class Test(Model):
     staff_id: UUID | None = Field(None, description="By default, the caller.")
 
 
-async def read_channels(call: Call) -> record.Channels:
-    """Read which alert channels are set up."""
-    return await record.channels(call.services)
+async def read_channels(call: Call) -> reach.Channels:
+    """Read which alert channels are set up, whom they reach, and what stops them."""
+    return await reach.channels(call.services)
 
 
 async def list_alerts(call: Call, query: Paging) -> record.Page:
@@ -45,3 +45,16 @@ async def hear_from_gupshup(call: Call) -> None:
         return
     for alert in await receipts.take(services, callback):
         await sending.send(services, alert, _FALLBACK_SECONDS)
+
+
+async def hear_from_resend(call: Call) -> None:
+    """Take Resend's reports of what became of an e-mail, signed with RESEND_WEBHOOK_SECRET."""
+    body = await call.request.body()
+    if not bounces.is_signed(call.services.settings, body, call.request.headers):
+        raise auth.SignedOut
+    try:
+        event = bounces.Event.model_validate_json(body)
+    except ValidationError:  # An event about something other than an e-mail.
+        log.event("callback_ignored")
+        return
+    await bounces.take(call.services, event)

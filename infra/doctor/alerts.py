@@ -1,13 +1,16 @@
 """The ways of telling staff that a member needs them."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from email.utils import parseaddr
 from uuid import uuid4
 
 import httpx
+import psycopg
 
 from infra.doctor.findings import Finding, broken, doubtful, fine, unfit
-from shared.alerts import email, texts, whatsapp
+from shared.alerts import email, reach, texts, whatsapp
+from shared.errors import DatabaseDown
 from shared.services import Services
 from shared.settings import Settings
 
@@ -21,6 +24,8 @@ async def check(services: Services) -> AsyncIterator[Finding]:
     settings = services.settings
     if settings.resend_api_key and settings.resend_from:
         yield await _resend(settings)
+        if not settings.resend_webhook_secret:
+            yield doubtful("An e-mail alert could bounce unnoticed.", "Set RESEND_WEBHOOK_SECRET.")
     elif settings.resend_api_key or settings.resend_from:
         yield broken("E-mail is half set up.", "Set both RESEND_API_KEY and RESEND_FROM.")
     elif whatsapp.is_set_up(settings):
@@ -39,6 +44,11 @@ async def check(services: Services) -> AsyncIterator[Finding]:
         yield broken(
             "WhatsApp is half set up.", "Set GUPSHUP_APP_NAME, GUPSHUP_SOURCE and GUPSHUP_TEMPLATE_ID."
         )
+
+    with suppress(DatabaseDown, psycopg.ProgrammingError):  # The database's own check reports these.
+        for trouble in (await reach.channels(services)).troubles:
+            if trouble.seen_at:
+                yield doubtful(f"On {trouble.seen_at:%d %B}: {trouble.problem}", trouble.remedy)
 
 
 async def send(services: Services) -> AsyncIterator[Finding]:

@@ -63,7 +63,7 @@ async def _hosted(services: Services, model: HostedModel) -> Finding:
     try:
         await diagnosis.try_out(services, model)
     except AIFailure as failure:
-        problem, remedy = diagnosis.explain(model, failure.reason or "unusable")
+        problem, remedy = diagnosis.explain([model], failure.reason or "unusable")
         return broken(f"The model {model.id} failed ({failure}). {problem}", remedy)
     return fine(f"{model.id} {_EMBEDS if model.role == 'embedding' else 'writes'}.")
 

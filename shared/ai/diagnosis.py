@@ -1,5 +1,7 @@
 """A model's failure and its remedy, in words for a volunteer, and a call that shows whether it persists."""
 
+from collections.abc import Sequence
+
 from shared.ai import silence
 from shared.ai.failures import Reason
 from shared.ai.fallback import whole
@@ -28,7 +30,7 @@ _PROBLEMS: dict[Reason, tuple[str, str]] = {
     ),
     "refused": (
         "{vendor} refuses what the desk sends it.",
-        "{model} may have been replaced by a model with other rules. Check {settings}.",
+        "It may have replaced a model with one that has other rules. Check {settings}.",
     ),
     "unusable": ("{vendor}'s replies are cut short or cannot be read.", "Check {settings}."),
 }
@@ -40,14 +42,17 @@ _GREETING = Prompt(
 )
 
 
-def explain(model: HostedModel, reason: Reason) -> tuple[str, str]:
-    """What is wrong, and what to do."""
+def explain(models: Sequence[HostedModel], reason: Reason) -> tuple[str, str]:
+    """What is wrong with these models of one vendor, and what to do."""
+    chosen_by = [model.setting for model in models]
     names = {
-        "vendor": model.vendor,
-        "model": model.id,
-        "key": model.key_setting,
-        "setting": model.setting,
-        "settings": " and ".join([model.setting, *model.other_settings]),
+        "vendor": models[0].vendor,
+        "key": models[0].key_setting,
+        "model": " or ".join(model.id for model in models),
+        "setting": " and ".join(chosen_by),
+        "settings": ", ".join(
+            [*dict.fromkeys(name for model in models for name in model.other_settings), *chosen_by]
+        ),
     }
     problem, remedy = _PROBLEMS[reason]
     return problem.format_map(names), remedy.format_map(names)

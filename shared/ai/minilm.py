@@ -1,4 +1,4 @@
-"""A small English embedding model that runs in the process, for desks with no Gemini key."""
+"""A small English embedding model that runs in the process, for desks with no key."""
 
 import asyncio
 import threading

@@ -1,10 +1,12 @@
 """E-mail, through Resend. It is always plain text, so nothing that a member wrote can be markup."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Literal
 
-from shared.alerts.outcome import Outcome, detail
+from shared.alerts.outcome import Fault, Outcome, detail
 from shared.settings import Settings
 
 _MAX_RECIPIENTS = 50
@@ -50,10 +52,21 @@ async def send(
                         raise
                     await asyncio.sleep(_RATE_LIMIT_PAUSE_SECONDS)
     except TimeoutError:
-        return Outcome("queued", "Resend did not take it in time.")
+        return Outcome("queued", "Resend did not take it in time.", "down")
     except resend.exceptions.ResendError as error:
         if error.error_type == "invalid_idempotent_request":  # The key has had its e-mail.
             return Outcome("accepted")
+        fault = _fault(settings, str(error.code), f"{error.error_type} {error.message}")
         # A wrong key or an unverified domain may be mended, but a malformed e-mail stays so.
-        malformed = str(error.code) in ("400", "422")
-        return Outcome("failed" if malformed else "queued", detail(f"Resend {error.code}", error.message))
+        status: Literal["failed", "queued"] = "failed" if fault in ("address", "other") else "queued"
+        return Outcome(status, detail(f"Resend {error.code}", error.message), fault)
+
+
+def _fault(settings: Settings, code: str, words: str) -> Fault:
+    if code == "401" or re.search("api.key", words, re.IGNORECASE):  # A wrong key may come as 400 or 403.
+        return "key"
+    if code == "403" or "`from`" in words:
+        return "sender" if settings.resend_from else "trial"
+    if code in ("400", "422"):
+        return "address" if "`to`" in words else "other"
+    return "limit" if code == "429" else "down"

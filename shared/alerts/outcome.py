@@ -6,6 +6,10 @@ from typing import Literal
 
 from shared import log
 
+Channel = Literal["whatsapp", "email"]
+Fault = Literal["key", "sender", "trial", "credit", "limit", "down", "bounced", "address", "opt_in", "other"]
+"""Why an attempt failed, as far as the remedy differs. `trial` is for want of a sender's address."""
+
 _DETAIL_CHARACTERS = 200
 
 
@@ -14,6 +18,7 @@ class Outcome:
     # `queued` is a failure that is worth another try.
     status: Literal["accepted", "queued", "failed", "not_set_up"]
     detail: str | None = None
+    fault: Fault | None = None
     provider_id: str | None = None
 
 
@@ -22,7 +27,7 @@ async def guarded(attempt: Awaitable[Outcome]) -> Outcome:
         return await attempt
     except Exception as error:  # Such as a key that cannot go in a header. The other channel must still run.
         log.failure("alert_failed", error)
-        return Outcome("queued", f"It could not be sent: {type(error).__name__}.")
+        return Outcome("queued", f"It could not be sent: {type(error).__name__}.", "other")
 
 
 def detail(*parts: object) -> str:

@@ -4,9 +4,8 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from pydantic import Field
-
-from shared.alerts import email, sending, whatsapp
+from shared.alerts import sending
+from shared.alerts.outcome import Channel
 from shared.models import Model
 from shared.paging import Paging
 from shared.services import Services
@@ -16,7 +15,7 @@ _TEST_SECONDS = 6
 
 class Delivery(Model):
     to: str
-    channel: Literal["whatsapp", "email"]
+    channel: Channel
     status: Literal["queued", "standby", "accepted", "delivered", "failed", "not_set_up", "cancelled"]
     detail: str | None
     attempts: int
@@ -33,37 +32,9 @@ class Alert(Model):
     deliveries: list[Delivery]
 
 
-class Channels(Model):
-    """Which of the settings that alerts need are in place."""
-
-    email: bool
-    whatsapp: bool
-    whatsapp_callback: bool
-    links: bool
-    operator: bool
-    reachable_staff: int = Field(description="Those with an address on a channel that is set up.")
-
-
 class Page(Model):
     alerts: list[Alert]
     next_offset: int | None
-
-
-async def channels(services: Services) -> Channels:
-    settings = services.settings
-    by_email, by_whatsapp = email.is_set_up(settings), whatsapp.is_set_up(settings)
-    return Channels(
-        email=by_email,
-        whatsapp=by_whatsapp,
-        whatsapp_callback=bool(settings.gupshup_callback_secret),
-        links=bool(settings.helpdesk_url),
-        operator=bool(settings.operator_email),
-        reachable_staff=await services.db.value(
-            """select count(*) from helpdesk.staff s join helpdesk.members m on m.id = s.member_id
-               where %s and coalesce(s.email, m.email) is not null or %s and s.whatsapp is not null""",
-            (by_email, by_whatsapp),
-        ),
-    )
 
 
 async def about(services: Services, conversation: UUID) -> list[Alert]:

@@ -45,7 +45,7 @@ _CLAIM = """
     returning *, exists (
         select from helpdesk.deliveries other
         where other.alert_id = deliveries.alert_id and other.staff_id = deliveries.staff_id
-          and other.status = 'accepted' and other.channel = 'email') as emailed
+          and other.status in ('accepted', 'delivered') and other.channel = 'email') as emailed
 """
 
 
@@ -112,7 +112,7 @@ async def _send_due(services: Services, alert: Row, whatsapp_seconds: float, ema
 
 async def _by_whatsapp(services: Services, delivery: Row, said: texts.Texts, seconds: float) -> int:
     if delivery["attempts"] > 1 and delivery["emailed"]:  # Gupshup has no idempotency key to stop a double.
-        return await _record(services, [delivery], Outcome("failed", delivery["detail"]))
+        return await _record(services, [delivery], Outcome("failed", delivery["detail"], delivery["fault"]))
     attempt = whatsapp.send(services.settings, delivery["address"], said.parameters, seconds=seconds)
     outcome = await guarded(attempt)
     accepted = await _record(services, [delivery], outcome)
@@ -141,9 +141,15 @@ async def _record(services: Services, deliveries: Sequence[Row], outcome: Outcom
         """update helpdesk.deliveries
            set status = case when %(status)s = 'queued' and attempts >= %(most)s then 'failed'
                              else %(status)s end,
-               detail = %(detail)s, provider_id = %(provider_id)s
+               detail = %(detail)s, fault = %(fault)s, provider_id = %(provider_id)s,
+               tried_at = case when %(status)s <> 'not_set_up' then %(now)s end
            where id = any(%(ids)s)""",
-        {**vars(outcome), "most": MAX_ATTEMPTS, "ids": [each["id"] for each in deliveries]},
+        {
+            **vars(outcome),
+            "most": MAX_ATTEMPTS,
+            "now": services.now(),
+            "ids": [each["id"] for each in deliveries],
+        },
     )
     return len(deliveries) if outcome.status == "accepted" else 0
 

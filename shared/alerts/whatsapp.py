@@ -48,17 +48,17 @@ async def send(settings: Settings, number: str, parameters: Sequence[str], *, se
                 headers={"apikey": settings.gupshup_api_key},
             )
     except (httpx.HTTPError, TimeoutError):
-        return Outcome("queued", "Gupshup did not answer.")
+        return Outcome("queued", "Gupshup did not answer.", "down")
     try:
         answer = _Answer.model_validate_json(response.content)
     except ValidationError:
         answer = _Answer()
     if response.is_success and answer.message_id:
         return Outcome("accepted", provider_id=answer.message_id)
-    passing = response.is_server_error or response.status_code == 429
-    return Outcome(
-        "queued" if passing else "failed", detail(f"Gupshup {response.status_code}", answer.message)
-    )
+    why = detail(f"Gupshup {response.status_code}", answer.message)
+    if response.is_server_error or response.status_code == 429:
+        return Outcome("queued", why, "down")
+    return Outcome("failed", why, "key" if response.status_code in (401, 403) else "other")
 
 
 @cache

@@ -48,7 +48,7 @@ async def _tell(services: Services, failing: list[HostedModel]) -> bool:
     names = dict.fromkeys(model.vendor if none_writes else model.id for model in failing)
     lines = [
         f"{model.id} has been failing for over {_HOURS} hours ({state.cause}). "
-        + " ".join(diagnosis.explain(model, state.reason))
+        + " ".join(diagnosis.explain([model], state.reason))
         for model, state in states.items()
     ]
     return await notify.tell_operator(

@@ -76,7 +76,7 @@ async def test_members_are_turned_away_and_volunteers_see_only_their_screens(vis
         [re.compile(each) for each in ("Inbox", "Conv", "Status")]
     )
     await link(page, "Status").click()
-    await expect(page.get_by_text("The desk has no Gemini key.")).to_be_visible()
+    await expect(page.get_by_text("The desk has no key for an AI.")).to_be_visible()
 
 
 async def test_every_screen_is_accessible_fits_a_phone_and_shows_words_as_text(

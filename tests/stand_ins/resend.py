@@ -1,6 +1,10 @@
 """A stand-in that speaks Resend's wire protocol to the real SDK, idempotency keys included."""
 
 import asyncio
+import hmac
+import json
+import time
+from base64 import b64encode
 from uuid import uuid4
 
 from starlette.applications import Starlette
@@ -8,6 +12,9 @@ from starlette.responses import HTMLResponse, JSONResponse
 from starlette.routing import Route
 
 KEY = "re_stand_in"
+OWNER = "owner@example.org"
+_SIGNING_KEY = b"stand-in signing key"
+WEBHOOK_SECRET = "whsec_" + b64encode(_SIGNING_KEY).decode()
 
 
 def _error(status, name, message):
@@ -38,6 +45,15 @@ class ResendStandIn:
     def to(self, address):
         return [mail for mail in self.sent if address in mail["to"]]
 
+    def event(self, name, address, email_id=None):
+        """The signed request that reports on the last e-mail to an address, as arguments for httpx."""
+        email_id = email_id or [id for mail, id in self._by_key.values() if address in mail["to"]][-1]
+        body = json.dumps({"type": f"email.{name}", "data": {"email_id": email_id, "to": [address]}})
+        id, now = uuid4().hex, str(int(time.time()))
+        signature = b64encode(hmac.digest(_SIGNING_KEY, f"{id}.{now}.{body}".encode(), "sha256")).decode()
+        headers = {"svix-id": id, "svix-timestamp": now, "svix-signature": f"v1,{signature}"}
+        return {"content": body, "headers": headers}
+
     async def _send(self, request):
         self.requests += 1
         mail = await request.json()
@@ -48,6 +64,8 @@ class ResendStandIn:
             await asyncio.sleep(600)
         if act in TROUBLE:
             return TROUBLE[act]()
+        if mail["from"] == "onboarding@resend.dev" and mail["to"] != [OWNER]:
+            return _error(403, "validation_error", "You can only send testing emails to your own address.")
         if not 0 < len(mail["to"]) <= 50 or not all(address.isascii() for address in mail["to"]):
             return _error(422, "validation_error", "Invalid `to` field.")
         if "\n" in mail["subject"] or not (mail.get("text") or mail.get("html")):

@@ -96,18 +96,21 @@ async def test_a_model_that_refuses_every_call_is_reported_and_never_rested(gemi
     assert (await client.get("/health")).json()["status"] == "degraded"
     assert await ask() == 2
     status = await ai_status(services)
-    assert (status.tier, "GEMINI_THINKING_LEVEL" in status.models[0].remedy) == (2, True)
+    assert (status.tier, "GEMINI_THINKING_LEVEL" in status.troubles[0].remedy) == (2, True)
     gemini.by_model = {SMALL: Act()}
     assert await ask() == 1
 
 
-@pytest.mark.parametrize(("status", "words"), [(402, "no credit"), (403, "key"), (429, "used all")])
-async def test_status_says_why_a_model_fails(gemini, services, ask, status, words):
-    gemini.script = [Act(status=status)]
+@pytest.mark.parametrize(("code", "words"), [(402, "no credit"), (403, "key"), (429, "used all")])
+async def test_status_says_why_a_model_fails(gemini, services, ask, code, words):
+    gemini.script = [Act(status=code)]
     await ask()
-    small, large, _ = (await ai_status(services)).models
-    assert words in small.problem
-    assert (large.problem, bool(large.worked_at)) == (None, True)
+    status = await ai_status(services)
+    assert [words in trouble.problem for trouble in status.troubles] == [True]
+    assert [(model.failing, bool(model.worked_at)) for model in status.models[:2]] == [
+        (True, False),
+        (False, True),
+    ]
 
 
 @pytest.mark.parametrize("depth", [300, 100_000])

@@ -54,6 +54,7 @@ async def doctor(gemini, helpdesk, environment, services, providers, articles, a
     ready = {"HELPDESK_DESK": str(file.parent), "CRON_SECRET": SECRET}
     ready |= {"SUPABASE_URL": providers, "SUPABASE_ANON_KEY": "public"}
     ready |= {"RESEND_API_URL": providers, "RESEND_API_KEY": "key", "RESEND_FROM": "Desk <desk@choir.test>"}
+    ready |= {"RESEND_WEBHOOK_SECRET": SECRET}
     with serving(Site(Services(Settings.read(environment)))) as url:
         yield lambda *words, **changes: helpdesk("doctor", *words, **ready | {"HELPDESK_URL": url} | changes)
 

@@ -234,9 +234,3 @@ async def test_an_assignee_is_told_unless_they_chose_themselves(paid, on_call, a
     for assignee in (admin, on_call, on_call):
         await admin.request("PATCH", path, json={"assigned_to": str(assignee.id)})
     assert [mail["to"] for mail in resend.sent] == [["mawii@example.org"]]
-
-
-async def test_a_key_alone_sends_to_each_admin_apart(services, paid, admin, on_call, resend, escalate):
-    configure(services, resend_from="")
-    assert (await escalate(paid))["notified"]
-    assert [(mail["from"], len(mail["to"])) for mail in resend.sent] == [("onboarding@resend.dev", 1)] * 2

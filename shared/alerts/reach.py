@@ -1,0 +1,169 @@
+"""Whom an alert would reach now, judged by what became of the last ones."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from shared.alerts import email, whatsapp
+from shared.alerts.outcome import Channel, Fault
+from shared.database import Row
+from shared.models import Model
+from shared.services import Services
+
+_THEN_TEST = " Then send a test alert."
+
+# What stops a channel for everybody, and what to do about it.
+_OF_CHANNEL: dict[tuple[Channel, Fault], tuple[str, str]] = {
+    ("email", "key"): (
+        "No e-mail goes out: Resend does not accept the desk's key.",
+        "Make a new key with Resend, and set RESEND_API_KEY to it." + _THEN_TEST,
+    ),
+    ("email", "sender"): (
+        "No e-mail goes out: Resend will not send from the desk's address.",
+        "Verify its domain with Resend, or set RESEND_FROM to an address on a verified one." + _THEN_TEST,
+    ),
+    ("email", "limit"): (
+        "No e-mail goes out: the Resend account has used its allowance.",
+        "The desk keeps trying. Sign-in codes sent through the same account count too: give them an account "
+        "of their own, or move to a paid plan.",
+    ),
+    ("email", "down"): (
+        "Resend did not answer when the desk last sent an e-mail.",
+        "This usually passes, and the desk keeps trying. A test alert shows whether it is back.",
+    ),
+    ("whatsapp", "key"): (
+        "No WhatsApp goes out: Gupshup does not accept the desk's key.",
+        "Check GUPSHUP_API_KEY and GUPSHUP_APP_NAME." + _THEN_TEST,
+    ),
+    ("whatsapp", "sender"): (
+        "No WhatsApp goes out: its template is paused, or is not the approved one.",
+        "Check the template in Gupshup, and GUPSHUP_TEMPLATE_ID." + _THEN_TEST,
+    ),
+    ("whatsapp", "credit"): (
+        "No WhatsApp goes out: the Gupshup wallet is empty.",
+        "Add money to it." + _THEN_TEST,
+    ),
+    ("whatsapp", "down"): (
+        "Gupshup did not answer when the desk last sent a WhatsApp.",
+        "This usually passes, and the desk keeps trying. A test alert shows whether it is back.",
+    ),
+}
+
+# What stops a channel for one person.
+_OF_PERSON: dict[Fault, tuple[str, str]] = {
+    "bounced": (
+        "{name} gets no e-mail: one bounced or was marked as spam, so Resend stopped sending.",
+        "Correct the address on the Staff screen. If it is right, take it off Resend's suppression list.",
+    ),
+    "address": ("{name}'s {address} does not work.", "Correct it on the Staff screen."),
+    "opt_in": (
+        "{name} has not agreed to get WhatsApp messages from the desk.",
+        "Ask them to opt in to the desk's WhatsApp number.",
+    ),
+    "other": ("The last {channel} to {name} failed. {detail}", "Check their {address} on the Staff screen."),
+}
+_WORDS = {
+    "email": {"channel": "e-mail", "address": "e-mail address"},
+    "whatsapp": {"channel": "WhatsApp", "address": "WhatsApp number"},
+}
+
+# The last delivery that says something about the channel itself. An outage or a limit is soon old news.
+_LAST_OF_CHANNEL = """
+select fault, tried_at from helpdesk.deliveries
+where channel = %(channel)s and tried_at is not null
+  and (fault is null or fault = any(%(faults)s) or provider_id is not null)
+  and not (coalesce(fault, '') in ('down', 'limit') and tried_at < %(now)s - interval '1 day')
+order by tried_at desc limit 1
+"""
+
+_LAST_OF_EACH_ADDRESS = """
+select s.member_id, coalesce(s.name, m.name, way.address) as name, way.channel,
+       last.tried_at, last.fault, last.detail
+from helpdesk.staff s join helpdesk.members m on m.id = s.member_id,
+     lateral (values ('whatsapp', s.whatsapp), ('email', coalesce(s.email, m.email)))
+     as way (channel, address)
+left join lateral (
+    select tried_at, fault, detail from helpdesk.deliveries d
+    where (d.staff_id, d.channel, d.address) = (s.member_id, way.channel, way.address)
+      and tried_at is not null and (fault is null or fault = any(%(faults)s))
+    order by tried_at desc limit 1) last on true
+where way.address is not null and way.channel = any(%(channels)s)
+order by 2, 3
+"""
+
+
+class Trouble(Model):
+    problem: str
+    remedy: str
+    seen_at: datetime | None = Field(None, description="Null when a setting is missing.")
+
+
+class Channels(Model):
+    """Which of the settings that alerts need are in place, and how alerts have fared."""
+
+    email: bool
+    email_webhook: bool
+    whatsapp: bool
+    whatsapp_callback: bool
+    links: bool
+    operator: bool
+    staff: int
+    reachable_staff: int = Field(description="Those with an address on a channel, and no known fault in it.")
+    reached_staff: int = Field(description="Of those, the ones for whom an alert has been accepted.")
+    troubles: list[Trouble]
+
+
+async def broken_channels(services: Services) -> dict[Channel, Trouble]:
+    broken = {}
+    for channel in _set_up(services):
+        faults = [fault for each, fault in _OF_CHANNEL if each == channel]
+        last = await services.db.one(
+            _LAST_OF_CHANNEL, {"channel": channel, "faults": faults, "now": services.now()}
+        )
+        if last and last["fault"] in faults:
+            problem, remedy = _OF_CHANNEL[channel, last["fault"]]
+            broken[channel] = Trouble(problem=problem, remedy=remedy, seen_at=last["tried_at"])
+    return broken
+
+
+async def channels(services: Services) -> Channels:
+    settings, set_up, broken = services.settings, _set_up(services), await broken_channels(services)
+    working = [channel for channel in set_up if channel not in broken]
+    ways = await services.db.all(_LAST_OF_EACH_ADDRESS, {"channels": working, "faults": list(_OF_PERSON)})
+    open_ways = [way for way in ways if not way["fault"]]
+    troubles = [*broken.values(), *(_of_person(way) for way in ways if way["fault"])]
+    if "email" in set_up and not settings.resend_from:
+        # Only an e-mail that Resend accepted shows whose account it is.
+        open_ways = [way for way in open_ways if way["channel"] != "email" or way["tried_at"]]
+        problem = "E-mail reaches only the owner of the Resend account, because the desk has no sender."
+        remedy = "Verify your domain with Resend, and set RESEND_FROM to an address on it."
+        troubles.insert(0, Trouble(problem=problem, remedy=remedy + _THEN_TEST))
+    if not set_up:
+        problem = "No alert leaves the console, because neither e-mail nor WhatsApp is set up."
+        troubles.append(Trouble(problem=problem, remedy="Set RESEND_API_KEY and RESEND_FROM." + _THEN_TEST))
+    return Channels(
+        email="email" in set_up,
+        email_webhook=bool(settings.resend_webhook_secret),
+        whatsapp="whatsapp" in set_up,
+        whatsapp_callback=bool(settings.gupshup_callback_secret),
+        links=bool(settings.helpdesk_url),
+        operator=bool(settings.operator_email),
+        staff=await services.db.value("select count(*) from helpdesk.staff"),
+        reachable_staff=len({way["member_id"] for way in open_ways}),
+        reached_staff=len({way["member_id"] for way in open_ways if way["tried_at"]}),
+        troubles=troubles,
+    )
+
+
+def _set_up(services: Services) -> list[Channel]:
+    ready: dict[Channel, bool] = {
+        "email": email.is_set_up(services.settings),
+        "whatsapp": whatsapp.is_set_up(services.settings),
+    }
+    return [channel for channel in ready if ready[channel]]
+
+
+def _of_person(way: Row) -> Trouble:
+    words = _WORDS[way["channel"]] | {"name": way["name"], "detail": way["detail"] or ""}
+    problem, remedy = (text.format_map(words).strip() for text in _OF_PERSON[way["fault"]])
+    return Trouble(problem=problem, remedy=remedy + _THEN_TEST, seen_at=way["tried_at"])
