@@ -16,8 +16,7 @@ set waiting_since = case when first_reply_at is null then created_at else (
         where conversation_id = e.conversation_id and role = 'user' and position > (
             select max(position) from helpdesk.messages where conversation_id = e.conversation_id and role = 'staff')
     ) end,
-    renewed_at = acknowledged_at,
-    returned = status = 'acknowledged' and assigned_to is null
+    renewed_at = acknowledged_at
 where closed_at is null;
 
 -- Marking an urgent message as handled needs no escalation, so that event belongs to the conversation.
