@@ -25,6 +25,13 @@ export interface Source {
   url: string | null;
 }
 
+/** A passage that may answer the question. Both texts are plain. */
+export interface Choice {
+  id: string;
+  label: string;
+  preview: string;
+}
+
 export interface Started {
   conversation_id: string;
   message: string;
@@ -39,6 +46,8 @@ export interface Reply {
   classification: "informational" | "guidance" | "urgent";
   answered: boolean;
   sources: Source[];
+  /** When there are any, `content` lists them too, and the member may send one's number. */
+  choices: Choice[];
   suggestions: string[];
   contacts: Contact[];
   can_escalate: boolean;
@@ -57,7 +66,12 @@ export interface Conversation {
   id: string;
   title: string | null;
   with_staff: boolean;
-  messages: { id: string; role: "user" | "assistant" | "staff" | "system"; content: string }[];
+  messages: {
+    id: string;
+    role: "user" | "assistant" | "staff" | "system";
+    content: string;
+    choices: Choice[];
+  }[];
 }
 
 interface Refusal {
@@ -100,6 +114,9 @@ export function helpDesk(origin: string, getToken: GetToken) {
     /** Make one `key` for each message, and use it again for every retry of that message. */
     send: (conversation_id: string, message: string, key: string) =>
       call<Reply>("message", { conversation_id, message }, { "Idempotency-Key": key }),
+    /** Take a choice, which is free. For none of them, give `{ id: "none", label: "None of these" }`. */
+    choose: (conversation_id: string, { id, label }: Pick<Choice, "id" | "label">, key: string) =>
+      call<Reply>("message", { conversation_id, message: label, choice: id }, { "Idempotency-Key": key }),
     read: (id: string) => call<Conversation>(`conversations/${id}`),
     rateLimit: () => call<RateLimit>("rate-limit"),
     escalate: (conversation_id: string, reason?: string) =>

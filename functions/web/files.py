@@ -18,6 +18,8 @@ _FOLDER = Path(__file__).parent / "static"
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _ADDRESS = re.compile(r"""(?<=["'`])/static/""")
 _PADDING = re.compile(r"^ *(?://.*|/\*(?:(?!\*/).)*\*/$)?", re.MULTILINE)
+_SHEET = re.compile(r'@import "/static/([^"]+)";')
+_SHEET_SPACE = re.compile(r'("[^"]*")|(?<=[{;:,]) | (?={)|;? (?=})')
 _MODULE = re.compile(r'<script type="module" src="/static/([^"]+)"')
 _IMPORT = re.compile(r'^(?:import|export)\s(?:[^;"]*\sfrom\s)?"([^"]+)"', re.MULTILINE)
 
@@ -41,6 +43,10 @@ def read(name: str) -> str:
         modules = _with_imports(_MODULE.findall(text))
         links = "".join(f'<link rel="modulepreload" href="/static/{module}">\n' for module in modules)
         text = text.replace("</head>", f"{links}</head>")
+    elif name.endswith(".css"):
+        # One sheet compresses better than two, and saves a round trip.
+        text = _SHEET.sub(lambda found: _source(found[1]), text)
+        text = _SHEET_SPACE.sub(r"\1", _without_comments(text))
     else:
         text = _without_comments(text)
     return _ADDRESS.sub(f"/static/{version()}/", text)

@@ -18,6 +18,9 @@ from shared.models import explain
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("question", nargs="+")
     parser.add_argument("--language", help="of the reply (default: the question's)")
+    parser.add_argument(
+        "--choice", type=int, choices=(1, 2, 3), help="take this one, if the reply offers choices"
+    )
     parser.add_argument("--json", action="store_true", help="print the API's whole reply")
     target.add_arguments(parser)
 
@@ -32,8 +35,10 @@ async def run(arguments: argparse.Namespace) -> None:
         await members.admit(services, caller)
         try:
             conversation = await conversations.start(services, caller.id, language)
-            question = Question(conversation_id=conversation, message=text)
+            question = Question(conversation_id=conversation, message=text, language=language)
             reply = await turn.take(services, caller, question, "ask")
+            if arguments.choice and reply.choices:
+                reply = await turn.take(services, caller, _taking(question, reply, arguments.choice), "take")
         except ValidationError as error:
             raise Invalid(explain(error)) from None
         finally:
@@ -41,6 +46,17 @@ async def run(arguments: argparse.Namespace) -> None:
     print(reply.model_dump_json(indent=2) if arguments.json else _as_text(reply))
 
 
+def _taking(question: Question, reply: Reply, number: int) -> Question:
+    if number > len(reply.choices):
+        raise Invalid(f"There is no choice {number}: the reply has {len(reply.choices)}.")
+    choice = reply.choices[number - 1]
+    return Question(conversation_id=question.conversation_id, message=choice.label, choice=choice.id)
+
+
 def _as_text(reply: Reply) -> str:
+    if reply.choices:
+        lead = reply.content.partition("\n")[0]
+        listed = [f"{place}. {each.label}\n   {each.preview}" for place, each in enumerate(reply.choices, 1)]
+        return "\n".join([lead, "", *listed, "", "To read one, ask again with --choice NUMBER."])
     sources = [f"Source: {each.title} ({each.id}{', a sample' * each.sample})" for each in reply.sources]
     return "\n".join([reply.content, *[""] * bool(sources), *sources])

@@ -12,7 +12,7 @@ from shared.messages import NO_CHOICE, Choice, Source
 from shared.services import Services
 
 _LABEL_CHARACTERS = 160
-_PREVIEW_CHARACTERS = 200
+_PREVIEW_CHARACTERS = 160
 _NUMBER = re.compile(r"\s*([0-3])[.)]?\s*")
 
 # An id names its own offer. "None of these" is about the latest offer, and a number about the latest reply.

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any
+from typing import Any, Literal
 
 from psycopg.types.json import Jsonb
 
@@ -11,6 +11,7 @@ from shared import burst, contacts, log, members, quota
 from shared.ai import prompt
 from shared.chat.context import Entry, Turn
 from shared.errors import DatabaseDown, NotFound, Problem
+from shared.language.detect import clear_language_of
 
 LEASE_SECONDS = 30
 # A retry waits this long for the first attempt, and then assumes that its process died.
@@ -22,8 +23,8 @@ _KINDS = {"question": "question", "person": "person", "language": "command", "re
 _BEGIN = f"""
 select helpdesk.begin_turn(
     {members.ADMIT}, %(conversation)s, %(key)s, %(text)s, %(digest)s, %(kind)s, %(classification)s,
-    %(language)s, %(address)s, %(limits)s, %(abandoned_before)s, %(cached_since)s, %(lease_until)s,
-    %(today)s, %(now)s)
+    %(language)s, %(language_by)s, %(address)s, %(limits)s, %(abandoned_before)s, %(cached_since)s,
+    %(lease_until)s, %(today)s, %(now)s)
 """
 
 _FINISH = """
@@ -121,8 +122,21 @@ def _kind(turn: Turn) -> str:
     return "command" if turn.pick else turn.wish.kind or _KINDS.get(turn.intent.kind, "small_talk")
 
 
+def _language(turn: Turn) -> tuple[str | None, Literal["asking", "switch", "writing"]]:
+    """The language that this message calls for, if any, and how it does so."""
+    if turn.intent.language:
+        return turn.intent.language, "asking"
+    if turn.question.language:
+        return turn.question.language, "switch"
+    written = None if turn.pick else clear_language_of(turn.services.desk, turn.text)
+    # "Ok, thank you" is said in any language.
+    borrowed = written == "en" and _kind(turn) == "small_talk"
+    return None if borrowed else written, "writing"
+
+
 async def _begin(turn: Turn) -> None:
     services, now = turn.services, turn.services.now()
+    language, language_by = _language(turn)
     limits = services.desk.limits
     allowances = {
         **quota.limits(services.desk),
@@ -141,7 +155,8 @@ async def _begin(turn: Turn) -> None:
                 "digest": turn.digest,
                 "kind": _kind(turn),
                 "classification": turn.intent.classification,
-                "language": turn.intent.language or turn.question.language,
+                "language": language,
+                "language_by": language_by,
                 "address": turn.address,
                 "limits": Jsonb(allowances),
                 "abandoned_before": now - _PATIENCE,

@@ -1,8 +1,8 @@
 -- Records a member's message, once for each key, and returns all that is needed to reply to it.
 create or replace function helpdesk.begin_turn(
     _member jsonb, _conversation uuid, _key text, _text text, _digest text, _kind text, _classification text,
-    _language text, _address text, _limits jsonb, _abandoned_before timestamptz, _cached_since timestamptz,
-    _lease_until timestamptz, _today date, _now timestamptz
+    _language text, _language_by text, _address text, _limits jsonb, _abandoned_before timestamptz,
+    _cached_since timestamptz, _lease_until timestamptz, _today date, _now timestamptz
 ) returns jsonb language plpgsql as $$
 declare
     me uuid := _member->>'id';
@@ -31,6 +31,9 @@ begin
         end if;
     end if;
     attachments := helpdesk.attachments(_conversation);
+    if _language_by = 'writing' and conversation.language_asked_for then
+        _language := null;
+    end if;
 
     if turn.finished and turn.allowance is distinct from 'urgent' then
         select * into reply from helpdesk.messages where question_id = question.id;
@@ -56,8 +59,9 @@ begin
             else 'begun'
         end;
         if outcome <> 'over_quota' or turn.allowance = 'urgent' then
-            if _language <> conversation.language then
-                update helpdesk.conversations set language = _language where id = _conversation returning * into conversation;
+            if _language <> conversation.language or _language_by = 'asking' then
+                update helpdesk.conversations set language = _language, language_asked_for = _language_by = 'asking'
+                where id = _conversation returning * into conversation;
             end if;
             fresh := question.id is null;
             if fresh then

@@ -112,6 +112,7 @@ def _reply(turn: Turn, rate_limit: RateLimit, /, *, content: str, **fields: obje
     return Reply.model_validate(
         {
             "language": turn.language,
+            "language_asked_for": turn.intent.language is not None,
             "created_at": turn.services.now(),
             "classification": "urgent" if turn.urgent else "informational",
             "answered": False,

@@ -30,6 +30,7 @@ class Reply(Model):
     content: str = Field(description="Markdown.")
     html: str
     language: str
+    language_asked_for: bool = Field(False, description="The message asked for that language in words.")
     created_at: datetime
     classification: Classification
     answered: bool = Field(description="False when the desk has no answer, or only `choices`.")

@@ -65,7 +65,7 @@ async def test_nothing_shaped_by_a_history_is_shared(gemini, free, written_anew)
 
 async def test_the_key_covers_language_date_and_knowledge(services, written_anew, clock):
     assert (await written_anew(FEES), await written_anew(FEES)) == (True, False)
-    assert await written_anew(FEES, "lus")
+    assert [await written_anew("Membership fees", language) for language in ("en", "lus")] == [True, True]
     clock.advance(days=1)
     assert await written_anew(FEES)
     await store.save(services, [ARTICLES[3].model_copy(update={"title": "Football"})])

@@ -96,6 +96,14 @@ async def test_a_client_that_shows_only_text_can_send_a_number(paid):
     assert ((await paid.ask("1"))["choice"], await paid.used()) == (None, 2)
 
 
+async def test_a_label_in_english_leaves_a_conversation_in_mizo(free, services):
+    title = "Where do I leave my bicycle?"
+    await store.save(services, [Article(id="bike", language="en", title=title, content="In the shed.")])
+    await free.start("lus")
+    reply = await take(free, await free.ask("bicycle shed"))
+    assert (reply["language"], reply["content"].startswith("Hei hi Sâp ṭawnga")) == ("lus", True)
+
+
 async def test_a_label_raises_no_alarm_but_an_urgent_message_sent_with_a_choice_does(free, services):
     title = "My father collapsed: first aid"
     await store.save(services, [Article(id="aid", language="en", title=title, content="Loosen the collar.")])

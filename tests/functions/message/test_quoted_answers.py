@@ -29,7 +29,7 @@ async def test_a_mizo_question_is_answered_from_the_mizo_text(free):
 
 async def test_a_quote_in_another_language_is_labelled(free):
     await free.start("lus")
-    reply = await free.ask("Office hours on Saturdays")
+    reply = await free.ask("Saturday office hours")
     assert reply["content"].startswith("Hei hi Sâp ṭawnga")
 
 
@@ -66,12 +66,27 @@ async def test_a_member_can_ask_for_the_other_language(free):
     assert (await free.ask("thanks", language="en"))["content"].startswith("You're welcome")
 
 
+async def test_the_reply_follows_a_message_that_is_clearly_in_one_language(paid):
+    for message, language in [
+        ("Member fee engzat nge?", "lus"),
+        ("office hours", "lus"),
+        ("ok thank you so much", "lus"),
+        ("How much is the fee, min hrilh rawh", "lus"),
+        (FEES, "en"),
+        ("pawisa?", "en"),
+        ("Ka lawm e", "lus"),
+    ]:
+        assert (message, (await paid.ask(message))["language"]) == (message, language)
+    assert "₹500 a year" in (await paid.ask(FEES))["content"]
+    assert (await paid.ask(FEES, language="lus"))["language"] == "lus"
+
+
 async def test_side_paths_keep_a_conversations_mizo(free, limits):
     await free.start("lus")
-    assert (await free.ask("Which volcano erupted in Peru?"))["content"].startswith("Ka hre lo")
+    assert (await free.ask("Peru volcano?"))["content"].startswith("Ka hre lo")
     assert "a ruak" in (await free.send(" ")).json()["error"]["message"]
     limits(free_per_day=1)
-    assert "i hmang zo ta" in (await free.send(FEES)).json()["error"]["message"]
+    assert "i hmang zo ta" in (await free.send("Fees?")).json()["error"]["message"]
     limits(requests_per_minute=1)
     assert "Minute khat" in (await free.send("hello")).json()["error"]["message"]
 

@@ -10,6 +10,7 @@ import { emit, refreshMember, state, toast, update } from "./state.js";
 const inAddress = () => new URLSearchParams(location.search).get("conversation");
 
 export function begin() {
+  if (recall("switch") === desk.language) state.language = desk.language;
   addEventListener("popstate", () => openConversation(inAddress()));
   // The widget carries on from page to page, and a message that did not go through is not left behind.
   const carriedOn = framed ? recall(`last.${owner()}`) : outbox.all().at(-1)?.conversation;
@@ -70,13 +71,15 @@ function remember(id, step) {
 
 export async function switchLanguage(language) {
   await loadDesk(language, desk.brief);
-  keep("language", (state.language = language));
+  keep("language", language);
+  keep("switch", (state.language = language));
   emit("language");
 }
 
-/** Speak as the conversation does, unless the member has just asked for another language. */
+/** Speak as the conversation does, unless the member has chosen another language. */
 export async function followLanguage(language) {
-  if (state.language || language === desk.language || !desk.languages[language]) return;
+  if ((recall("language") ?? language) !== language) return;
+  if (language === desk.language || !desk.languages[language]) return;
   await loadDesk(language, desk.brief).then(
     () => emit("language"),
     () => {},

@@ -2,23 +2,30 @@ import { desk, formatDate, formatTime, say } from "../lib/desk.js";
 import { NEW_TAB, button, h, icon, iconButton, prose } from "../lib/dom.js";
 import { tellHost } from "../lib/host.js";
 import { openHelp } from "./header.js";
-import { load } from "./state.js";
+import { emit, load } from "./state.js";
 
 const PAGE = "M14 3H6v18h12V7zM14 3v4h4M9 12h6M9 16h6";
 const OUT = "M14 5h5v5M19 5l-8 8M17 14v5H5V7h5";
+const NEXT = "M9 6l6 6-6 6";
 const THUMB = "M7 11v9H4v-9zM7 11l4-7c2 0 3 1.5 2 5h5.5c1 0 1.7 1 1.5 2l-1.5 7.5c-.2 1-1 1.5-2 1.5H7";
 
 export const typing = (key = "typing") =>
   h(".bubble.dots", { role: "img", "aria-label": say(key) }, h("i"), h("i"), h("i"));
 
 export function messageElement(message) {
-  const { role, html, content, sources, classification, created_at } = message;
+  const { role, html, content, sources, choices, classification, created_at } = message;
   const body = html ? prose(html) : h("p.typed", content);
   if (html) body.lang = message.language;
   // A list of labels with numbers or addresses is how a reply gives the contacts.
   for (const list of body.querySelectorAll("ul")) {
     const linked = [...list.children].every((item) => item.lastChild?.href);
     if (linked && list.querySelector("[href^='tel:'], [href^='mailto:']")) list.className = "contacts";
+  }
+  if (choices?.length) {
+    // The text lists them for clients without buttons, and then says how to pick one.
+    const list = body.querySelector("ol");
+    list.nextElementSibling.remove();
+    list.replaceWith(choiceList(choices));
   }
   const { help } = desk.links;
   const notes = [
@@ -28,7 +35,7 @@ export function messageElement(message) {
   ];
   return h(
     `.message.${role}`,
-    { "data-classification": classification },
+    { "data-classification": classification, "data-choice": message.choice },
     h("span.unseen", role !== "system" && `${say(role)}: `),
     h(
       ".bubble",
@@ -37,15 +44,42 @@ export function messageElement(message) {
       role === "assistant" &&
         classification === "guidance" &&
         help &&
+        !choices?.length &&
         h("a.button.quiet", { href: help, ...NEW_TAB }, say("more_help"), icon(OUT)),
       message.can_escalate && button(".primary", say("talk_to_person"), openHelp),
     ),
     h(
       ".meta",
       h("p.small", notes.filter(Boolean).join(" · ")),
-      message.id && (sources?.length > 0 || message.answered === false) && thumbs(message),
+      message.id &&
+        (sources?.length > 0 || (message.answered === false && !choices.length && !message.choice)) &&
+        thumbs(message),
     ),
   );
+}
+
+let lastPicked = 0;
+
+function pick(label, id) {
+  // The list moves up at the first tap, so the second of a double tap would land on another choice.
+  if (Date.now() - lastPicked < 600) return;
+  lastPicked = Date.now();
+  emit("asked", label, id);
+}
+
+function choiceList(choices) {
+  const rows = choices.map(({ id, label, preview }) => {
+    const [title, heading] = label.split(/ › (.*)/);
+    const text = h("span", h("b", title), heading && h("span.small", heading), h("span", preview));
+    const row = button("", [text, icon(NEXT)], () => pick(label, id));
+    row.value = id;
+    return row;
+  });
+  const none = button(".quiet", say("none_of_these"), () => {
+    none.blur();
+    pick(say("none_of_these"), "none");
+  });
+  return h(".choices", { role: "group" }, rows, none);
 }
 
 function thumbs(message) {

@@ -13,10 +13,10 @@ export const drop = (entry) => keep(`outbox.${owner()}`, others(entry));
 
 on("started", ({ id }) => of(null).forEach((entry) => store({ ...entry, conversation: id })));
 
-// What was waiting for a conversation that has been deleted moves to a new one.
+// What was waiting for a conversation that has been deleted moves to a new one, where its choices mean nothing.
 on("gone", (id) => {
   for (const entry of of(id)) {
     drop(entry);
-    store({ ...entry, key: newKey(), conversation: null, said: 0 });
+    if (!entry.choice) store({ ...entry, key: newKey(), conversation: null, said: 0 });
   }
 });

@@ -3,6 +3,7 @@ import { newKey } from "../lib/api.js";
 import { contactList } from "../lib/contacts.js";
 import { say } from "../lib/desk.js";
 import { button, fill, h, prose } from "../lib/dom.js";
+import { keep } from "../lib/stored.js";
 import { editInComposer, upgradeLink } from "./composer.js";
 import { ensureConversation, followLanguage, openConversation } from "./conversation.js";
 import { openHelp } from "./header.js";
@@ -22,9 +23,9 @@ const sameWords = (text) =>
   state.conversation.messages.filter((each) => each.role === "user" && each.content === text);
 const isSaved = (entry) => sameWords(entry.text).length > entry.said;
 
-export function send(text) {
+export function send(text, choice) {
   // Typing a failed message again is one more way to retry it.
-  const earlier = here().find((entry) => entry.text === text);
+  const earlier = here().find((entry) => entry.text === text && entry.choice === choice);
   here()
     .filter((entry) => entry.editing)
     .forEach(outbox.drop);
@@ -33,6 +34,7 @@ export function send(text) {
   const entry = {
     key: newKey(),
     text,
+    choice,
     conversation: state.conversation.id,
     language: state.language,
     said,
@@ -85,7 +87,8 @@ async function receive(entry, reply) {
   outbox.drop(entry);
   state.limit = reply.rate_limit;
   if (me) me.points += reply.points;
-  if (entry.language === state.language) state.language = null;
+  if (entry.language === state.language) keep("switch", (state.language = null));
+  if (reply.language_asked_for) keep("language", reply.language);
   emit("sent");
   if (conversation.id !== entry.conversation) return;
   if (conversation.loading || conversation.error) return openConversation(conversation.id);

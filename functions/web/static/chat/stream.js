@@ -3,13 +3,13 @@ import { ApiError, request, unreachable } from "../lib/api.js";
 const SILENCE = 45_000;
 
 /** Send a message, give `show` the answer's HTML as it grows, and resolve to the final reply. */
-export async function ask({ conversation, text, language, key }, show) {
+export async function ask({ conversation, text, language, choice, key }, show) {
   const stalled = new AbortController();
   let timer;
   const wait = () => (clearTimeout(timer), (timer = setTimeout(() => stalled.abort(), SILENCE)));
   wait();
   const response = await request("POST", "/chat/message", {
-    body: { conversation_id: conversation, message: text, language },
+    body: { conversation_id: conversation, message: text, language, choice },
     headers: { Accept: "text/event-stream", "Idempotency-Key": key },
     signal: stalled.signal,
   });

@@ -53,6 +53,8 @@ function drawMessage(message, previous) {
       h("p.day.small", day === dayOf(Date.now()) ? say("today") : formatDate(message.created_at)),
     );
   }
+  if (message.sources?.length)
+    messages.querySelector(`[value="${message.choice}"]`)?.setAttribute("aria-current", true);
   elements.set(message, messageElement(message));
   return messages.appendChild(elements.get(message));
 }

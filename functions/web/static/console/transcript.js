@@ -23,7 +23,7 @@ export function transcript() {
       const state = JSON.stringify([message, message.role === "staff" && index < readCount]);
       const old = drawn.get(message.id);
       if (old?.state !== state) {
-        const element = bubble(message, index < readCount);
+        const element = bubble(message, index < readCount, messages);
         if (old) old.element.replaceWith(element);
         else if (before) before.after(element);
         else log.prepend(element);
@@ -69,7 +69,7 @@ export const lastSeen = ({ messages }) => messages.at(-1)?.id;
 
 const isUrgent = ({ classification }) => classification === "urgent";
 
-function bubble(message, read) {
+function bubble(message, read, all) {
   const { role, content, html, language, feedback } = message;
   const time = when(message.created_at);
   if (role === "system") return h("p.notice", h("span", { lang: language }, content), time);
@@ -81,7 +81,7 @@ function bubble(message, read) {
       h("strong", author),
       time,
       role === "user" && isUrgent(message) && badge("Urgent", "bad"),
-      message.answered === false && badge("Not answered", "warn"),
+      outcome(message, all),
       message.quoted && badge("Quoted"),
       role === "staff" && badge(read ? "Read" : "Not read yet", read ? "good" : "plain"),
     ),
@@ -91,6 +91,16 @@ function bubble(message, read) {
       me.role === "admin" &&
       h("a.small.reuse", { href: `#/gaps/reply/${message.id}` }, "Make an article from this"),
   );
+}
+
+function outcome({ answered, choices, choice }, all) {
+  if (choices.length) return badge("Offered choices");
+  if (choice === "none") return badge("None of the choices helped", "warn");
+  if (choice && answered) {
+    const places = all.map((each) => each.choices.findIndex(({ id }) => id === choice));
+    return badge(`Member took choice ${Math.max(...places) + 1}`, "good");
+  }
+  return answered === false && badge("Not answered", "warn");
 }
 
 export const verdict = ({ helpful, correction }) => [

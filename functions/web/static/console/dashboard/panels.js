@@ -31,12 +31,7 @@ export function panels({ first, last, time_zone, total, days, languages, tiers, 
         number(total.questions),
         `${number(Math.round((10 * total.questions) / days.length) / 10)} a day`,
       ),
-      tile(
-        "Answered",
-        percent(total.answered / total.questions),
-        `${number(missed(total))} not covered` +
-          (total.offered ? `; a choice answered ${number(total.chosen)} of ${number(total.offered)} unsure` : ""),
-      ),
+      tile("Answered", percent(total.answered / total.questions), `${number(missed(total))} not covered`),
       tile("Thumbs up", percent(total.thumbs_up / thumbs), `of ${count(thumbs, "rating")}`),
       tile(
         "Escalations",
@@ -77,6 +72,18 @@ export function panels({ first, last, time_zone, total, days, languages, tiers, 
         total.answered,
       ),
     ),
+    total.offered > 0 &&
+      card(
+        "Choices",
+        "Questions where the assistant was unsure. One that a choice answered counts as answered.",
+        bars(
+          [
+            ["A choice answered it", total.chosen],
+            ["None did", total.offered - total.chosen, ".second"],
+          ],
+          total.offered,
+        ),
+      ),
     card("Languages", null, shares(languages, languageName)),
     card(
       "Tiers",
