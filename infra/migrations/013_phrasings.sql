@@ -25,3 +25,10 @@ create table helpdesk.reviewed_choices (
     question_id uuid primary key references helpdesk.messages on delete cascade,
     declined_for bigint  -- The passage that it should not lead to. Null when it was accepted.
 );
+
+-- Phrasings that an admin removed, which no import adds again. Their words may be personal, so they are not kept.
+create table helpdesk.removed_phrasings (
+    article_id text not null,
+    digest text not null,
+    primary key (article_id, digest)
+);

@@ -15,7 +15,7 @@ from shared.importing.files import File, found_at
 from shared.importing.owners import Owners
 from shared.importing.reading import Reading
 from shared.importing.text import clean
-from shared.knowledge import store
+from shared.knowledge import phrasings, store
 from shared.knowledge.imports import Imported, Key, Results, importing
 from shared.knowledge.vectors import backfill
 from shared.language.detect import language_of
@@ -85,6 +85,7 @@ async def import_files(
         if prune:
             gone = sorted(set(owners.gone_from(prune)) - origins)
             lost = [key for origin in [*imported, *gone] for key in owners.left_behind(origin)]
+            await phrasings.copy(run.connection, services.desk, await owners.successors(lost))
             outcome.not_pruned = await run.retire(lost)
             outcome.pruned = [key for key in lost if key not in outcome.not_pruned]
         else:

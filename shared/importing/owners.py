@@ -13,12 +13,14 @@ from shared.database import Connection, Row
 from shared.errors import Invalid
 from shared.importing import values
 from shared.importing.reading import Reading
+from shared.knowledge import phrasings
 from shared.knowledge.article import Article
 from shared.knowledge.imports import Entry, Key, key_of
 
 # Shares of words in common. Of 970 pairs of different sample articles, 3 reach the first.
 _ALIKE = 0.5
 _UNRELATED = 0.3
+_NEARLY_THE_SAME = 0.8
 _MOST_COMPARISONS = 250_000
 _WORD = re.compile(r"[^\W\d]+")
 # An answer such as "Yes" may belong to any question.
@@ -42,6 +44,10 @@ select * from (
 _EVERY_SOURCE = f"""
 select id, language, origin, title, md5(content) as digest from ({_IMPORTED} and not apart) own
 order by imported_at desc
+"""
+_TAUGHT = """
+select id, language, title, content from helpdesk.articles a where id = any (%s)
+    and exists (select from helpdesk.passages where article_id = a.id and kind = 'phrasing')
 """
 
 Texts = list[Article]
@@ -130,6 +136,27 @@ class Owners:
             origin for origin in self._by_origin if origin and any(map(Path(origin).is_relative_to, paths))
         ]
         return [origin for origin in inside if not os.path.lexists(origin)]
+
+    async def successors(self, lost: Collection[Key]) -> dict[phrasings.Key, phrasings.Key]:
+        """For lost texts that have phrasings, the text of this batch that is their new edition, if any is.
+
+        Two rows may differ in one word, so one that was there before must also have the same title.
+        """
+        cursor = await self._connection.execute(_TAUGHT, [[id for id, _ in lost]])
+        olds = [old async for old in cursor if _among(old, lost)]
+        news = [(vars(article), _words(vars(article))) for _, article in self._taken.values()] if olds else []
+        found = {}
+        for old in olds:
+            words, scored = _words(old), []
+            for new, theirs in news:
+                same_title = new["title"] == old["title"]
+                if new["language"] == old["language"] and (same_title or not _among(new, self._live)):
+                    likeness = _likeness(words, theirs)
+                    if likeness >= (_ALIKE if same_title else _NEARLY_THE_SAME):
+                        scored.append((likeness, new["id"]))
+            if scored:
+                found[old["id"], old["language"]] = max(scored)[1], old["language"]
+        return found
 
     async def _earlier(self, reading: Reading, origin: str) -> tuple[str, list[Row]]:
         """What this file gave last time, and under which origin, since it may have moved."""

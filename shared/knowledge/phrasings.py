@@ -34,6 +34,16 @@ where p.kind = 'phrasing'
 
 _REMOVE = "delete from helpdesk.passages where article_id = %s and kind = 'phrasing' and text = any (%s)"
 
+_UNLINK = f"""
+with removed as ({_REMOVE} returning article_id, md5(text))
+insert into helpdesk.removed_phrasings select distinct * from removed on conflict do nothing
+"""
+
+_UNLINKED = """
+select id, text from unnest(%s::text[], %s::text[]) as listed (id, text)
+where (id, md5(text)) in (table helpdesk.removed_phrasings)
+"""
+
 _REMEMBER = """
 insert into helpdesk.imported_phrasings
 select * from json_populate_recordset(null::helpdesk.imported_phrasings, %s)
@@ -96,7 +106,7 @@ async def linked(services: Services, article_id: str) -> list[str]:
 
 
 async def unlink(services: Services, article_id: str, texts: Iterable[str]) -> None:
-    await services.db.run(_REMOVE, [article_id, tidy(texts)])
+    await services.db.run(_UNLINK, [article_id, tidy(texts)])
 
 
 async def apply(connection: Connection, desk: Desk, changes: Mapping[Key, Change]) -> list[int]:
@@ -147,13 +157,17 @@ async def _plan_import(
     for (id, _), texts in ({key: row["listed"] for key, row in last.items()} | dict(listed)).items():
         still_listed[id].update(texts)
 
+    pairs = [(id, text) for (id, _), texts in listed.items() for text in texts]
+    cursor = await connection.execute(_UNLINKED, [[id for id, _ in pairs], [text for _, text in pairs]])
+    unlinked = {(row["id"], row["text"]) async for row in cursor}
+
     changes, remembered = {}, []
     for (id, language), new in listed.items():
         old = last.get((id, language), {}).get("listed", {})
         if new == old:
             continue
         chosen = now.get((id, language), {})
-        add = [text for text in new if text not in old and text not in present[id]]
+        add = [text for text in new if text not in present[id] and (id, text) not in unlinked]
         changes[id, language] = Change(
             add,
             remove=sorted((old.keys() & imported[id] & present[id]) - still_listed[id]),
@@ -177,6 +191,18 @@ async def follow_import(
     if remembered:
         await connection.execute(_REMEMBER, [json.dumps(remembered, ensure_ascii=False)])
     return {key for key, change in changes.items() if change}, await apply(connection, desk, changes)
+
+
+async def copy(connection: Connection, desk: Desk, successors: Mapping[Key, Key]) -> None:
+    """Give each text's phrasings to the text that takes its place, which keeps any that it has."""
+    ids = {id for pair in successors.items() for id, _ in pair}
+    now, changes = await stored(connection, ids), dict[Key, Change]()
+    for old, new in successors.items():
+        lacking = {text: to for text, to in now.get(old, {}).items() if text not in now.get(new, {})}
+        change = changes.setdefault(new, Change())
+        change.add += lacking
+        change.choose |= lacking
+    await apply(connection, desk, changes)
 
 
 async def bring_back(connection: Connection, desk: Desk, created: list[Key], live: set[str]) -> list[int]:

@@ -57,6 +57,7 @@ NOBODYS = {
         "import_conflicts",
         "deleted_phrasings",
         "imported_phrasings",
+        "removed_phrasings",
     ),
 }
 

@@ -5,7 +5,7 @@ import pytest
 from shared.importing import markdown
 from shared.importing.batch import import_files
 from shared.importing.exporting import export
-from shared.importing.files import uploaded
+from shared.importing.files import found_at, uploaded
 from shared.knowledge import phrasings, restoring, store
 from tests.knowledge import article, find, ids
 
@@ -27,6 +27,10 @@ async def stored(services, id="meet"):
         return {
             language: found for (_, language), found in (await phrasings.stored(connection, [id])).items()
         }
+
+
+async def exported(services):
+    return {name: markdown.write(article) for name, article in (await export(services)).items()}
 
 
 async def upload(services, files, **options):
@@ -56,12 +60,12 @@ async def test_another_article_with_a_deleted_ones_id_gets_none_of_its_phrasings
 
 
 async def test_an_export_imports_into_an_empty_desk_with_phrasings_and_their_passages(services, taught):
-    files = {name: markdown.write(article) for name, article in (await export(services)).items()}
+    files = await exported(services)
     assert await upload(services, files) == ["unchanged"] * 2
     await services.db.run("truncate helpdesk.articles, helpdesk.article_versions cascade")
     assert await upload(services, files) == ["created"] * 2
     assert await stored(services) == TAUGHT
-    assert [markdown.write(article) for article in (await export(services)).values()] == list(files.values())
+    assert await exported(services) == files
 
 
 @pytest.mark.parametrize(
@@ -116,3 +120,30 @@ async def test_phrasings_that_are_not_a_list_of_questions_are_refused_with_the_c
         "/ingest", files={"file": ("a.md", b"---\nphrasings:\n- Cats: no?\n---\nText")}
     )
     assert "Put quotes around one that holds a colon" in response.json()["error"]["message"]
+
+
+async def test_an_earlier_export_does_not_bring_back_a_removed_phrasing(services, taught):
+    files = await exported(services)
+    await phrasings.unlink(services, "meet", [DOG])
+    assert await upload(services, files) == ["unchanged"] * 2
+    assert await phrasings.linked(services, "meet") == [CAT]
+
+
+@pytest.mark.parametrize(
+    ("text", "inherits"),
+    [
+        (f"# Meetup\n\nOn Sunday.\n\n{PETS}", True),
+        (f"# Meetup\n\nOn Saturday, at ten.\n\n{PETS}", True),
+        ("# Parking\n\nPark behind the hall on Sunday.", False),
+    ],
+)
+async def test_phrasings_follow_a_file_that_is_renamed_even_if_it_is_edited_too(
+    services, tmp_path, text, inherits
+):
+    (tmp_path / "meet.md").write_text(f"# Meetup\n\nOn Sunday.\n\n{PETS}")
+    await import_files(services, found_at([tmp_path]))
+    await store.link(services, "meet", [DOG], {"en": PETS})
+    (tmp_path / "meet.md").rename(tmp_path / "gathering.md").write_text(text)
+    await import_files(services, found_at([tmp_path]), prune=[tmp_path])
+    [live] = await services.db.all("select id from helpdesk.articles")
+    assert await stored(services, live["id"]) == ({"en": {DOG: PETS}} if inherits else {})
