@@ -82,7 +82,9 @@ async def page(services: Services, wanted: Filter) -> Page:
             from (select * from helpdesk.feedback where {_SHOWN[wanted.show]}
                   order by created_at desc, id desc limit %(limit)s + 1 offset %(offset)s) f
             left join helpdesk.messages answer on answer.id = f.message_id
-            left join helpdesk.messages question on question.id = answer.question_id
+            left join helpdesk.taken_choices taken on taken.reply_id = answer.id
+            left join helpdesk.messages question
+                on question.id = coalesce(taken.question_id, answer.question_id)
             order by f.created_at desc, f.id desc""",
         wanted.model_dump(),
     )

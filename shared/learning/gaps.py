@@ -64,7 +64,12 @@ select q.id, q.content as text, q.language, q.conversation_id, people, guests, {
 
 _HINTS = """
 with asked as (
-    select r.* from helpdesk.gap_questions g join helpdesk.messages r using (question_id)
+    select r.* from helpdesk.gap_questions g, lateral (
+        select * from helpdesk.messages where question_id = g.question_id
+        union all
+        select given.* from helpdesk.taken_choices taken join helpdesk.messages given on given.id = reply_id
+        where taken.question_id = g.question_id
+    ) r
     where gap_id = %s and state = 'open' order by asked_at desc limit 200
 ), hints as (
     select 'staff' as kind, reply.* from asked, lateral (

@@ -74,16 +74,18 @@ async def test_the_typed_calls_work_and_their_types_fit_the_replies(site, exampl
         const id = Started.conversation_id;
         const Reply = await desk.send(id, message, "key-1");
         const again = await desk.send(id, message, "key-1");
+        const none = await desk.choose(id, { id: "none", label: "None" }, "key-2").catch(({ body }) => body);
         const Escalated = await desk.escalate(id, "I paid twice.");
         const refusal = await desk.escalate(id).catch((error) => [error.status, error.body.error.code]);
         const read = { Conversation: await desk.read(id), RateLimit: await desk.rateLimit() };
-        console.log(JSON.stringify({ Started, Reply, Escalated, ...read, again, refusal }));""",
+        console.log(JSON.stringify({ Started, Reply, Escalated, ...read, again, refusal, none }));""",
         site=site,
         example=example.as_uri(),
         tokens=[desk.token(paid.id, exp=1), paid.token],
         message=FEES,
     )
     assert results.pop("again")["message_id"] == results["Reply"]["message_id"]
+    assert results.pop("none")["error"]["code"] == "unknown_choice"
     assert results.pop("refusal") == [409, "already_escalated"]
     assert results["RateLimit"]["used"] == 1
 

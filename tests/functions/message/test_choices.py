@@ -142,8 +142,12 @@ async def test_a_question_is_a_gap_unless_one_of_its_choices_helped(free, admin)
     assert (refusal["answered"], await free.used(), await gaps(admin)) == (False, 1, [FEES])
 
     reply = await take(free, offer)
-    await free.request("PUT", f"/chat/messages/{reply['message_id']}/feedback", json={"helpful": False})
-    assert await gaps(admin) == [FEES]
+    said = {"helpful": False, "correction": "It is ₹600."}
+    await free.request("PUT", f"/chat/messages/{reply['message_id']}/feedback", json=said)
+    (gap,) = (await admin.get("/admin/gaps")).json()["gaps"]
+    hints = (await admin.get(f"/admin/gaps/{gap['id']}")).json()["hints"]
+    assert [hint["content"] for hint in hints] == [reply["content"], "It is ₹600."]
+    assert (await admin.get("/admin/feedback")).json()["feedback"][0]["question"] == FEES
 
 
 async def test_each_quote_says_if_it_goes_on_or_is_old(free):
