@@ -12,7 +12,8 @@ from shared.paging import Paging
 from shared.services import Services
 
 # Somebody who took several choices for one question was not content with the earlier ones. A passage's
-# id changes with its text, so a choice lapses when what was chosen is rewritten.
+# id changes with its text, so a choice lapses when what was chosen is rewritten. Of a choice that spans
+# several passages, the one that holds its preview is proposed.
 _WAITING = """
 with taken as (
     select distinct on (question_id) * from helpdesk.helpful_choices() order by question_id, taken_at desc
@@ -20,8 +21,16 @@ with taken as (
     select q.id, q.digest, c.member_id, taken.taken_at, p.id as passage_id
     from taken join helpdesk.messages q on q.id = taken.question_id
     join helpdesk.conversations c on c.id = q.conversation_id
-    join helpdesk.passages p on p.id = taken.passage_ids[1]
-    where q.classification is distinct from 'urgent'
+    join helpdesk.messages reply on reply.id = taken.reply_id
+    join helpdesk.messages offer on offer.question_id = q.id
+    join jsonb_to_recordset(offer.choices) as offered (id text, preview text) on offered.id = reply.choice,
+    lateral (
+        select id, count(*) over () as standing from helpdesk.passages where id = any (taken.passage_ids)
+        order by (select count(*) from string_to_table(preview, ' ') word where strpos(text, word) > 0) desc,
+            position
+        limit 1
+    ) p
+    where p.standing = cardinality(taken.passage_ids) and q.classification is distinct from 'urgent'
         and q.id not in (select question_id from helpdesk.reviewed_choices where declined_for is null)
         and (q.digest, p.id) not in (
             select m.digest, r.declined_for from helpdesk.reviewed_choices r
@@ -101,6 +110,7 @@ async def accept(services: Services, id: UUID, acceptance: Acceptance, admin: UU
         questions=row["missed"],
         phrasings=[acceptance.phrasing],
         leads_to={row["language"]: quotes.shown(row).text},
+        wordings={},
     )
     taught = await teaching.teach(services, lesson, admin)
     await services.db.run(_REVIEW, [None, row["repeats"]])

@@ -127,7 +127,9 @@ async def add_sentence(services: Services, article_id: str, sentence: Sentence, 
         rows = (await _passages(services, article_id))[text.language]
         place = _place(sentence.after, rows)
         end = len(content) if place is None else _end_of_paragraph(content, rows[place]["text"].strip())
-        edited = editing.EditedText(**vars(text) | {"content": f"{content[:end]}\n\n{added}{content[end:]}"})
+        edited = editing.EditedText.model_validate(
+            vars(text) | {"content": f"{content[:end]}\n\n{added}{content[end:]}"}
+        )
         await editing.save(services, article_id, editing.Edit(texts=[edited]), author)
     rows = (await _passages(services, article_id))[text.language]
     words = set(words_in(added))

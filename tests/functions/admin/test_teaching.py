@@ -178,7 +178,24 @@ class TestProposals:
         assert await services.db.value("select count(*) from helpdesk.reviewed_choices") == 0
         assert "10 am" in (await free.ask("weekend visits"))["content"]
 
-    async def test_no_member_or_model_is_shown_a_phrasing(self, admin, take, free, gemini, services):
+    async def test_of_a_choice_that_spans_passages_the_one_that_matched_is_proposed(
+        self, admin, free, services
+    ):
+        sql = """select array_agg(id order by position) from helpdesk.passages
+            where (article_id, language, kind) = ('meetup', 'en', 'text')"""
+        ids = tuple(await services.db.value(sql))
+
+        def widened(found):
+            choice = replace(found.choices[0], line=PETS, passage_ids=ids)
+            return replace(found, answerable=False, answer=[], choices=[choice])
+
+        with amend_search(widened):
+            await free.ask("Must animals stay outside at the meetup?")
+        await free.ask("1")
+        [proposal] = await self.proposed(admin)
+        assert proposal["passage"]["text"].endswith(PETS)
+
+    async def test_no_member_or_model_is_shown_a_phrasing(self, admin, free, gemini):
         await admin.post(
             "/admin/lessons",
             {"article_id": "meetup", "phrasings": [f"Zothanpuia asks: {DOG}"], "leads_to": {"en": PETS}},
