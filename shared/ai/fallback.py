@@ -5,6 +5,8 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
 from typing import TypeVar
 
+from pydantic_core import from_json
+
 from shared import log
 from shared.ai import health, silence
 from shared.ai.failures import AIFailure, Outage, Rejected
@@ -87,7 +89,12 @@ class Fallback:
 
     async def _pieces(self, model: str, prompt: Prompt) -> AsyncGenerator[str]:
         """The model has the whole deadline for each piece, however late in the turn it is called."""
-        seconds = self._services.settings.ai_deadline_sec
+        seconds, text = self._services.settings.ai_deadline_sec, ""
         async with aclosing(self._services.generators[model].write(model, prompt, self._tokens)) as pieces:
             while (piece := await silence.at_most(seconds, anext(pieces, None))) is not None:
+                text += piece
                 yield piece
+        try:
+            from_json(text)
+        except ValueError:
+            raise Rejected("the reply is not JSON", "unusable") from None

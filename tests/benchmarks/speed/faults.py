@@ -2,7 +2,7 @@
 
     uv run python -m tests.benchmarks.speed.faults [WORD ...]
 
-Needs no key, and takes about three minutes. Words choose the faults whose names hold them.
+Needs no key, and takes about four minutes. Words choose the faults whose names hold them.
 The exit status is 1 if a check fails.
 """
 
@@ -139,10 +139,21 @@ def faults(stage):
     return [
         Fault("Nothing is wrong", stage.gemini, "tier 1"),
         Fault("Gemini answers 500", gemini(status=500), "tier 3", seconds=14),
-        Fault("Gemini answers 429", gemini(status=429), "tier 2"),
+        Fault("Gemini answers 429", gemini(status=429, retry_delay="2s"), "tier 2"),
+        Fault("Gemini answers 400", gemini(status=400), "tier 2"),
+        Fault("Gemini: one model is 503", partial(stage.gemini, by_model={small: {"status": 503}}), "tier 1"),
+        Fault(
+            "Gemini: one model hangs",
+            partial(stage.gemini, by_model={small: {"delay": 600}}),
+            "tier 1",
+            seconds=8,
+            slowest=7,
+        ),
+        Fault("Gemini takes 3 s", generation(delay=3), "tier 1", seconds=8),
         Fault("Gemini: one model is 404", partial(stage.gemini, retired=[small]), "tier 1"),
         Fault("Gemini: both are 404", partial(stage.gemini, retired=[small, large]), "tier 2"),
-        Fault("Gemini hangs", gemini(delay=600), "tier 2", seconds=8),
+        # The embedding and each of the two models are waited for in turn.
+        Fault("Gemini hangs", gemini(delay=600), "tier 2", seconds=14, slowest=13),
         Fault("Gemini sends garbage", gemini(garbage=True), "tier 2"),
         Fault("Gemini cuts its stream", generation(piece=40, finish=None), "tier 2"),
         Fault("Gemini cannot embed", partial(stage.gemini, embedding={"status": 500}), "tier 1"),
@@ -227,7 +238,7 @@ async def run(stage, words, console):
         "Each fault was met as designed": [
             fault.name for fault in chosen if not _as_designed(fault, during(fault, traffic))
         ],
-        "No reply took over 5 s, or 8 s after a crash": [
+        "No reply took over 5 s, or longer than its fault allows": [
             fault.name
             for fault in chosen
             if any(each.ended - each.began > fault.slowest for each in during(fault, traffic))

@@ -26,6 +26,7 @@ async def set_acts(request):
     acts = await request.json()
     stand_in.usually = Act(**acts.get("generation", {}))
     stand_in.embedding_usually = Act(**acts.get("embedding", {}))
+    stand_in.by_model = {model: Act(**act) for model, act in acts.get("by_model", {}).items()}
     stand_in.models = MODELS - set(acts.get("retired", ()))
     return Response()
 

@@ -90,8 +90,11 @@ async def test_one_slow_reply_rests_nothing_and_two_rest_that_model(gemini, clie
     assert (await ask(), await ask(), called(gemini)) == (1, 1, [SMALL, LARGE, LARGE])
 
 
-async def test_a_model_that_refuses_every_call_is_reported_and_never_rested(gemini, services, client, ask):
-    gemini.usually = Act(status=400)
+@pytest.mark.parametrize("fault", [Act(status=400), Act(finish="MAX_TOKENS"), Act("Not JSON.")])
+async def test_a_model_that_never_gives_a_reply_is_reported_and_not_rested(
+    gemini, services, client, ask, fault
+):
+    gemini.usually = fault
     assert await ask() == 2
     assert (await client.get("/health")).json()["status"] == "degraded"
     assert await ask() == 2
