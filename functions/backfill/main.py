@@ -4,9 +4,9 @@ from shared.services import Services
 from shared.upkeep import runs
 
 
-async def run_backfill(call: Call) -> runs.Run:
+async def run_backfill(call: Call, query: runs.Budget) -> runs.Run:
     """Embed the passages that lack a vector from the current model."""
-    return await runs.run(call.services, "backfill", _embed)
+    return await runs.run(call.services, "backfill", query, _embed)
 
 
 async def _embed(services: Services, seconds: float) -> runs.Counts:

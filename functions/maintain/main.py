@@ -4,9 +4,11 @@ from shared.learning import upkeep as learning
 from shared.upkeep import retention, runs, watch
 
 
-async def run_maintain(call: Call) -> runs.Run:
+async def run_maintain(call: Call, query: runs.Budget) -> runs.Run:
     """Retry alerts, send reminders, apply retention and group new gaps."""
-    return await runs.run(call.services, "maintain", handover.run, watch.run, retention.run, learning.run)
+    return await runs.run(
+        call.services, "maintain", query, handover.run, watch.run, retention.run, learning.run
+    )
 
 
 app = Function("maintain", run_maintain)

@@ -2,9 +2,9 @@ from shared.http import Call, Function
 from shared.upkeep import runs, summaries
 
 
-async def run_summarize(call: Call) -> runs.Run:
+async def run_summarize(call: Call, query: runs.Budget) -> runs.Run:
     """Bring the summaries of long conversations up to date."""
-    return await runs.run(call.services, "summarize", summaries.run)
+    return await runs.run(call.services, "summarize", query, summaries.run)
 
 
 app = Function("summarize", run_summarize)

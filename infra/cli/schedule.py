@@ -10,4 +10,5 @@ add_arguments = target.add_arguments
 async def run(arguments: argparse.Namespace) -> None:
     async with target.services(arguments) as services:
         await pg_cron.schedule(services)
-        print(f"The database will call {services.settings.helpdesk_url} every {EVERY_MINUTES} minutes.")
+        address = services.settings.helpdesk_url
+        print(f"The database will call {address} hourly, and within {EVERY_MINUTES} minutes when work waits.")

@@ -1,10 +1,12 @@
 """Deploys each function to Cloud Run, an nginx service that gives them one address, and the crons."""
 
+import hmac
 import json
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import requires
 from pathlib import Path
@@ -31,6 +33,7 @@ class Deployment:
         """Make or update everything, and return the desk's address."""
         self._gcloud("services", "enable", *(f"{api}.googleapis.com" for api in _APIS))
         number = self._gcloud("projects", "describe", self.project, "--format=value(projectNumber)").strip()
+        self._allow_builds(number)
         front = self._address(self.name, number)
         addresses = {function: self._address(self._service(function), number) for function in plan.FUNCTIONS}
         with tempfile.TemporaryDirectory() as scratch:
@@ -50,10 +53,19 @@ class Deployment:
                     f"--timeout={plan.seconds(function)}",
                     "--memory=1Gi",
                 )
-            stage_front(addresses, folder / "front")
+            stage_front(addresses, address_header(settings), folder / "front")
             self._deploy(self.name, folder / "front", "--timeout=300")
             self._schedule(addresses, settings.cron_secret, folder / "flags.yaml")
         return settings.helpdesk_url or front
+
+    def _allow_builds(self, project_number: str) -> None:
+        """A new project's build account may not build from source until it has this role."""
+        with suppress(Invalid):  # Only an owner may grant it, and one may have done so already.
+            self._gcloud(
+                *("projects", "add-iam-policy-binding", self.project, "--role=roles/run.builder"),
+                f"--member=serviceAccount:{project_number}-compute@developer.gserviceaccount.com",
+                "--condition=None",
+            )
 
     def _deploy(self, service: str, source: Path, *flags: str) -> None:
         self._gcloud(
@@ -100,9 +112,16 @@ class Deployment:
 
 def environment(settings: Settings) -> dict[str, str]:
     given = settings.model_dump(by_alias=True, exclude_unset=True, exclude={"helpdesk_demo"})
-    # Callers can reach a function without passing the front, so no header about their address is trusted.
-    given |= {"HELPDESK_DESK": "desk", "HELPDESK_ADDRESS_HEADER": ""}
+    given |= {"HELPDESK_DESK": "desk", "HELPDESK_ADDRESS_HEADER": address_header(settings)}
     return {name: str(value) for name, value in given.items()}
+
+
+def address_header(settings: Settings) -> str:
+    """The header in which the front passes on a caller's address.
+
+    A function can be reached without passing the front, so the name is one that nobody else can know.
+    """
+    return "x-address-" + hmac.digest(settings.cron_secret.encode(), b"address header", "sha256").hex()[:32]
 
 
 def stage_function(function: str, desk: desks.Desk, folder: Path) -> None:
@@ -120,13 +139,13 @@ def stage_function(function: str, desk: desks.Desk, folder: Path) -> None:
     (folder / "requirements.txt").write_text("\n".join(needed) + "\n")
 
 
-def stage_front(addresses: Mapping[str, str], folder: Path) -> None:
+def stage_front(addresses: Mapping[str, str], header: str, folder: Path) -> None:
     folder.mkdir()
     (folder / "Dockerfile").write_text("FROM nginx:stable\nCOPY front.conf /etc/nginx/conf.d/default.conf\n")
-    (folder / "front.conf").write_text(front(addresses, listen="8080"))
+    (folder / "front.conf").write_text(front(addresses, header, listen="8080"))
 
 
-def front(addresses: Mapping[str, str], listen: str) -> str:
+def front(addresses: Mapping[str, str], header: str, listen: str) -> str:
     """An nginx server that sends each path to its function."""
     locations = "".join(
         f'    location ~ "^{pattern}$" {{ proxy_pass {addresses[function]}; }}\n'
@@ -138,6 +157,7 @@ def front(addresses: Mapping[str, str], listen: str) -> str:
     access_log off;
     client_max_body_size {max(route.max_bytes for route in ROUTES)};
     proxy_http_version 1.1;
+    proxy_set_header {header} $http_x_forwarded_for;
     proxy_buffering off;
     proxy_read_timeout 300s;
     proxy_ssl_server_name on;

@@ -1,4 +1,4 @@
-"""Has Supabase's database call the crons every few minutes, which Vercel's free plan will not.
+"""Has Supabase's database call the crons when they are due, which Vercel's free plan will not.
 
 https://supabase.com/docs/guides/functions/schedule-functions
 """
@@ -7,12 +7,14 @@ import psycopg
 from psycopg import sql
 
 from infra.crons import CRONS, SCHEDULE
-from infra.deploy import plan
 from shared.errors import Invalid
 from shared.services import Services
 
 _NAME = "helpdesk"
 _SECRET = "helpdesk_cron_secret"
+# pg_net sends nothing else until a call ends, and the host app's webhooks wait behind it.
+_WORK_SECONDS = 20
+_TIMEOUT_SECONDS = 30
 
 _EXTENSIONS = """
 do $$ begin
@@ -33,7 +35,9 @@ select net.http_get(
     headers := jsonb_build_object('Authorization', 'Bearer ' || decrypted_secret),
     timeout_milliseconds := {milliseconds}
 )
-from unnest({addresses}::text[]) address, vault.decrypted_secrets where name = {secret}
+from unnest({functions}::text[], {addresses}::text[]) as wanted (function_name, address),
+     vault.decrypted_secrets
+where name = {secret} and helpdesk.cron_is_due(function_name)
 """
 
 
@@ -45,8 +49,11 @@ async def schedule(services: Services) -> None:
     job = sql.SQL(_JOB).format(
         name=_NAME,
         secret=_SECRET,
-        addresses=[settings.helpdesk_url.rstrip("/") + cron.full_path for cron in CRONS],
-        milliseconds=1000 * max(plan.seconds(cron.function) for cron in CRONS),
+        functions=[cron.function for cron in CRONS],
+        addresses=[
+            f"{settings.helpdesk_url.rstrip('/')}{cron.full_path}?seconds={_WORK_SECONDS}" for cron in CRONS
+        ],
+        milliseconds=1000 * _TIMEOUT_SECONDS,
     )
     try:
         async with services.db.transaction() as connection:

@@ -135,15 +135,13 @@ async def _crons(services: Services) -> AsyncIterator[Finding]:
     since = {run.name: services.now() - run.ran_at for run in await runs.latest(services)}
     ages = {cron.function: since.get(cron.function) for cron in CRONS}
     stopped = [name for name, age in ages.items() if age is None or age > timedelta(hours=26)]
-    late = [name for name, age in ages.items() if age and age > timedelta(minutes=4 * EVERY_MINUTES)]
+    late = [name for name, age in ages.items() if age and age > timedelta(hours=2)]
     remedy = f"On Vercel run `helpdesk schedule`; check CRON_SECRET; then wait {EVERY_MINUTES} minutes."
     if services.settings.helpdesk_demo:
         remedy = "They run while `helpdesk serve` does."
     if stopped:
         yield unfit(services, f"Crons that have not run in the past day: {', '.join(stopped)}.", remedy)
     elif late:
-        yield doubtful(
-            f"Crons that are not running every {EVERY_MINUTES} minutes: {', '.join(late)}.", remedy
-        )
+        yield doubtful(f"Crons that have not run in the past two hours: {', '.join(late)}.", remedy)
     else:
         yield fine("Every cron ran lately.")

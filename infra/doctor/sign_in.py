@@ -51,6 +51,13 @@ async def _supabase(services: Services) -> AsyncIterator[Finding]:
             )
             return
         reply = await client.get("/settings", headers={"apikey": key})
+        # With no address nothing is sent, and a CAPTCHA is asked for before the address is read.
+        asked_for_code = await client.post("/otp", headers={"apikey": key}, json={})
+    if "captcha" in asked_for_code.text.lower():
+        yield broken(
+            "Supabase asks for a CAPTCHA, which the desk's own pages cannot show, so they sign nobody in.",
+            "Switch it off under Attack Protection, or unset SUPABASE_ANON_KEY and sign in through your app.",
+        )
     if reply.status_code in (401, 403):
         yield broken("Supabase refused SUPABASE_ANON_KEY.", "Copy the project's publishable key again.")
     elif reply.raise_for_status().json().get("mailer_autoconfirm"):

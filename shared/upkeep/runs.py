@@ -1,9 +1,11 @@
 """Running a scheduled function's jobs, and the record that it ran."""
 
+import time
 from collections.abc import Awaitable, Callable
 from datetime import datetime
 
 from psycopg.types.json import Jsonb
+from pydantic import Field
 
 from shared import log
 from shared.errors import DatabaseDown
@@ -18,17 +20,26 @@ Job = Callable[[Services, float], Awaitable[Counts]]
 _SECONDS = 240
 
 
+class Budget(Model):
+    seconds: float = Field(
+        _SECONDS, ge=10, le=_SECONDS, description="What is not done by then waits for the next run."
+    )
+
+
 class Run(Model):
     name: str
     ran_at: datetime
     result: Counts
 
 
-async def run(services: Services, name: str, *jobs: Job) -> Run:
+async def run(services: Services, name: str, budget: Budget, *jobs: Job) -> Run:
+    """Each job but the last may take half of the time that is left, so the most pressing goes first."""
     result: Counts = {}
+    deadline = time.monotonic() + budget.seconds
     for job in jobs:
+        share = 1 if job is jobs[-1] else 0.5
         try:
-            result |= await job(services, _SECONDS / len(jobs))
+            result |= await job(services, share * (deadline - time.monotonic()))
         except DatabaseDown:
             raise
         except Exception as error:  # The other jobs still have their turn.

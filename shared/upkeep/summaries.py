@@ -23,7 +23,7 @@ _INSTRUCTION = (
 )
 _SCHEMA = {"type": "object", "properties": {"summary": {"type": "string"}}, "required": ["summary"]}
 _MESSAGES_AT_ONCE = 60
-_SUMMARY_SECONDS = 40
+_LEAST_SECONDS = 8  # With less time left, a summary would be paid for and then cut off.
 _CLAIM = timedelta(minutes=4)
 _AT_ONCE = 4
 
@@ -53,17 +53,17 @@ class _Written(Model):
 
 
 async def run(services: Services, seconds: float) -> Counts:
-    deadline, summarised = time.monotonic() + seconds - _SUMMARY_SECONDS, 0
-    while time.monotonic() < deadline and await status.tier(services) == 1:
+    deadline, summarised = time.monotonic() + seconds, 0
+    while (left := deadline - time.monotonic()) > _LEAST_SECONDS and await status.tier(services) == 1:
         taken = await services.db.all(_TAKE, {"now": services.now(), "claim": _CLAIM, "count": _AT_ONCE})
-        results = await asyncio.gather(*(_summarise(services, row) for row in taken))
+        results = await asyncio.gather(*(_summarise(services, row, left) for row in taken))
         summarised += results.count("saved")
         if set(results) <= {"outage"}:
             break
     return {"summarised": summarised}
 
 
-async def _summarise(services: Services, conversation: Row) -> str:
+async def _summarise(services: Services, conversation: Row, seconds: float) -> str:
     messages = await services.db.all(
         """select position, role, content, helpdesk.has_substance(m) as matters from helpdesk.messages m
            where conversation_id = %s and position > %s order by position limit %s""",
@@ -79,7 +79,7 @@ async def _summarise(services: Services, conversation: Row) -> str:
     tokens: Tokens = {}
     try:
         asked = Prompt(_INSTRUCTION, [("user", text)], _SCHEMA)
-        reply = await Fallback(services, tokens, _SUMMARY_SECONDS).write(asked, whole)
+        reply = await Fallback(services, tokens, seconds).write(asked, whole)
         summary = _Written.model_validate_json(reply).summary
     except (AIFailure, ValidationError) as error:
         log.event("summary_failed", "WARNING", conversation=conversation["id"], error=type(error).__name__)

@@ -165,7 +165,7 @@ async def test_the_whole_walk_in_indonesian(file, gemini, visit, accessible, per
 
     await public.reload()
     await expect(public.locator(".report")).to_contain_text("Sampah <b>dibuang</b> ke sungai Contoh")
-    await expect(public.get_by_text("OpenStreetMap")).to_be_visible()
+    await expect(public.locator("a[href$='openstreetmap.org/copyright']")).to_contain_text("OpenStreetMap")
     assert "/15/26109/16950.png" in tiles
     await accessible(public)
 

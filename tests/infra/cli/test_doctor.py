@@ -28,6 +28,10 @@ def providers():
         key = request.headers["apikey"]
         return JSONResponse({"mailer_autoconfirm": key == "unconfirmed"}, 401 if key == "wrong" else 200)
 
+    def code(request):
+        fault = "captcha_failed" if request.headers["apikey"] == "guarded" else "validation_failed"
+        return JSONResponse({"error_code": fault}, 400)
+
     def domains(request):
         if request.headers["authorization"] == "Bearer wrong":
             return JSONResponse({"name": "validation_error", "message": "API key is invalid"}, 400)
@@ -36,6 +40,7 @@ def providers():
     routes = [
         Route("/auth/v1/.well-known/jwks.json", keys),
         Route("/auth/v1/settings", sign_in),
+        Route("/auth/v1/otp", code, methods=["POST"]),
         Route("/domains", domains),
         Route("/emails", lambda request: JSONResponse({"id": "1"}), methods=["POST"]),
     ]
@@ -129,6 +134,10 @@ async def test_a_database_that_is_empty_or_missing_does_not_hide_the_other_check
     _, output = await doctor(DATABASE_URL=url)
     assert_found(output, ("does not exist", "pooler"))
     assert "Redis runs the script" in output
+
+
+async def test_a_captcha_that_would_stop_every_sign_in_is_found(doctor):
+    assert_found((await doctor(SUPABASE_ANON_KEY="guarded"))[1], ("CAPTCHA", "Attack Protection"))
 
 
 async def test_a_resend_key_without_a_sender_is_half_set_up(doctor):

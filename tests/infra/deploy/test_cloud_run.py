@@ -65,6 +65,19 @@ def test_each_cron_is_created_or_updated_with_its_secret(calls):
     }
 
 
+def test_the_build_account_gets_its_role_before_the_first_build(calls):
+    first = next(flags for _, flags in calls if "--role" in flags or "--source" in flags)
+    assert (first["--role"], "123-compute@" in first["--member"]) == ("roles/run.builder", True)
+
+
+def test_only_the_front_knows_the_header_that_gives_a_guests_address(calls, tmp_path):
+    [header] = {
+        flags["--env-vars-file"]["HELPDESK_ADDRESS_HEADER"] for _, flags in calls if "--function" in flags
+    }
+    assert f"{header} $http_x_forwarded_for" in (tmp_path / "helpdesk" / "front.conf").read_text()
+    assert header != cloud_run.address_header(Settings(cron_secret="another desk's"))
+
+
 async def test_deploying_without_settings_is_refused(helpdesk, tmp_path):
     status, output = await helpdesk("deploy", "--project", "p", PATH=str(tmp_path), DATABASE_URL="")
     assert (status, "--env-file" in output) == (1, True)
@@ -95,7 +108,11 @@ def deployed(calls, tmp_path):
     )
     ports = dict(zip([*functions, "front"], processes.free_ports(len(functions) + 1), strict=True))
     addresses = {name: f"http://127.0.0.1:{port}" for name, port in ports.items()}
-    server = cloud_run.front(addresses, listen=f"127.0.0.1:{ports['front']}")
+    server = cloud_run.front(
+        addresses,
+        functions["start"]["--env-vars-file"]["HELPDESK_ADDRESS_HEADER"],
+        listen=f"127.0.0.1:{ports['front']}",
+    )
     (tmp_path / "nginx.conf").write_text(NGINX.format(server=server))
     with ExitStack() as servers:
         started = {}

@@ -81,15 +81,23 @@ async def test_plans_come_from_the_hosts_tables_even_after_migrating_again(servi
     assert limits == [5, 5, 30, 30]
 
 
-async def test_the_schedule_calls_every_cron_with_the_latest_secret(services, helpdesk, client):
+async def test_the_schedule_calls_each_cron_when_it_is_due(services, helpdesk, client, paid, escalate):
     await services.db.run(SCHEDULER)
     assert (await helpdesk("schedule", CRON_SECRET="an earlier one"))[0] == 0
     assert (await helpdesk("schedule"))[0] == 0
     [job] = await services.db.all("select * from cron.job")
     assert (job["schedule"], desk.CRON_SECRET in job["command"]) == ("*/5 * * * *", False)
-    await services.db.run(job["command"])
-    requests = await services.db.all("select * from net.requests")
-    assert [(await client.get(**request)).status_code for request in requests] == [200] * 3
+
+    async def tick():
+        await services.db.run(job["command"])
+        requests = await services.db.all("delete from net.requests returning *")
+        return sorted([(await client.get(**request)).json()["name"] for request in requests])
+
+    assert (await tick(), await tick()) == (["backfill", "maintain", "summarize"], [])
+    await escalate(paid)
+    assert await tick() == ["maintain"]
+    await services.db.run("update helpdesk.cron_runs set ran_at = ran_at - interval '1 hour'")
+    assert len(await tick()) == 3
 
 
 async def test_scheduling_without_pg_cron_says_what_to_do(helpdesk):

@@ -87,7 +87,8 @@ export function streetMap(positions, onPick) {
   function tile(src) {
     const settle = ({ type, target }) => {
       target.hidden = type === "error";
-      note.textContent = say([...tiles.values()].every((each) => each.hidden) ? "map.no_tiles" : "map.credit");
+      const words = [...tiles.values()].every((each) => each.hidden) ? say("map.no_tiles") : say("map.credit");
+      if (note.textContent !== words) fill(note, credited(words));
     };
     return h("img", { src, alt: "", draggable: "false", onload: settle, onerror: settle });
   }
@@ -133,3 +134,9 @@ export function streetMap(positions, onPick) {
 }
 
 export const formatPosition = ([longitude, latitude]) => `${latitude.toFixed(3)}, ${longitude.toFixed(3)}`;
+
+/** OpenStreetMap asks that its credit link to its copyright page. */
+function credited(words) {
+  const link = { href: "https://www.openstreetmap.org/copyright", target: "_blank", rel: "noopener" };
+  return words.includes("OpenStreetMap") ? h("a", link, words) : words;
+}

@@ -16,7 +16,9 @@ async function post(path, body, refusal, token) {
     body: JSON.stringify(body),
   }).catch(unreachable);
   if (response.ok) return response;
-  const key = response.status === 429 ? "sign_in.too_often" : response.status < 500 ? refusal : "failed";
+  // A project that asks for a CAPTCHA refuses everybody, which is no fault of their address.
+  const ours = response.status >= 500 || (await response.text().catch(unreachable)).includes("captcha");
+  const key = response.status === 429 ? "sign_in.too_often" : ours ? "failed" : refusal;
   throw new ApiError(response.status, { error: { message: say(key) } });
 }
 
