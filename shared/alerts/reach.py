@@ -95,7 +95,7 @@ order by 2, 3
 class Trouble(Model):
     problem: str
     remedy: str
-    seen_at: datetime | None = Field(None, description="Null when a setting is missing.")
+    seen_at: datetime | None = Field(default=None, description="Null when a setting is missing.")
 
 
 class Channels(Model):

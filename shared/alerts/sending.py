@@ -48,6 +48,17 @@ _CLAIM = """
           and other.status in ('accepted', 'delivered') and other.channel = 'email') as emailed
 """
 
+_REACHED = """
+    select exists (
+        select from helpdesk.deliveries d
+        where alert_id = any(%s)
+          and (status = 'delivered' or status = 'accepted' and 'bounced' is distinct from (
+            select fault from helpdesk.deliveries earlier
+            where (earlier.staff_id, earlier.address) = (d.staff_id, d.address)
+              and earlier.tried_at < d.tried_at
+            order by earlier.tried_at desc limit 1)))
+"""
+
 
 async def send(services: Services, alert_id: UUID, seconds: float) -> int:
     """Try whatever of an alert is due, and return how many deliveries a channel accepted."""
@@ -72,13 +83,8 @@ async def send(services: Services, alert_id: UUID, seconds: float) -> int:
 
 
 async def reached_somebody(services: Services, alert_ids: Sequence[UUID]) -> bool:
-    return bool(
-        await services.db.value(
-            """select exists (select from helpdesk.deliveries
-                              where alert_id = any(%s) and status in ('accepted', 'delivered'))""",
-            (list(alert_ids),),
-        )
-    )
+    """Resend accepts e-mail for an address that has bounced and sends none, so that does not count."""
+    return bool(await services.db.value(_REACHED, (list(alert_ids),)))
 
 
 async def due(services: Services, limit: int) -> list[UUID]:

@@ -76,6 +76,15 @@ async def test_an_address_that_resend_gives_up_on_is_named(
     assert [each["status"] for each in alert["deliveries"]] == ["delivered", "failed"]
 
 
+async def test_a_member_is_not_told_that_a_bounced_address_was_notified(
+    client, resend, services, on_call, paid, escalate
+):
+    configure(services, resend_webhook_secret=WEBHOOK_SECRET)
+    await on_call.post("/admin/alerts/test", {})
+    await client.post("/hooks/resend", **resend.event("bounced", "mawii@example.org"))
+    assert not (await escalate(paid))["notified"]
+
+
 async def test_only_resend_can_report_a_bounce(status, client, resend, paid, escalate, services):
     await escalate(paid)
     event = resend.event("bounced", LAL)
