@@ -50,6 +50,8 @@ class Services:
     model_health: dict[str, "ModelHealth"] = field(default_factory=dict)
     # Whose messages Redis refused lately. Nothing is spent on their next ones before it has been asked.
     refused: deque[UUID] = field(default_factory=lambda: deque(maxlen=200))
+    # Gives the text in a JPEG. Only a desk on a machine of its own has one.
+    ocr: Callable[[bytes], str] | None = None
 
     @cached_property
     def desk(self) -> desks.Desk:

@@ -9,8 +9,11 @@ from functions.admin import (
     people,
     reports,
     status,
+    upkeep,
 )
 from shared.http import Function
 
-app = Function("admin", alerts, articles, contacts, dashboard, feedback, gaps, inbox, people, reports, status)
+app = Function(
+    "admin", alerts, articles, contacts, dashboard, feedback, gaps, inbox, people, reports, status, upkeep
+)
 admin = app.target

@@ -4,10 +4,12 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, ValidationError
 
+from functions.ingest.intake import take_in
+from shared.desk import WebAddress
 from shared.errors import Invalid
 from shared.http import Call, Function
 from shared.importing import values
-from shared.importing.batch import FileResult, import_files, warnings_of
+from shared.importing.batch import FileResult, warnings_of
 from shared.importing.files import uploaded
 from shared.importing.reading import MAX_ARTICLES
 from shared.knowledge import store
@@ -37,12 +39,14 @@ class IngestRequest(Model):
 
 class Options(Model):
     replace: bool = Field(False, description="Also replace what was changed or deleted in the desk.")
+    base_url: WebAddress | None = Field(None, description="Where the Markdown pages are published.")
 
 
 class IngestReply(Model):
     articles: list[Imported]
     files: list[FileResult]
     warnings: list[str] = Field(default=[], description="About articles that were sent as JSON.")
+    passed_over: list[str] = Field(default=[], description="Code, empty pages and a site's pictures.")
 
 
 async def ingest_articles(call: Call, query: Options) -> IngestReply:
@@ -69,15 +73,22 @@ async def _from_json(call: Call, options: Options) -> IngestReply:
 async def _from_files(call: Call, options: Options) -> IngestReply:
     async with call.files() as parts:
         files = [uploaded(part.filename or "", part.file.read) for part in parts]
-        outcome = await import_files(call.services, files, author=call.member.id, replace=options.replace)
+        outcome = await take_in(
+            call.services,
+            files,
+            base_url=options.base_url or "",
+            author=call.member.id,
+            replace=options.replace,
+        )
     results = outcome.files
-    if all(result.error for result in results):
+    if results and all(result.error for result in results):
         problem = Invalid(
             " ".join(f"{result.name}: {result.error}" for result in results[:5]), "file_refused"
         )
         problem.extra["files"] = results
         raise problem
-    return IngestReply(articles=[article for result in results for article in result.articles], files=results)
+    articles = [article for result in results for article in result.articles]
+    return IngestReply(articles=articles, files=results, passed_over=outcome.passed_over)
 
 
 app = Function("ingest", ingest_articles)

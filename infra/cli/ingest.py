@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -9,10 +10,14 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from functions.ingest.intake import take_in
 from infra.cli import target
+from infra.local import ocr
 from shared.errors import Invalid
-from shared.importing.batch import FileResult, Outcome, import_files
+from shared.importing import values
+from shared.importing.batch import FileResult, Outcome
 from shared.importing.files import found_at
+from shared.knowledge import listing
 from shared.knowledge.vectors import backfill, backlog
 from shared.services import Services
 
@@ -30,7 +35,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--replace", action="store_true", help="also replace what was changed or deleted in the console"
     )
+    parser.add_argument(
+        "--base-url",
+        type=_address,
+        metavar="URL",
+        help="where these Markdown pages are published, to link back",
+    )
     target.add_arguments(parser)
+
+
+def _address(text: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", text):
+        raise argparse.ArgumentTypeError("give the site's address, such as https://example.org/handbook")
+    return text
 
 
 async def run(arguments: argparse.Namespace) -> int:
@@ -39,10 +56,12 @@ async def run(arguments: argparse.Namespace) -> int:
         raise Invalid(f"There are no files in {', '.join(map(str, arguments.paths))}.")
     prune = [path.resolve() for path in arguments.paths] if arguments.prune else []
     async with target.services(arguments) as services:
+        services.ocr = ocr.text_of
         with _progress_bar() as show:
-            outcome = await import_files(
+            outcome = await take_in(
                 services,
                 files,
+                base_url=arguments.base_url or "",
                 replace=arguments.replace,
                 dry_run=arguments.dry_run,
                 prune=prune,
@@ -51,6 +70,10 @@ async def run(arguments: argparse.Namespace) -> int:
         _report(outcome, dry_run=arguments.dry_run)
         if not arguments.dry_run:
             await _embed(services)
+            if await listing.guests_read_nothing(services):
+                print(
+                    "Guests are allowed, but can read no article. Select some under Articles in the console."
+                )
     return int(any(result.error for result in outcome.files))
 
 
@@ -91,6 +114,10 @@ def _report(outcome: Outcome, *, dry_run: bool) -> None:
         print(f"{'deleted':<9} {id} ({language})")
     for id, language in outcome.not_pruned:
         print(f"{'conflict':<9} {id} ({language}) has left its file, but was edited in the console.")
+    if outcome.passed_over:
+        kinds = Counter(Path(name).suffix.lower() or Path(name).name for name in outcome.passed_over)
+        listed = values.some([f"{number:,} {kind}" for kind, number in kinds.most_common()])
+        print(f"Passed over as pictures, code or no page of the site: {listed}.")
     counts: Counter[str] = Counter(article.status for result in outcome.files for article in result.articles)
     counts["deleted"] = len(outcome.pruned)
     counts["conflict"] += len(outcome.not_pruned)

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from infra.local import samples, server
+from infra.local import ocr, samples, server
 from infra.local.folder import HOME, LATEST, DataFolder
 from infra.local.processes import LOOPBACK
 from infra.migrate import migrate
@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
 async def _serve(
     environment: dict[str, str], folder: DataFolder, listener: socket.socket, address: str, *, empty: bool
 ) -> None:
-    services = Services(Settings.read(environment))
+    services = Services(Settings.read(environment), ocr=ocr.text_of)
     try:
         if not empty:
             await samples.load_once(services, folder)

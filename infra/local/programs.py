@@ -1,9 +1,10 @@
-"""Fetches Postgres, pgvector and Valkey from conda-forge, once for each user of the machine."""
+"""Fetches Postgres, pgvector, Valkey and Tesseract from conda-forge, once for each user of the machine."""
 
 import asyncio
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
@@ -11,9 +12,25 @@ from filelock import FileLock
 
 from shared.errors import Invalid
 
+
+@dataclass(frozen=True)
+class Kit:
+    """Packages that are fetched together, when one of their programs is first needed."""
+
+    name: str
+    folder: str
+    packages: list[str]
+    instead: str  # What to do when they cannot be fetched.
+
+
 # A data folder can be opened only by the major version of Postgres that made it.
-PACKAGES = ["postgresql 18.*", "pgvector >=0.8", "valkey-server 9.*"]
-_FOLDER = "postgres18-valkey9"
+SERVERS = Kit(
+    "Postgres and Valkey",
+    "postgres18-valkey9",
+    ["postgresql 18.*", "pgvector >=0.8", "valkey-server 9.*"],
+    "set DATABASE_URL and UPSTASH_REDIS_REST_URL to servers of your own",
+)
+OCR = Kit("Tesseract", "tesseract5", ["tesseract 5.*"], "type the scanned text into an article")
 
 
 def cache() -> Path:
@@ -22,9 +39,9 @@ def cache() -> Path:
     return place("helpdesk") / "servers"
 
 
-def program(name: str) -> Path:
-    """The path of `postgres`, `pg_dump`, `valkey-server` or another program of those packages."""
-    prefix = cache() / _FOLDER
+def program(name: str, kit: Kit = SERVERS) -> Path:
+    """The path of `postgres`, `pg_dump`, `valkey-server` or another program of the kit."""
+    prefix = cache() / kit.folder
     finished = prefix / "finished"
     if not finished.exists():
         umask = os.umask(0o022)
@@ -33,22 +50,22 @@ def program(name: str) -> Path:
             with FileLock(cache() / "lock"), ThreadPoolExecutor() as thread:
                 if not finished.exists():
                     # The caller's thread may already be running an event loop.
-                    thread.submit(asyncio.run, _fetch(prefix)).result()
+                    thread.submit(asyncio.run, _fetch(kit, prefix)).result()
                     finished.touch()
         finally:
             os.umask(umask)
     return prefix / "bin" / name
 
 
-async def _fetch(prefix: Path) -> None:
+async def _fetch(kit: Kit, prefix: Path) -> None:
     import rattler
 
-    print(f"Fetching Postgres and Valkey from conda-forge into {cache()} (first run only)", file=sys.stderr)
+    print(f"Fetching {kit.name} from conda-forge into {cache()} (first run only)", file=sys.stderr)
     bars = sys.stderr.isatty()
     try:
         records = await rattler.solve(
             ["conda-forge"],
-            PACKAGES,
+            kit.packages,
             gateway=rattler.Gateway(cache_dir=cache() / "index", show_progress=bars),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
@@ -57,6 +74,6 @@ async def _fetch(prefix: Path) -> None:
         )
     except Exception as error:  # rattler's errors share no narrower base.
         raise Invalid(
-            "Postgres and Valkey could not be fetched from conda-forge. Check the connection, or set "
-            f"DATABASE_URL and UPSTASH_REDIS_REST_URL to servers of your own. ({error})"
+            f"{kit.name} could not be fetched from conda-forge. Check the connection, "
+            f"or {kit.instead}. ({error})"
         ) from error

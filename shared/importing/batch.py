@@ -10,7 +10,7 @@ from uuid import UUID
 from pydantic import Field
 
 from shared.errors import Invalid
-from shared.importing import formats, values
+from shared.importing import values
 from shared.importing.files import File, found_at
 from shared.importing.owners import Owners
 from shared.importing.reading import Reading
@@ -36,6 +36,7 @@ class Outcome:
     files: list[FileResult]
     pruned: list[Key] = field(default_factory=list)
     not_pruned: list[Key] = field(default_factory=list)  # They were edited, so an admin is asked.
+    passed_over: list[str] = field(default_factory=list)  # The names of files that hold no knowledge.
 
 
 async def import_folder(services: Services, folder: Path) -> list[FileResult]:
@@ -118,7 +119,7 @@ def warnings_of(saved: Results) -> list[str]:
 
 
 def _read(services: Services, file: File) -> Reading:
-    reading = formats.read(file.name, file.load())
+    reading = file.read(file.name, file.load())
     for article in reading.articles:
         article.language = article.language or language_of(
             services.desk, f"{article.title}\n{article.content}"

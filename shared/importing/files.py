@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from shared.errors import Invalid
-from shared.importing.formats import check_size
+from shared.importing import formats
+from shared.importing.reading import Reading
 from shared.importing.text import one_line
 
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx", "icon\r")
@@ -18,11 +19,12 @@ class File:
     name: str  # As the admin knows it: an upload's name, or the path inside a folder.
     origin: str  # As the store records it: an upload's name, or the full path.
     load: Callable[[], bytes]
+    read: Callable[[str, bytes], Reading] = formats.read
 
 
 def uploaded(name: str, load: Callable[[], bytes]) -> File:
     name = one_line(name).replace("\\", "/").lstrip("/")[-500:]
-    return File(name, name, load)
+    return File(name, name, cache(load))  # A stream gives its bytes only once.
 
 
 def found_at(paths: Iterable[Path]) -> list[File]:
@@ -38,7 +40,7 @@ def found_at(paths: Iterable[Path]) -> list[File]:
 
 def load(path: Path) -> bytes:
     try:
-        check_size(path.stat().st_size)
+        formats.check_size(path.stat().st_size)
         if not path.is_file():
             raise Invalid("This is not an ordinary file.")
         return path.read_bytes()

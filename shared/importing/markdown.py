@@ -37,13 +37,24 @@ class _Loader(yaml.SafeLoader):
 
 
 def read(data: bytes, reading: Reading) -> None:
-    text = decode(data, reading.warnings)
+    front, body = split(data, reading.warnings)
+    add(reading, front, body, says_all=bool(front))
+
+
+def split(data: bytes, warnings: list[str]) -> tuple[dict[str, Any], str]:
+    """The front matter, and the text below it."""
+    text = decode(data, warnings)
     check_length(len(text) - text.count("\r") - _MAX_FRONT_MATTER)
     front, body = _split(re.sub("\r\n?", "\n", text))
-    if front:
+    return front, text.partition("\n---\n\n")[2] if front.get("verbatim") else body
+
+
+def add(reading: Reading, front: dict[str, Any], body: str, *, says_all: bool) -> None:
+    """With `says_all`, a field that `front` leaves out is cleared."""
+    if says_all:
         reading.says |= Article.model_fields.keys()
     if front.pop("verbatim", None):
-        reading.add({**front, "content": text.partition("\n---\n\n")[2]})
+        reading.add({**front, "content": body})
         return
     unknown: dict[str, None] = {}
     fields = records.read_fields(front, values.Dates(), unknown)

@@ -29,6 +29,11 @@ select (select count(*) from matching) as total, array(
 """
 
 
+_ONLY_MEMBERS_READ = """
+select coalesce(not bool_or(public), false) from helpdesk.articles a where helpdesk.in_scope(a, 'members', %s)
+"""
+
+
 class ListedText(Model):
     language: str
     title: str
@@ -53,6 +58,11 @@ class Listed(Model):
 class ArticlePage(Model):
     total: int
     articles: list[Listed]
+
+
+async def guests_read_nothing(services: Services) -> bool:
+    """Whether guests are let in to a desk that has articles for members alone."""
+    return services.desk.features.guests and await services.db.value(_ONLY_MEMBERS_READ, [services.today])
 
 
 async def page(

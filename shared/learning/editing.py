@@ -16,6 +16,9 @@ from shared.services import Services
 
 _MARKS = """
 select id,
+    (select count(*) from helpdesk.scans s where s.article_id = listed.id and not exists (
+        select from helpdesk.articles a where a.id = listed.id and (a.active or 'active' = any (a.edited))
+    )) as unconfirmed_pages,
     array(select language from helpdesk.outdated_texts o where o.id = listed.id order by 1) as outdated,
     (select count(*) from helpdesk.wordings w
      where w.article_id = listed.id and w.fingerprint <> helpdesk.fingerprint(listed.id)
@@ -29,6 +32,8 @@ from helpdesk.article_versions v where not exists (select from helpdesk.articles
 group by id order by latest desc
 """
 
+_UNCONFIRMED = "The pages of the scan that it was read from, until an admin has switched it on."
+
 
 class Filter(Paging):
     words: Text = Field("", max_length=200)
@@ -38,11 +43,13 @@ class Filter(Paging):
 class MarkedArticle(listing.Listed):
     outdated: list[str] = Field(description="Languages that were left as they were when another changed.")
     suspended_wordings: int
+    unconfirmed_pages: int = Field(description=_UNCONFIRMED)
 
 
 class ArticleList(Model):
     total: int
     conflicts: int = Field(description="Imports that wait for an admin to choose.")
+    guests_read_nothing: bool
     articles: list[MarkedArticle]
     next_offset: int | None
 
@@ -61,6 +68,7 @@ class OpenedArticle(Model):
     texts: list[store.Stored]
     outdated: list[str] = Field(description="Languages that were left as they were when another changed.")
     conflicts: int = Field(description="Imports of it that wait for an admin to choose.")
+    unconfirmed_pages: int = Field(description=_UNCONFIRMED)
     phrasings: list[str] = Field(description="Ways of asking that lead to it.")
     wordings: list[ApprovedWording]
     fingerprint: str | None = Field(description="Changes whenever a title or text does.")
@@ -93,7 +101,18 @@ async def page(services: Services, wanted: Filter) -> ArticleList:
     articles = [MarkedArticle(**vars(one) | marks[one.id]) for one in found.articles]
     next_offset = wanted.next_offset(range(wanted.offset, found.total))
     conflicts = await services.db.value("select count(*) from helpdesk.import_conflicts")
-    return ArticleList(total=found.total, conflicts=conflicts, articles=articles, next_offset=next_offset)
+    return ArticleList(
+        total=found.total,
+        conflicts=conflicts,
+        guests_read_nothing=await listing.guests_read_nothing(services),
+        articles=articles,
+        next_offset=next_offset,
+    )
+
+
+async def unconfirmed(services: Services, ids: list[str]) -> set[str]:
+    """The articles that were read from a scan and are still drafts."""
+    return {row["id"] for row in await services.db.all(_MARKS, [ids]) if row["unconfirmed_pages"]}
 
 
 async def deleted(services: Services) -> DeletedArticles:
@@ -103,10 +122,12 @@ async def deleted(services: Services) -> DeletedArticles:
 async def read(services: Services, id: str) -> OpenedArticle:
     # Read first, so that it is never newer than the texts which the admin then approves a wording for.
     fingerprint = await services.db.value("select helpdesk.fingerprint(%s)", [id])
+    [marks] = await services.db.all(_MARKS, [[id]])
     return OpenedArticle(
         id=id,
         texts=await store.get(services, id),
-        outdated=(await services.db.all(_MARKS, [[id]]))[0]["outdated"],
+        outdated=marks["outdated"],
+        unconfirmed_pages=marks["unconfirmed_pages"],
         conflicts=await services.db.value(
             "select count(*) from helpdesk.import_conflicts where id = %s", [id]
         ),

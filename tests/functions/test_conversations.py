@@ -58,6 +58,8 @@ NOBODYS = {
         "deleted_phrasings",
         "imported_phrasings",
         "removed_phrasings",
+        "scans",
+        "dismissed_findings",
     ),
 }
 

@@ -11,11 +11,11 @@ from shared.importing.reading import Reading, check_length
 
 MAX_PAGES = 1_000
 
-_PDFIUM = threading.Lock()  # It crashes when two threads use it, even on different files.
+PDFIUM = threading.Lock()  # It crashes when two threads use it, even on different files.
 
 
 def read(data: bytes, reading: Reading) -> None:
-    with _PDFIUM:
+    with PDFIUM:
         found = _pages(data)
     # A scanner's app stamps a few words on each picture.
     if any(page.pictured for page in found) and all(

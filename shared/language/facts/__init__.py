@@ -19,6 +19,20 @@ from shared.language.text import unquoted
 _vocabulary = once_per_desk(Vocabulary)
 
 
+def mentions(desk: Desk, title: str, content: str) -> list[subjects.Mention]:
+    """The amounts, times, dates, lengths and phone numbers of an article, each with what it is about."""
+    return subjects.in_text(f"# {title}\n\n{markdown.without_struck(content)}", _vocabulary(desk))
+
+
+def stated(desk: Desk, text: str) -> list[Fact]:
+    return facts_in(markdown.without_struck(text), _vocabulary(desk))
+
+
+def subject(desk: Desk, text: str) -> subjects.Words:
+    """The words that say what a text is about."""
+    return subjects.subject_of(text, _vocabulary(desk))
+
+
 class Evidence:
     """What one turn may state: its cited passages, the desk's settings and that today is today."""
 

@@ -20,6 +20,7 @@ from shared.language.text import plain, words
 _SAME_KIND: dict[object, str] = {"rate": "amount", "clock face": "time"}
 _COMPARED = {"amount", "time", "date", "phone"}
 _STEM = 6
+_LEAD_IN = 7  # One level below Markdown's last heading.
 
 Words = frozenset[str | Kind]
 
@@ -32,6 +33,8 @@ class Mention(NamedTuple):
     setting: Words = (
         frozenset()
     )  # Of the title, and what came before it in its sentence or under its heading.
+    sentence: str = ""
+    heading: Words = frozenset()  # Of the title, the headings above it and the line that leads into its list.
 
     @property
     def about(self) -> Words:
@@ -41,7 +44,7 @@ class Mention(NamedTuple):
 def misplaced(sentence: str, texts: list[str], vocabulary: Vocabulary) -> Iterator[str]:
     """The clauses that give one thing the figure of another."""
     said = list(_in_sentence(sentence, vocabulary))
-    held = [mention for text in texts for mention in _in_text(text, vocabulary)] if said else []
+    held = [mention for text in texts for mention in in_text(text, vocabulary)] if said else []
     for mention in said:
         alike = [other for other in held if other.kind == mention.kind]
         sources = [other for other in alike if _rests_on(mention, other)]
@@ -71,15 +74,15 @@ class _Claim:
         self._said, self._vocabulary = said, vocabulary
         self._owners: Words = frozenset().union(*(source.about for source in sources))
         own = statement(said.fact, said.clause, vocabulary)
-        if not _subject(own.replace(said.fact.text, " "), vocabulary):
+        if not subject_of(own.replace(said.fact.text, " "), vocabulary):
             own = said.clause.partition(own)[0] + own  # "Life membership is popular and costs ₹500."
         head, _, tail = own.partition(said.fact.text)
         # "Unlike life members, you pay ₹500" names a kind without giving it the figure.
         self._plain = vocabulary.comparing.isdisjoint(words(f"{head} {tail.partition(',')[0]}"))
-        self._kinds = _kinds(_subject(f"{head} {tail}", vocabulary))
+        self._kinds = _kinds(subject_of(f"{head} {tail}", vocabulary))
         # "₹600 a year" is not about the one other price that the evidence happens to call annual.
         self._text = vocabulary.rates.sub(" ", f"{head} {tail}")
-        self._own = _subject(self._text, vocabulary)
+        self._own = subject_of(self._text, vocabulary)
         self._whole = (said.subject - _rates(said.clause, vocabulary)) | _kinds(self._own)
         self._fits = any(self._own <= source.about for source in sources)
 
@@ -110,12 +113,14 @@ class _Claim:
         if _kinds(named):
             return True
         # "Friends of members" are not members, so ordinary words must open the statement, and be two or more.
-        opening = next(filter(None, (_subject(word, self._vocabulary) for word in self._text.split())), named)
+        opening = next(
+            filter(None, (subject_of(word, self._vocabulary) for word in self._text.split())), named
+        )
         return opening <= rival.about and len(self._own & rival.subject) > 1
 
 
 def _rates(text: str, vocabulary: Vocabulary) -> Words:
-    return _subject(" ".join(vocabulary.rates.findall(text)), vocabulary)
+    return subject_of(" ".join(vocabulary.rates.findall(text)), vocabulary)
 
 
 def _kinds(subject: Iterable[str | Kind]) -> frozenset[Kind]:
@@ -131,11 +136,12 @@ def _rests_on(said: Mention, held: Mention) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _in_text(text: str, vocabulary: Vocabulary) -> list[Mention]:
-    title = setting = _subject(text.partition("\n")[0], vocabulary) if "\n" in text else frozenset()
+def in_text(text: str, vocabulary: Vocabulary) -> list[Mention]:
+    title = setting = subject_of(text.partition("\n")[0], vocabulary) if "\n" in text else frozenset()
     headings: list[str] = []
     mentions = []
     previous = ""
+    above: dict[int, Words] = {0: title}  # By the level of the heading.
     for sentence in map(str.strip, sentences.split(text)):
         if sentence.startswith("|"):
             cells = sentence.strip("|").split("|")
@@ -146,18 +152,33 @@ def _in_text(text: str, vocabulary: Vocabulary) -> list[Mention]:
             found = list(_in_sentence(sentence, vocabulary, inherit=True))
         # "It closes on 20 February" is about the sentence before.
         refers = found and not vocabulary.referring.isdisjoint(words(sentence))
-        around = setting | _subject(previous, vocabulary) if refers else setting
-        mentions += [mention._replace(setting=mention.setting | around) for mention in found]
+        around = setting | subject_of(previous, vocabulary) if refers else setting
+        heading: Words = frozenset().union(*above.values())
+        mentions += [
+            mention._replace(setting=mention.setting | around, sentence=sentence, heading=heading)
+            for mention in found
+        ]
+        if level := _level(sentence):
+            above = {n: each for n, each in above.items() if n < level} | {
+                level: subject_of(sentence, vocabulary)
+            }
+        elif not sentence.startswith(("|", "-", "* ")):
+            above.pop(_LEAD_IN, None)
         previous = sentence
         if not found and not headings:
-            setting = (title if sentence.startswith("#") else setting) | _subject(sentence, vocabulary)
+            setting = (title if sentence.startswith("#") else setting) | subject_of(sentence, vocabulary)
     return mentions
 
 
+def _level(sentence: str) -> int:
+    leads_in = sentence.rstrip("*_").endswith(":")
+    return len(sentence) - len(sentence.lstrip("#")) or _LEAD_IN * leads_in
+
+
 def _in_row(cells: list[str], headings: list[str], vocabulary: Vocabulary) -> Iterator[Mention]:
-    row = _subject(" ".join(cells), vocabulary)
+    row = subject_of(" ".join(cells), vocabulary)
     for cell, heading in zip(cells, headings, strict=False):
-        label = _subject(f"{headings[0]} {cells[0]} {heading}", vocabulary)
+        label = subject_of(f"{headings[0]} {cells[0]} {heading}", vocabulary)
         for mention in _in_sentence(cell, vocabulary):
             yield mention._replace(subject=mention.subject | label, setting=row)
 
@@ -170,9 +191,9 @@ def _in_sentence(sentence: str, vocabulary: Vocabulary, *, inherit: bool = False
         for _, fact in figures:
             rest = rest.replace(fact.text, "\0")
         # In "Entry is €8 for adults and €4 for children", both are the price of entry.
-        opening = _subject(rest.partition("\0")[0], vocabulary) or (opening if inherit else frozenset())
+        opening = subject_of(rest.partition("\0")[0], vocabulary) or (opening if inherit else frozenset())
         # A kind may be worded as a figure: "one year", "kum khat".
-        subject = opening | _subject(rest, vocabulary) | _kinds(_subject(clause, vocabulary))
+        subject = opening | subject_of(rest, vocabulary) | _kinds(subject_of(clause, vocabulary))
         # In "₹200 a year for students and ₹600 for others", both are yearly.
         rate = _rates(clause, vocabulary) or frozenset(() if _groups(rate) & _groups(subject) else rate)
         for kind, fact in figures:
@@ -202,7 +223,7 @@ def _kind(fact: Fact) -> Key:
     return (kind,) if kind in _COMPARED else ()
 
 
-def _subject(text: str, vocabulary: Vocabulary) -> Words:
+def subject_of(text: str, vocabulary: Vocabulary) -> Words:
     kinds, rest = vocabulary.kinds.take(text)
     specific = (word for word in rest if word not in vocabulary.unspecific and not word.isdecimal())
     return kinds | {word[:_STEM].removesuffix("s") for word in specific}

@@ -2,7 +2,8 @@ import { ApiError, api } from "../lib/api.js";
 import { say } from "../lib/desk.js";
 import { openForm } from "../lib/dialog.js";
 import { CROSS, button, fill, h, iconButton } from "../lib/dom.js";
-import { photoAddress, shrink, upload } from "./upload.js";
+import { shrink } from "../lib/shrink.js";
+import { photoAddress, upload } from "./upload.js";
 
 const MAX_PHOTOS = 5;
 const MAX_MEGABYTES = 5;

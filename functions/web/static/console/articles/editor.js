@@ -5,6 +5,7 @@ import { articlePath, conflictsCallout, differences, mainText, unusedBadge } fro
 import { Draft } from "./draft.js";
 import { LABELS, settings, textFields } from "./fields.js";
 import { openHistory } from "./history.js";
+import { scanPane } from "./scan.js";
 import { learned } from "./wordings.js";
 
 const NOTHING = { texts: [], outdated: [] };
@@ -33,7 +34,7 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
     }),
   );
   const bar = h(".save-bar", problem, state, discard, action(".primary", "Save", save));
-  let article, visible;
+  let article, visible, scan;
 
   element.addEventListener("input", showState);
   show(id ? await fetchArticle(id) : NOTHING);
@@ -86,7 +87,20 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
         ),
       article.outdated.map(outdated),
       names.length > 1 && h(".narrow-only", chips("Language", Object.fromEntries(names), visible, reveal)),
-      h(".panes", names.map(pane)),
+      article.unconfirmed_pages > 0 &&
+        h(
+          ".callout",
+          h("p", "A machine read this from the picture. Check every amount, date and phone number before members see it."),
+          action("", "It matches: publish", () => {
+            draft.set(null, "active", true);
+            return save();
+          }),
+        ),
+      h(
+        ".panes",
+        article.unconfirmed_pages > 0 && (scan ??= scanPane(id, article.unconfirmed_pages, signal)),
+        names.toSorted(([a], [b]) => (article.unconfirmed_pages ? (b === visible) - (a === visible) : 0)).map(pane),
+      ),
       settings(draft),
       bar,
       exists && learned(article, show),

@@ -1,9 +1,14 @@
 // Files and folders, dropped anywhere on the screen or picked.
 import { api } from "../../lib/api.js";
 import { button, fill, h, icon } from "../../lib/dom.js";
+import { shrink } from "../../lib/shrink.js";
 import { articleLink, badge, count, languageName } from "../ui.js";
 
-const ENDINGS = ".md,.markdown,.txt,.html,.htm,.pdf,.docx,.xlsx,.xlsm,.xls,.csv,.tsv,.json,.jsonl";
+const ENDINGS = ".md,.markdown,.txt,.html,.htm,.pdf,.docx,.xlsx,.xlsm,.xls,.csv,.tsv,.json,.jsonl,image/*";
+const PICTURE = /\.(jpe?g|png|webp|gif|heic|avif|bmp)$/i;
+const PAGE = /\.(md|markdown|mdx)$/i;
+// They tell the desk which generator a folder is written for, so every request carries them.
+const SITE_SETTINGS = /^(mkdocs\.|_config\.|book\.json|\.obsidian\/app\.json|(config\/_default\/)?(hugo|config)\.(toml|yaml))/;
 const REQUEST_BYTES = 4_000_000; // What the strictest host accepts.
 const REQUEST_FILES = 200;
 const LISTED_ARTICLES = 5;
@@ -13,7 +18,7 @@ export function importer(imported, signal) {
   const zone = h(
     ".drop-zone",
     icon("M12 16V4M7 9l5-5 5 5M4 16v4h16v-4"),
-    h("p", h("strong.pointer-only", "Drop files or a folder here. "), "Word, PDF, Excel, CSV, web pages or text."),
+    h("p", h("strong.pointer-only", "Drop files or a folder here. "), "Word, PDF, Excel, CSV, web pages, text, or photos of notices."),
     button("", "Import files", () => picker.click()),
     picker,
   );
@@ -24,9 +29,11 @@ export function importer(imported, signal) {
     report.hidden = true;
     fill(rows);
     results = [];
+    passedOver = 0;
   });
   const report = h(".stack", { hidden: true }, h(".spread", summary, close), progress, rows);
   let results = [];
+  let passedOver = 0;
   let queue = Promise.resolve();
 
   function picked() {
@@ -45,11 +52,19 @@ export function importer(imported, signal) {
     progress.removeAttribute("value");
     fill(summary, `Importing ${count(files.length, "file")}…`);
     let done = 0;
-    for (const batch of batches(files)) {
-      results.push(...(await upload(batch)));
-      progress.value = (done += batch.length) / files.length;
+    const settings = files.filter(([name, file]) => file && SITE_SETTINGS.test(name));
+    const isSite = settings.length > 0 || files.some(([name]) => PAGE.test(name) && name.includes("/"));
+    const wanted = files.filter((pair) => !settings.includes(pair) && !(isSite && PICTURE.test(pair[0])));
+    const passed = new Set(files.filter((pair) => !wanted.includes(pair)).map(([name]) => name));
+    // Pages go together, so that their links to each other are found.
+    for (const batch of batches(wanted.toSorted(([a], [b]) => PAGE.test(b) - PAGE.test(a)))) {
+      const reply = await upload(batch, settings);
+      results.push(...reply.files.filter(({ name }) => !passed.has(name)));
+      for (const name of reply.passed_over ?? []) passed.add(name);
+      progress.value = (done += batch.length) / wanted.length;
       fill(rows, results.toSorted((a, b) => attention(b) - attention(a)).map(row));
     }
+    passedOver += passed.size;
     progress.hidden = true;
     close.hidden = false;
     rows.hidden = !results.length;
@@ -60,6 +75,7 @@ export function importer(imported, signal) {
       summary,
       h("strong", files.length ? outcome : "That folder holds no files."),
       waiting > 0 && ` ${count(waiting, "change")} not stored yet.`,
+      passedOver > 0 && ` ${count(passedOver, "file")} passed over as pictures, code or no page of the site.`,
     );
     if (!signal.aborted) await imported();
   }
@@ -83,7 +99,7 @@ async function gather(entries) {
   const found = [];
   for (const entry of entries) {
     if (entry instanceof File) found.push([entry.name, entry]);
-    else if (/^(\.|~\$)/.test(entry.name)) continue;
+    else if (/^(\.(?!obsidian$)|~\$|node_modules$)/.test(entry.name)) continue;
     else if (entry.isFile) {
       // Named from inside the dropped folder, as `helpdesk ingest` names them.
       const name = entry.fullPath.replace(/^\/([^/]+\/)?/, "");
@@ -103,7 +119,8 @@ function* batches(files) {
   let batch = [];
   let size = 0;
   for (const pair of files) {
-    const bytes = pair[1]?.size ?? Infinity;
+    // Reading a picture takes seconds, so each has a request of its own.
+    const bytes = PICTURE.test(pair[0]) ? Infinity : (pair[1]?.size ?? Infinity);
     if (batch.length && (size + bytes > REQUEST_BYTES || batch.length === REQUEST_FILES)) {
       yield batch;
       [batch, size] = [[], 0];
@@ -114,16 +131,19 @@ function* batches(files) {
   if (batch.length) yield batch;
 }
 
-async function upload(batch) {
-  const refuse = (error) => batch.map(([name]) => ({ name, error, articles: [], warnings: [] }));
+async function upload(batch, settings) {
+  const refuse = (error) => ({ files: batch.map(([name]) => ({ name, error, articles: [], warnings: [] })) });
   if (!batch[0][1]) return refuse("The browser could not open it.");
   const body = new FormData();
-  for (const [name, file] of batch) body.append("file", file, name);
+  for (const [name, file] of [...batch, ...settings]) {
+    const tooLarge = PICTURE.test(name) && file.size > REQUEST_BYTES;
+    body.append("file", (tooLarge && (await shrink(file).catch(() => null))) || file, name);
+  }
   try {
-    return (await api.post("/ingest", body)).files;
+    return await api.post("/ingest", body);
   } catch (error) {
     const tooLarge = "It is too large to upload. Split it, or import it with the command “helpdesk ingest”.";
-    return error.body?.files ?? refuse(error.status === 413 ? tooLarge : error.message);
+    return error.body?.files ? error.body : refuse(error.status === 413 ? tooLarge : error.message);
   }
 }
 

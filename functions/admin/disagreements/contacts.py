@@ -1,0 +1,55 @@
+"""An article's phone number for somebody who has another in the contacts."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from functions.admin.disagreements.comparing import Text
+from shared.desk import Contact, Desk, translate
+from shared.language import facts, sentences
+from shared.language.facts.fact import Fact
+from shared.language.rules import listed, tables_of
+from shared.language.text import words
+
+_SHORT = re.compile(r"\d{3,4}")  # Such as 112, which is read as a plain number.
+
+
+def contradicted(desk: Desk, text: Text, contacts: Sequence[Contact]) -> Iterator[tuple[str, str, Contact]]:
+    """Each sentence that does so, with its number and the contact."""
+    tables = tables_of(desk)
+    calling = listed(tables, "calling")
+    numbered = [(contact, _keys(desk, contact.phone)) for contact in contacts if contact.phone]
+    known = {key for _, keys in numbered for key in keys}
+    for sentence in sentences.split(text.words):
+        if not re.search(r"\d{3}", sentence):
+            continue
+        stated = facts.stated(desk, sentence)
+        if any(known.intersection(fact.holds) for fact in stated):
+            continue
+        about = facts.subject(desk, sentence)
+        for contact, _ in numbered:
+            label = facts.subject(desk, translate(contact.label, text.language))
+            if _SHORT.fullmatch(contact.phone or ""):
+                # One short number serves several services, and a sentence names one of them.
+                rivals = (
+                    [fact for fact in stated if _is_dialled(fact, sentence, calling)] if label & about else []
+                )
+            else:
+                rivals = [fact for fact in stated if _is_phone(fact)] if label and label <= about else []
+            if rivals:
+                yield sentence.strip(), rivals[0].text, contact
+
+
+def _keys(desk: Desk, phone: str) -> set[object]:
+    return {fact.needs[0] for fact in facts.stated(desk, phone) if fact.needs}
+
+
+def _is_phone(fact: Fact) -> bool:
+    return any(key[0] == "phone" for key in fact.needs)
+
+
+def _is_dialled(fact: Fact, sentence: str, calling: frozenset[str]) -> bool:
+    number = _SHORT.match(fact.text)
+    if not number or not any(key[0] in ("bare", "count") for key in fact.holds):
+        return False
+    before, _, after = sentence.partition(number[0])
+    return not calling.isdisjoint(words(before)[-4:] + words(after)[:2])

@@ -1,0 +1,94 @@
+"""What an admin is shown, worked out from the articles in use whenever they ask."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from hashlib import sha256
+from typing import Literal
+
+from pydantic import Field
+
+from functions.admin.disagreements import comparing, past
+from functions.admin.disagreements.comparing import Text
+from functions.admin.disagreements.contacts import contradicted
+from shared import contacts
+from shared.database import Row
+from shared.desk import Contact, Desk, translate
+from shared.models import Model
+from shared.services import Services
+
+_LISTED = 100
+_LIVE = """
+select id, language, title, content, region, valid_until, updated_at from helpdesk.articles a
+where helpdesk.in_scope(a, 'members', %s) order by id, language
+"""
+
+
+class Side(Model):
+    article_id: str | None = Field(description="Null for one of the contacts.")
+    language: str
+    title: str
+    sentence: str
+    figure: str = Field(description="As it is written in the sentence. Empty for past dates.")
+    updated_at: datetime | None
+
+
+class Finding(Model):
+    key: str = Field(description="Stays the same until one of its figures changes.")
+    kind: Literal["figures", "contacts", "past"]
+    sides: list[Side]
+
+
+class Findings(Model):
+    total: int
+    findings: list[Finding] = Field(description=f"The first {_LISTED}.")
+
+
+async def current(services: Services) -> Findings:
+    rows = await services.db.all(_LIVE, [services.today])
+    dismissed = {row["key"] for row in await services.db.all("select key from helpdesk.dismissed_findings")}
+    everything = _find(services.desk, rows, await contacts.read(services), services.today)
+    found: dict[str, Finding] = {}
+    for finding in await asyncio.to_thread(list, everything):
+        if finding.key not in dismissed:
+            found.setdefault(finding.key, finding)
+    return Findings(total=len(found), findings=list(found.values())[:_LISTED])
+
+
+async def dismiss(services: Services, key: str) -> None:
+    await services.db.run("insert into helpdesk.dismissed_findings values (%s) on conflict do nothing", [key])
+
+
+def _find(desk: Desk, rows: list[Row], listed: Sequence[Contact], today: date) -> Iterator[Finding]:
+    """An article's languages give their findings the same key, so that each is listed once."""
+    texts = {
+        Text(row["id"], row["language"], row["title"], row["content"], row["region"]): row for row in rows
+    }
+
+    def side(text: Text, sentence: str, figure: str = "") -> Side:
+        shown = sentence.strip("#>|-* \n").replace("**", "")[:600]
+        return Side(**texts[text], article_id=text.id, sentence=shown, figure=figure)
+
+    for text in texts:
+        for sentence, number, contact in contradicted(desk, text, listed):
+            label, phone = translate(contact.label, text.language), contact.phone or ""
+            ours: Row = {
+                "title": "Contacts",
+                "sentence": f"{label}: {phone}",
+                "figure": phone,
+                "updated_at": None,
+            }
+            sides = [side(text, sentence, number), Side(article_id=None, language=text.language, **ours)]
+            yield Finding(key=_key(text.id, number.split()[0], phone), kind="contacts", sides=sides)
+    for pair in comparing.disagreeing([each for text in texts for each in comparing.statements(desk, text)]):
+        key = _key(*((each.text.id, [figure.needs[0] for figure in each.figures]) for each in pair))
+        sides = [side(each.text, each.mention.sentence, each.figures[0].text) for each in pair]
+        yield Finding(key=key, kind="figures", sides=sides)
+    for text, row in texts.items():
+        # With an end date of its own, somebody has already decided how long it holds.
+        if not row["valid_until"] and (over := past.last_announced(desk, text.title, text.content, today)):
+            yield Finding(key=_key(text.id, over.last_day), kind="past", sides=[side(text, over.sentence)])
+
+
+def _key(*parts: object) -> str:
+    return sha256(repr(parts).encode()).hexdigest()[:32]
