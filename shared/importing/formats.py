@@ -17,18 +17,20 @@ _ENDINGS = {
     "web_pages": ".html .htm .xhtml",
     "pdf": ".pdf",
     "word": ".docx .docm",
+    "slides": ".pptx .pptm",
     "sheets": ".csv .tsv .xlsx .xlsm .xls",
 }
 READERS = {ending: reader for reader, endings in _ENDINGS.items() for ending in endings.split()}
 _ADVICE = {
     ".doc .rtf .odt .pages": "Save it as Word (.docx) and import that.",
     ".ods .numbers .xlsb": "Save it as Excel (.xlsx) and import that.",
-    ".ppt .pptx .odp .key": "Save it as PDF and import that.",
+    ".ppt .pps .ppsx .odp .key": "Save it as PowerPoint (.pptx) and import that.",
     ".mht .mhtml .webarchive": 'Save the page as "HTML only" and import that.',
     ".gdoc .gsheet": "It is only a shortcut. Download the document as Word or Excel and import that.",
     ".zip .rar .7z .gz .tar": "Unpack it and import the files inside.",
     ".jpg .jpeg .png .gif .webp .heic .tif .tiff": "It is a picture. Type its text out, or run OCR on it.",
 }
+_MAIN_PARTS = {b"word/document": "word", b"xl/workbook": "sheets", b"ppt/presentation": "slides"}
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -52,9 +54,11 @@ def reader_for(name: str, data: bytes) -> str:
     if data.startswith(b"%PDF-"):
         return "pdf"
     if data.startswith(_ZIP) and (ending in READERS or ending in ("", ".doc")):
-        if b"word/document" in data or b"xl/workbook" in data:
-            return "sheets" if b"xl/workbook" in data else "word"
-        raise Invalid("This is not a Word or Excel file, or it was cut short. Save it again from there.")
+        # The archive lists its own parts last, after those of any file that is embedded in it.
+        part = max(_MAIN_PARTS, key=data.rfind)
+        if part in data:
+            return _MAIN_PARTS[part]
+        raise Invalid("This is not a Word, Excel or PowerPoint file, or it was cut short. Save it again.")
     if data.startswith(_OLD_OFFICE) and "EncryptedPackage".encode("utf-16-le") in data:
         raise Invalid("The file is protected by a password. Save a copy without one.")
     if data.startswith(_OLD_OFFICE) and READERS.get(ending) == "word":
@@ -64,7 +68,7 @@ def reader_for(name: str, data: bytes) -> str:
         return "web_pages"
     if ending not in READERS:
         advice = next((text for endings, text in _ADVICE.items() if ending in endings.split()), None)
-        advice = advice or "Use Markdown, text, HTML, PDF, Word, Excel, CSV, JSON or JSON Lines."
+        advice = advice or "Use Markdown, text, HTML, PDF, Word, Excel, PowerPoint, CSV, JSON or JSON Lines."
         raise Invalid(
             f"{f'A {ending[:20]} file' if ending else 'A file with no ending'} cannot be read. {advice}"
         )

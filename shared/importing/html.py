@@ -1,13 +1,12 @@
 """HTML into Markdown. Web pages and Word documents both come through here."""
 
 import re
-from itertools import count
 from typing import Any
 
 from bs4 import Tag
 from markdownify import ATX, MarkdownConverter
 
-from shared.importing import tables
+from shared.importing import marks, numbering, tables
 
 
 def markdown(root: Tag) -> str:
@@ -25,13 +24,15 @@ def markdown(root: Tag) -> str:
 
 class _Converter(MarkdownConverter):
     def process_tag(self, node: Tag, parent_tags: set[str]) -> str:
-        if node.name == "table":
-            return f"\n\n{self._table(node, parent_tags)}\n\n"
         if node.name == "ol":
-            node.name, node["numbered"] = "ul", ""
+            _number(node)
         if node.name in _BLOCKS:
             node.name = "div"
-        return str(super().process_tag(node, parent_tags))  # type: ignore[misc]
+        if node.name == "table":
+            text = f"\n\n{self._table(node, parent_tags)}\n\n"
+        else:
+            text = super().process_tag(node, parent_tags)  # type: ignore[misc]
+        return marks.struck(text) if node.has_attr("data-struck") else text
 
     def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         label = " ".join(text.split())
@@ -42,23 +43,40 @@ class _Converter(MarkdownConverter):
             return f"{text}\n\n{target}\n\n" if tables.link("card", target) != "card" else text
         return " " * text[0].isspace() + tables.link(label, target) + " " * text[-1].isspace()
 
-    def convert_ul(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        """markdownify would count each item's earlier siblings anew, which is slow on a long list."""
-        if el.has_attr("numbered"):
-            numbers = count(_count(el, "start", 10**9))
-            text = re.sub(r"(?m)^- |^(?=  )", lambda found: f"{next(numbers)}. " if found[0] else " ", text)
-        return str(self.convert_list(el, text, parent_tags))  # type: ignore[attr-defined]
+    def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        """markdownify would count each item's earlier siblings anew, and knows no `value`."""
+        if not (text := text.strip()):
+            return "\n"
+        if el.contents[0] in el.find_all(["ul", "ol"], recursive=False, limit=1):
+            return f"{text}\n"  # It only holds a list that begins a level down.
+        label = str(el.get("data-label", ""))
+        bullet = f"{label} " if label[:1].isdigit() else "- "
+        text = re.sub(r"\n(?=.)", "\n" + " " * len(bullet), text)
+        return f"{bullet}{label} {text}\n" if label[:1].isalpha() else f"{bullet}{text}\n"
+
+    def convert_b(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        """Stars do not nest or reach across paragraphs, as a tag that was left open does."""
+        if "\n\n" in text.strip() or el.name in parent_tags:
+            return text
+        return str(getattr(MarkdownConverter, f"convert_{el.name}")(self, el, text, parent_tags))
+
+    convert_strong = convert_i = convert_em = convert_b
+
+    def convert_input(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        switch = el.has_attr("hidden") or re.search("toggle|accordion", f"{el.get('class')} {el.get('id')}")
+        is_box = str(el.get("type")).lower() in ("checkbox", "radio") and not switch
+        spaced = str(el.next_sibling or "")[:1].isspace()
+        return marks.box(el.has_attr("checked")) + " " * (not spaced) if is_box else ""
 
     def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         description = str(el.get("alt", "")).split()
         return f" {' '.join(description)} " if len(description) > 3 else ""  # Fewer words: a logo or an icon.
 
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return f"^{text}" if text[:1].isdigit() else text  # Or a fee of 500 with a footnote would be 5001.
+        return marks.raised(text)
 
     def convert_del(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        """Line by line, since Markdown's tildes do not reach from one paragraph to the next."""
-        return re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", text.replace("~~", ""))
+        return marks.struck(text)
 
     convert_s = convert_strike = convert_del
 
@@ -97,6 +115,8 @@ class _Converter(MarkdownConverter):
                     column += 1
                 down, across = _count(cell, "rowspan", len(rows) - number), _count(cell, "colspan", 100)
                 if text := " ".join(self.process_tag(cell, parent_tags).split()):
+                    if any(tag.has_attr("data-struck") for tag in (cell.parent, cell.parent.parent)):
+                        text = marks.struck(text)
                     spans.append(tables.Span(text, number, column, down, across))
                 free_from |= dict.fromkeys(range(column, column + across), number + down)
                 column += across
@@ -108,6 +128,20 @@ _BLOCKS = {"address", "aside", "caption", "center", "details", "fieldset", "figu
 _BLOCKS |= {"header", "legend", "main", "summary", "td", "th", "tr"}
 
 
+def _number(items: Tag) -> None:
+    own = [item for item in items.find_all("li") if item.find_parent(["ol", "ul"]) is items]
+    step = -1 if items.has_attr("reversed") else 1
+    number = _whole(items, "start", len(own) if step < 0 else 1)
+    for item in own:
+        number = _whole(item, "value", number)
+        item["data-label"] = numbering.written(number, str(item.get("type") or items.get("type"))) + "."
+        number += step
+
+
+def _whole(tag: Tag, name: str, default: int) -> int:
+    found = re.match(r"\s*(\d{1,9})", str(tag.get(name, "")))
+    return int(found[1]) if found else default
+
+
 def _count(cell: Tag, name: str, most: int) -> int:
-    found = re.match(r"\s*(\d{1,9})", str(cell.get(name, "")))
-    return min(max(int(found[1]), 1), most) if found else 1
+    return min(max(_whole(cell, name, 1), 1), most)

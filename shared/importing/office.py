@@ -1,4 +1,4 @@
-"""Word and Excel files are zip archives, checked here before a parser unpacks them."""
+"""Office files are zip archives, checked here before a parser unpacks them."""
 
 import io
 from zipfile import ZipFile

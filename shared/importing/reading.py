@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from shared.errors import Invalid
-from shared.importing import values
+from shared.importing import marks, values
 from shared.importing.text import clean, one_line
 from shared.knowledge.article import MAX_CHARACTERS, Article
 from shared.models import explain
@@ -18,6 +18,8 @@ _ID_LENGTH = 120
 _TITLE_LENGTH = 500
 _OPENING_HEADING = re.compile(r"#{1,6} +(.+)|(.+)\n=+ *(?:\n|$)")
 _TITLE_BELOW_LETTERHEAD = re.compile(r"(?:[^#`|\n].{0,100}\n+){1,4}# +(.+)")
+_UNREADABLE_STRETCH = re.compile(r"{0}(?:[ \d]*{0})+".format(re.escape(marks.UNREADABLE)))
+_FONT = f"Text was left out where it says {marks.UNREADABLE}. {marks.FONT_ADVICE}"
 _INLINE_MARKS = re.compile(r"\]\([^()]*\)|[*`\[\]\\]| #+$")
 
 
@@ -35,6 +37,9 @@ class Reading:
     def add_document(self, content: str, **fields: Any) -> None:
         """Add a whole file as one article. Its name stands in for what `fields` leave out."""
         content = clean(content).rstrip().lstrip("\n")
+        content = _UNREADABLE_STRETCH.sub(marks.UNREADABLE, content)
+        if marks.UNREADABLE in content and not any(map(str.isalpha, content.replace(marks.UNREADABLE, ""))):
+            raise Invalid(f"The text cannot be read. {marks.FONT_ADVICE}")
         if not any(character.isalnum() for character in content):
             raise Invalid("No text was found. If the file holds pictures of text, type it out or run OCR.")
         path, language = self._split_name()
@@ -47,6 +52,8 @@ class Reading:
 
     def add(self, fields: dict[str, Any], *, named_after: str = "") -> None:
         check_length(len(fields.get("content") or ""))
+        if marks.UNREADABLE in f"{fields.get('title')}{fields.get('content')}" and _FONT not in self.warnings:
+            self.warnings.append(_FONT)
         if "id" not in fields:
             fields = {**fields, "id": values.slug(named_after)[:_ID_LENGTH].strip("-") or "article"}
             self.chance_ids.add(fields["id"])

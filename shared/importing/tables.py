@@ -27,8 +27,11 @@ def check_cells(count: int) -> None:
         raise Invalid(f"The file holds more than {MAX_CELLS:,} cells. Split it.")
 
 
-def spread(spans: list[Span]) -> dict[int, list[str]]:
-    """Rows by number. A merged cell's text is repeated, since a row is read without its neighbours."""
+def spread(spans: list[Span], *, gaps: bool = False) -> dict[int, list[str]]:
+    """Rows by number. A merged cell's text is repeated, since a row is read without its neighbours.
+
+    With `gaps`, one blank column stays wherever there were some between the filled ones.
+    """
     check_cells(sum(span.rows * span.columns for span in spans))
     in_row = Counter(row for span in spans for row in range(span.row, span.row + span.rows))
     cells: dict[tuple[int, int], str] = {}
@@ -38,6 +41,14 @@ def spread(spans: list[Span]) -> dict[int, list[str]]:
             for column in range(span.column, span.column + (1 if title else span.columns)):
                 cells[row, column] = span.text
     rows, columns = sorted({row for row, _ in cells}), sorted({column for _, column in cells})
+    if gaps:
+        covered = {
+            column
+            for span in spans
+            if in_row[span.row] > 1
+            for column in range(span.column, span.column + span.columns)
+        }
+        columns = sorted({*columns, *(column + 1 for column in columns[:-1] if column + 1 not in covered)})
     check_cells(len(rows) * len(columns) // 10)  # Scattered cells make a table of blanks.
     return {row: [cells.get((row, column), "") for column in columns] for row in rows}
 

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup, Tag
 from bs4.dammit import EncodingDetector
 
 from shared.errors import Invalid
-from shared.importing import html
+from shared.importing import html, html_parsing
 from shared.importing.reading import Reading, check_length
 from shared.importing.text import decode, one_line
 
@@ -21,19 +21,17 @@ _NAMED_FURNITURE = re.compile(
     r"footer|cookie-?(?:banner|bar|notice|consent)|breadcrumb|editsection|skip-?link"
 )
 _NAMED_MENU = re.compile(r"nav|menu|sidebar|header|topbar|social|share|pagination|toolbar|dropdown|\btoc\b")
-_AS_BROWSERS_READ: dict[str | None, str] = {"iso-8859-1": "cp1252", "latin1": "cp1252", "utf-16": "utf-8"}
 _MARKUP = re.compile(r"(?is)<script\b.*?(?:</script|\Z)|<style\b.*?(?:</style|\Z)|<[^<>]*>")
 _ADDRESS = re.compile(r"https?://\S{1,1990}")
 
 
 def read(data: bytes, reading: Reading) -> None:
     declared = EncodingDetector.find_declared_encoding(data, is_html=True)
-    text = decode(data, reading.warnings, declared=_AS_BROWSERS_READ.get(declared, declared))
+    text = decode(data, reading.warnings, declared=declared)
     if text.count("<") > MAX_TAGS:
         raise Invalid(f"The page has more than {MAX_TAGS:,} tags. Split it.")
     check_length(sum(map(len, map(str.strip, _MARKUP.split(text)))))
-    # Browsers read on past a stray closing tag, where lxml would stop.
-    page = BeautifulSoup(re.sub(r"(?i)</(?:body|html)\s*>|^\s*<\?xml[^>]*>", "", text), "lxml")
+    page = html_parsing.parse(text)
     title = one_line(page.title.get_text()) if page.title else ""
     address = _address(page, text)
     base = str(tag["href"]) if (tag := page.find("base", href=True)) else address

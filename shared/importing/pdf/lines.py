@@ -3,12 +3,12 @@
 import re
 from itertools import groupby
 
-from shared.importing import tables
+from shared.importing import marks, tables
 from shared.importing.pdf.pages import Word
 
 Line = list[Word]
 
-BULLET = re.compile(r"[•◦▪■●○‣➢►✓*–-]")
+BULLET = re.compile(r"[•◦▪■●○‣➢►✓✗☐☑☒*–-]")
 NUMBERING = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]")
 _LEADER = re.compile(r"(?: ?\.){4,}")
 
@@ -34,19 +34,20 @@ def _level(one: Word, other: Word) -> bool:
 def text_of(line: Line) -> str:
     pieces = []
     before: Word | None = None
-    for target, group in groupby(line, key=lambda word: word.link):
+    for (target, struck), group in groupby(line, key=lambda word: (word.link, word.struck)):
         text = ""
         for word in group:
             raised = (
                 before and word.size < 0.85 * before.size and word.middle < before.middle - 0.1 * before.size
             )
-            if raised and word.text[0].isdigit():
-                text += "^"  # Or a fee of 500 with a footnote would be 5001.
+            if raised and marks.raised(word.text) != word.text:
+                text += "^"
             elif before and (not word.joined or (before is line[0] and before.size < 0.85 * word.size)):
                 text += " "
             text, before = text + word.text, word
         label = text.strip().rstrip(".,;:")
-        pieces.append(text.replace(label, tables.link(label, target), 1) if target else text)
+        text = text.replace(label, tables.link(label, target), 1) if target else text
+        pieces.append(marks.struck(text) if struck else text)
     return "".join(pieces)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 
-from shared.importing import tables
+from shared.importing import marks, tables
 from shared.importing.pdf.layout import Block
 from shared.importing.pdf.lines import BULLET, NUMBERING, Line, text_of
 
@@ -85,7 +85,9 @@ def _paragraphs(lines: list[Line]) -> list[_Paragraph]:
         text = text_of(line)
         if bullet:
             indents = [left for left in indents if left < line[0].left - size / 2] + [line[0].left]
-            text = f"{'  ' * (len(indents) - 1)}- {text_of(line[1:])}"
+            text = (
+                f"{'  ' * (len(indents) - 1)}- {text_of(line if line[0].text in marks.TICKS else line[1:])}"
+            )
         elif indents and line[0].left < indents[0]:
             indents = []
         last = paragraphs[-1] if paragraphs else None

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from shared.errors import Invalid
 from shared.importing import records, tables
 from shared.importing.reading import Reading, check_count, check_length
+from shared.importing.sheets import layout
 from shared.importing.sheets.sheet import Cell, Sheet, exact
 
 
@@ -42,7 +43,9 @@ def read(data: bytes, reading: Reading) -> None:
 
 
 def _mentions_questions(row: Sequence[str]) -> bool:
-    return _filled(row) > 1 and any(len(cell) < 30 and re.search("(?i)question|answer", cell) for cell in row)
+    return layout.filled(row) > 1 and any(
+        len(cell) < 30 and re.search("(?i)question|answer", cell) for cell in row
+    )
 
 
 def _value(name: str, cell: str) -> str:
@@ -59,16 +62,4 @@ def _linked(cell: str) -> str:
 
 
 def _tables(sheet: Sheet) -> list[str]:
-    """Within a sheet, a gap, a lone title and a row of names after rows with figures begin another table."""
-    groups: list[list[list[str]]] = [[]]
-    for number, row in sheet.rows.items():
-        following = sheet.rows.get(number + 1) or sheet.rows.get(number + 2, [])
-        titled = number - 1 not in sheet.rows and _filled(row) == 1 and _filled(following) > 1
-        if titled and groups[-1] and tables.has_figures(groups[-1][-1]) and not tables.has_figures(following):
-            groups.append([])
-        groups[-1].append([_linked(cell) for cell in row])
-    return [tables.markdown(group) for group in groups]
-
-
-def _filled(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return [tables.markdown([list(map(_linked, row)) for row in rows]) for rows in layout.split(sheet.rows)]

@@ -8,10 +8,12 @@ from typing import Any
 from zipfile import ZipFile
 
 import openpyxl
+from openpyxl.cell.rich_text import CellRichText
+from openpyxl.cell.text import InlineFont
 from openpyxl.utils import range_boundaries
 
 from shared.errors import Invalid
-from shared.importing import office, tables, values
+from shared.importing import marks, office, tables, values
 from shared.importing.sheets.number_formats import show
 from shared.importing.sheets.sheet import Cell, Sheet
 
@@ -24,14 +26,14 @@ _LINK_FORMULA = re.compile(r'=HYPERLINK\("([^"]+)"\s*[,)]', re.IGNORECASE)
 
 def sheets(data: bytes, warnings: list[str]) -> list[Sheet]:
     has_formulas = _survey(office.open_archive(data))
-    book = openpyxl.load_workbook(io.BytesIO(data), data_only=True, keep_links=False)
+    book = openpyxl.load_workbook(io.BytesIO(data), data_only=True, keep_links=False, rich_text=True)
     formulas = openpyxl.load_workbook(io.BytesIO(data), keep_links=False) if has_formulas else None
     found = []
     for sheet in book.worksheets:
         if sheet.sheet_state != "visible":
             warnings.append(f"The hidden sheet {values.shown(sheet.title)} was left out.")
         elif spans := _spans(sheet, formulas[sheet.title] if formulas else None, warnings):
-            found.append(Sheet(sheet.title, tables.spread(spans)))
+            found.append(Sheet(sheet.title, tables.spread(spans, gaps=True)))
     return found
 
 
@@ -83,8 +85,19 @@ def _spans(sheet: Any, formulas: Any, warnings: list[str]) -> list[tables.Span]:
     return spans
 
 
+def _run(text: str, font: Any) -> marks.Run:
+    name = (font.rFont if isinstance(font, InlineFont) else font.name) or ""
+    return marks.Run(
+        openpyxl.utils.escape.unescape(text), name, bool(font.strike), font.vertAlign == "superscript"
+    )
+
+
 def _text(cell: Any, formula: str) -> Cell:
-    text = Cell(openpyxl.utils.escape.unescape(show(cell.value, cell.number_format)))
+    font = cell.font
+    parts = cell.value if isinstance(cell.value, CellRichText) else [show(cell.value, cell.number_format)]
+    runs = [_run(part, font) if isinstance(part, str) else _run(part.text, part.font) for part in parts]
+    text = Cell(marks.join(runs))
+    text.bold = bool(font.b)
     if cell.hyperlink:
         text.link = cell.hyperlink.target or ""
     elif found := _LINK_FORMULA.match(formula):

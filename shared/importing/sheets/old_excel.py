@@ -1,12 +1,13 @@
 """Excel 97-2003 workbooks (.xls)."""
 
 import io
+from itertools import pairwise
 from typing import Any
 
 import xlrd
 
 from shared.errors import Invalid
-from shared.importing import tables, values
+from shared.importing import marks, tables, values
 from shared.importing.sheets.number_formats import show
 from shared.importing.sheets.sheet import Cell, Sheet
 
@@ -39,12 +40,16 @@ def sheets(data: bytes, warnings: list[str]) -> list[Sheet]:
         if len(spans) < len(cells):
             warnings.append(f"What is hidden in {values.shown(sheet.name)} was left out.")
         if spans:
-            found.append(Sheet(sheet.name, tables.spread(spans)))
+            found.append(Sheet(sheet.name, tables.spread(spans, gaps=True)))
     return found
 
 
 def _hidden(lines: dict[int, Any], number: int) -> bool:
     return number in lines and bool(lines[number].hidden)
+
+
+def _run(text: str, font: Any) -> marks.Run:
+    return marks.Run(text, font.name, bool(font.struck_out), font.escapement == 1)
 
 
 def _text(book: Any, sheet: Any, row: int, column: int) -> Cell:
@@ -57,7 +62,16 @@ def _text(book: Any, sheet: Any, row: int, column: int) -> Cell:
         value = bool(value)
     elif cell.ctype == xlrd.XL_CELL_ERROR:
         value = xlrd.error_text_from_code[value]
-    text = Cell(show(value, book.format_map[book.xf_list[cell.xf_index].format_key].format_str or ""))
+    look = book.xf_list[cell.xf_index]
+    shown = show(value, book.format_map[look.format_key].format_str or "")
+    starts = [(0, look.font_index), *sheet.rich_text_runlist_map.get((row, column), [])]
+    text = Cell(
+        marks.join(
+            _run(shown[start:end], book.font_list[font])
+            for (start, font), (end, _) in pairwise([*starts, (len(shown), 0)])
+        )
+    )
+    text.bold = book.font_list[look.font_index].weight > 500
     text.day = day
     if link := sheet.hyperlink_map.get((row, column)):
         text.link = link.url_or_path if link.type == "url" else ""

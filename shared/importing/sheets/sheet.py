@@ -7,6 +7,7 @@ from itertools import islice
 
 from shared.errors import Invalid
 from shared.importing import values
+from shared.markdown import without_struck
 
 MAX_COLUMNS = 200
 _HEADER_WITHIN = 30
@@ -16,6 +17,7 @@ class Cell(str):
     """The text that a workbook shows, with what it knows besides."""
 
     link = ""
+    bold = False
     day: date | None = None
 
 
@@ -43,7 +45,7 @@ class Sheet:
             while name in names:
                 name += " "  # A repeat must not hide the first.
             names[name] = at
-        records, repeat = [], _spelling(self.rows[header])
+        records, struck, repeat = [], [], _spelling(self.rows[header])
         for number, row in self.rows.items():
             if number <= header or _spelling(row) == repeat:
                 continue
@@ -52,15 +54,28 @@ class Sheet:
                     f"In {self.place(number)}: there are more cells than the header has names. "
                     "Put double quotes around text that holds a comma or semicolon."
                 )
-            records.append(
-                (self.place(number), {n: row[at] if at < len(row) else "" for n, at in names.items()})
-            )
+            cells = {name: _standing(row[at]) if at < len(row) else "" for name, at in names.items()}
+            if any(cell.strip() for cell in cells.values()):
+                records.append((self.place(number), cells))
+            else:
+                struck.append(self.place(number))
+        if struck:
+            warnings.append(f"Struck out, so left out: {values.some(struck)}.")
         above = [
             n for n, row in self.rows.items() if n < header and sum(bool(cell.strip()) for cell in row) > 2
         ]
         if above:
             warnings.append(f"Above the header, so left out: {values.some(map(self.place, above))}.")
         return records
+
+
+def _standing(cell: str) -> str:
+    """A workbook's cell without what is struck out in it."""
+    if not isinstance(cell, Cell) or "~~" not in cell:
+        return cell
+    rest = Cell(without_struck(cell))
+    rest.link = cell.link if rest else ""
+    return rest
 
 
 def _spelling(row: list[str]) -> list[str]:

@@ -1,4 +1,5 @@
 import json
+import random
 import subprocess
 import sys
 
@@ -106,3 +107,10 @@ def test_a_parser_is_loaded_only_for_its_own_format():
     parsers = {"pypdfium2", "pdfplumber", "mammoth", "openpyxl", "xlrd", "markdownify", "bs4", "yaml"}
     code = f"import sys, functions.ingest.main; print(sorted({parsers!r} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.html"])
+def test_random_bytes_are_no_text(name):
+    for size in (200, 1_000, 20_000):
+        with pytest.raises(Invalid, match="not text"):
+            read(name, random.Random(size).randbytes(size))

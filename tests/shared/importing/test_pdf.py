@@ -4,6 +4,8 @@ import pytest
 from PIL import Image
 from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.platypus import ListFlowable, Paragraph, Table
 
 from shared.errors import Invalid
@@ -162,3 +164,70 @@ def test_an_encrypted_file_is_refused_with_advice():
 def test_too_many_pages_are_refused():
     with pytest.raises(Invalid, match="1,001 pages"):
         read("a.pdf", drawn_pdf(*[[]] * (pdf.MAX_PAGES + 1)))
+
+
+def test_struck_words_are_marked_and_underlined_ones_are_not():
+    text = "It costs <strike>Rs 200</strike> <u>Rs 350</u> a day."
+    assert content(typeset_pdf([Paragraph(text)])) == "It costs ~~Rs 200~~ Rs 350 a day."
+
+    def reviewed(canvas):
+        canvas.drawString(40, 700, "No dogs are allowed.")
+        corners = PDFArray([40, 709, 53, 709, 40, 698, 53, 698])
+        mark = {"Subtype": PDFName("StrikeOut"), "Rect": PDFArray([40, 698, 53, 709]), "QuadPoints": corners}
+        canvas._addAnnotation(PDFDictionary(mark))
+
+    assert content(drawn_pdf(reviewed)) == "~~No~~ dogs are allowed."
+
+
+@pytest.mark.parametrize("shift", [0, 0.3, 1])
+@pytest.mark.parametrize("by_letter", [False, True])
+def test_text_drawn_twice_is_read_once(shift, by_letter):
+    line = "All fees fall to 1100 till noon."
+    letters = [(40 + stringWidth(line[:at], "Helvetica", 10), letter) for at, letter in enumerate(line)]
+    pieces = letters if by_letter else [(40, line)]
+    assert content(drawn_pdf([(x + d, 700 - d, text) for x, text in pieces for d in (0, shift)])) == line
+
+
+@pytest.mark.parametrize("ruled", [False, True])
+@pytest.mark.parametrize("angle", [90, 60])
+def test_turned_headings_stay_over_their_columns(ruled, angle):
+    def page(canvas):
+        if ruled:
+            canvas.grid([40, 140, 200, 260], [760, 700, 680, 660])
+        for x, name in ((160, "Day pass"), (220, "Year")):
+            canvas.saveState()
+            canvas.translate(x, 706)
+            canvas.rotate(angle)
+            canvas.drawString(0, 0, name)
+            canvas.restoreState()
+        for y, row in ((706, ["Place"]), (686, ["Pool", "50", "900"]), (666, ["Gym", "30", "700"])):
+            for x, cell in zip((45, 150, 210), row, strict=False):
+                canvas.drawString(x, y, cell)
+
+    assert content(drawn_pdf(page)) == (
+        "| Place | Day pass | Year |\n| --- | --- | --- |\n| Pool | 50 | 900 |\n| Gym | 30 | 700 |"
+    )
+
+
+def test_a_filled_in_form_keeps_its_values_and_ticks():
+    def page(canvas):
+        canvas.drawString(40, 700, "Fee:")
+        canvas.acroForm.textfield(value="450", x=62, y=696, height=14)
+        for y, name in ((670, "Tea"), (655, "Bus")):
+            canvas.acroForm.checkbox(checked=name == "Tea", x=40, y=y - 2, size=10)
+            canvas.drawString(54, y, name)
+
+    assert content(drawn_pdf(page)) == "Fee: 450\n\n- ☑ Tea\n- ☐ Bus"
+
+
+def test_fonts_that_draw_other_signs_than_their_letters():
+    def page(canvas):
+        canvas.drawString(40, 700, "Fees")
+        canvas.setFont("Courier", 10)
+        canvas.drawString(70, 700, "ü")
+
+    data = drawn_pdf(page).replace(b"/Courier", b"/%s")
+    assert content(data.replace(b"/%s", b"/ABCDEF+Wingdings-Regular")) == "Fees ✓"
+    reading = read("a.pdf", data.replace(b"/%s", b"/ABCDEF+DevLys010"))
+    assert reading.articles[0].content == "Fees [unreadable font]"
+    assert "font" in reading.warnings[0]

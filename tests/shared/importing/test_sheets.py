@@ -7,6 +7,9 @@ import pytest
 import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 
 from shared.errors import Invalid
 from shared.importing import read
@@ -239,3 +242,52 @@ def test_an_old_workbook_shows_its_cells_like_a_new_one():
         sheet.write(1, column, value, xlwt.easyxf(num_format_str=number_format))
     book.save(file)
     assert content("fees.xls", file.getvalue()).endswith("| 0 | 1 Mar 2027 | 18% |")
+
+
+def test_ticks_and_struck_and_raised_text_mean_what_they_show():
+    def look(sheet):
+        sheet["B2"] = CellRichText(
+            TextBlock(InlineFont(strike=True), "90"),
+            " 75",
+            TextBlock(InlineFont(vertAlign="superscript"), "2"),
+        )
+        sheet["C2"].font = Font(name="Wingdings 2")
+
+    new = excel([["Trip", "Fare", "Tea"], ["Lake", "", "P"]], look)
+    book, old = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("Trips")
+    for row, column, text in ((0, 0, "Trip"), (0, 1, "Fare"), (0, 2, "Tea"), (1, 0, "Lake")):
+        sheet.write(row, column, text)
+    struck, raised = xlwt.easyfont("struck_out on"), xlwt.easyfont("escapement superscript")
+    sheet.write_rich_text(1, 1, [("90", struck), (" 75", xlwt.Font()), ("2", raised)])
+    sheet.write(1, 2, "P", xlwt.easyxf("font: name Wingdings 2"))
+    book.save(old)
+    for name, data in (("a.xlsx", new), ("a.xls", old.getvalue())):
+        assert content(name, data).endswith("| Lake | ~~90~~ 75^2 | ✓ |")
+
+
+def test_a_struck_question_is_no_article():
+    def look(sheet):
+        sheet["A2"].font = sheet["B2"].font = Font(strike=True)
+
+    reading = read("a.xlsx", excel([["question", "answer"], ["Bus?", "Yes"], ["Tea?", "No"]], look))
+    assert [article.title for article in reading.articles] == ["Tea?"]
+    assert reading.warnings == ["Struck out, so left out: row 2."]
+
+
+@pytest.mark.parametrize(
+    ("rows", "headers"),
+    [
+        ("Hall,Rent/Big,40/Small,15//Item,Deposit/Lamp,25", ["Hall | Rent", "Item | Deposit"]),
+        ("Hall,Rent/Big,40//Item,Deposit,Days/Lamp,25,2", ["Hall | Rent", "Item | Deposit | Days"]),
+        ("Stop,At,,Guide,Phone/Gate,7:10,,Asha,123/Mill,7:40,,Ben,456", ["Stop | At", "Guide | Phone"]),
+        ("Hall,Rent/Big,40/Small,15//Yard,Free/Roof,9", ["Hall | Rent"]),
+        ("Hall,Rent//Big,40//Small,15//Roof,9", ["Hall | Rent"]),
+        ("Hall,Seats,,Day,Night/Big,90,,40,50/Small,20,,15,25", ["Hall | Seats | Day | Night"]),
+    ],
+)
+def test_tables_on_one_sheet_keep_their_own_headers(rows, headers):
+    cells = [[cell or None for cell in row.split(",")] for row in rows.split("/")]
+    text = content("a.xlsx", excel(cells))
+    assert [table.split("\n")[0].strip("| ") for table in text.split("\n\n")] == headers
+    assert content("a.csv", saved(cells)) == text

@@ -65,3 +65,52 @@ def test_a_page_from_windows_keeps_its_letters(head):
 def test_a_page_that_scripts_would_fill_is_refused_with_advice():
     with pytest.raises(Invalid, match="Print it to PDF"):
         article('<div id="app"></div><script src="app.js"></script>')
+
+
+def test_items_keep_the_numbers_and_letters_that_they_show():
+    page = "<ol><li>Pay<li value=8>Wait<ol type=a start=2><li>Sit</ol><li>Go</ol>So<ol reversed><li>A<li>B"
+    assert article(page).content == "1. Pay\n8. Wait\n   - b. Sit\n9. Go\n\nSo\n\n2. A\n1. B"
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<input type=checkbox checked> Tea <input type=checkbox>Bus", "☑ Tea ☐ Bus"),
+        ('<ul><li><i class="fa fa-check"></i>Tea<li><img src="/i/cross.png">Bus</ul>', "- ✓ Tea\n- ✗ Bus"),
+        ('<ul><li><img src="red-cross.png">First aid</ul>', "- First aid"),
+        ('Tea <font face="Wingdings">ü</font>', "Tea ✓"),
+        ('Fee <b style="text-decoration:underline line-through">9</b> 5', "Fee ~~**9**~~ 5"),
+        (
+            "<style>p{top:0}.c1{text-decoration:line-through}</style>Fee <u class=c1>9",
+            "Fee ~~9~~",
+        ),
+        ("<ul><li class=line-through>Tea<li>Bus</ul>", "- ~~Tea~~\n- Bus"),
+        ('Fee 75<span style="vertical-align: super">2</span> by 4<sup>th</sup>', "Fee 75^2 by 4th"),
+        ('Fee <font face="DevLys 010">lnL; rk</font>', "Fee [unreadable font]"),
+    ],
+)
+def test_what_the_look_of_a_page_says_is_kept(html, text):
+    assert article(html).content == text
+
+
+def test_a_table_keeps_its_pictured_answers_and_struck_rows():
+    table = """<table><tr><th>Has<th>Day<th>Year
+        <tr><td>Pool<td><img alt=No><td><svg aria-label=Included></svg>
+        <tr style="text-decoration: line-through"><td>Gym<td>5<td>50</table>"""
+    assert article(table).content.endswith("| Pool | No | Included |\n| ~~Gym~~ | ~~5~~ | ~~50~~ |")
+
+
+@pytest.mark.parametrize(
+    ("start", "line", "shown"),
+    [
+        ("", "<font size=2><p>Rule {}", "Rule {}"),
+        ("", "<div>Rule {}", "Rule {}"),
+        ("", "<span><font>Rule {}<br>", "Rule {}"),
+        ("<ul>", "<li><font>Rule {}", "- Rule {}"),
+        ("<table>", "<tr><td><div>Rule<td><div>{}", "| Rule | {} |"),
+    ],
+)
+def test_tags_left_open_lose_nothing(start, line, shown):
+    text = article(start + "".join(map(line.format, range(700)))).content
+    lines = [line.strip() for line in text.split("\n") if line.strip(" |-")]
+    assert lines == list(map(shown.format, range(700)))

@@ -59,3 +59,50 @@ def test_hidden_and_deleted_text_stays_out():
 def test_a_document_with_only_a_letterhead_is_refused():
     with pytest.raises(Invalid, match=r"No text.*OCR"):
         content("<w:p/>", footer=paragraph("The Association"))
+
+
+def item(text, level=0, list_id=1, style=""):
+    return paragraph(text, f'{style}<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{list_id}"/></w:numPr>')
+
+
+def test_numbers_are_those_that_word_shows():
+    assert content(
+        paragraph("Guests", '<w:pStyle w:val="Rule"/>'),
+        item("Sign in", 1),
+        item("By day", 2),
+        item("By night", 2),
+        paragraph("A note."),
+        item("Leave", 1),
+        item("Fines"),
+        item("Keys", 1),
+        item("Locks", 2),
+        item("Appeals"),
+        item("Anew", list_id=2),
+    ).split("\n\n") == [
+        *("## 1. Guests", "1.1 Sign in", "(a) By day", "(b) By night", "A note.", "1.2 Leave"),
+        *("2. Fines", "2.1 Keys", "(a) Locks", "3. Appeals\n1. Anew"),
+    ]
+
+
+def test_ticks_and_boxes_are_kept():
+    box = '<w:sdt><w:sdtPr><w14:checkbox><w14:checked w14:val="{}"/></w14:checkbox></w:sdtPr></w:sdt>'
+    assert content(
+        paragraph(box.format(1) + run(" Tea ") + box.format(0) + run(" Bus")),
+        paragraph(run("\uf0fbü", '<w:rFonts w:ascii="Wingdings"/>')),
+        paragraph('<w:r><w:sym w:font="Wingdings 2" w:char="F050"/></w:r>'),
+    ).split("\n\n") == ["☑ Tea ☐ Bus", "✗✓", "✓"]
+
+
+def test_struck_and_raised_text_is_marked_however_it_was_set():
+    struck = run("9", "<w:dstrike/>") + run("0", '<w:rStyle w:val="Old"/>')
+    kept = run(" 50", '<w:rStyle w:val="Old"/><w:strike w:val="0"/>') + run("1", '<w:position w:val="8"/>')
+    assert content(paragraph(struck + kept)) == "~~90~~ 50^1"
+
+
+def test_text_in_a_font_from_before_unicode_is_left_out_and_reported():
+    hindi = paragraph(run("lnL;rk 500 #i;s", '<w:rFonts w:ascii="Kruti Dev 010"/>'))
+    reading = read("a.docx", word(paragraph("Fees") + hindi))
+    assert reading.articles[0].content == "Fees\n\n[unreadable font]"
+    assert "font" in reading.warnings[0]
+    with pytest.raises(Invalid, match="font"):
+        content(hindi)

@@ -4,7 +4,7 @@ import { button, fill, h, icon } from "../../lib/dom.js";
 import { shrink } from "../../lib/shrink.js";
 import { articleLink, badge, count, languageName } from "../ui.js";
 
-const ENDINGS = ".md,.markdown,.txt,.html,.htm,.pdf,.docx,.xlsx,.xlsm,.xls,.csv,.tsv,.json,.jsonl,image/*";
+const ENDINGS = ".md,.markdown,.txt,.html,.htm,.pdf,.docx,.pptx,.xlsx,.xlsm,.xls,.csv,.tsv,.json,.jsonl,image/*";
 const PICTURE = /\.(jpe?g|png|webp|gif|heic|avif|bmp)$/i;
 const PAGE = /\.(md|markdown|mdx)$/i;
 // They tell the desk which generator a folder is written for, so every request carries them.
@@ -18,7 +18,7 @@ export function importer(imported, signal) {
   const zone = h(
     ".drop-zone",
     icon("M12 16V4M7 9l5-5 5 5M4 16v4h16v-4"),
-    h("p", h("strong.pointer-only", "Drop files or a folder here. "), "Word, PDF, Excel, CSV, web pages, text, or photos of notices."),
+    h("p", h("strong.pointer-only", "Drop files or a folder here. "), "Word, PDF, Excel, PowerPoint, CSV, web pages, text, or photos of notices."),
     button("", "Import files", () => picker.click()),
     picker,
   );
