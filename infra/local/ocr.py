@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import subprocess
 from itertools import groupby
 from statistics import median
@@ -12,6 +13,7 @@ from shared.errors import Invalid
 _SECONDS = 120
 # Of 100. Tesseract also finds "words" in foliage and faces, and is unsure of those.
 _LEAST_CONFIDENCE = 50
+_SURE_OF_A_FIGURE = 90
 _HEADING_HEIGHT = 1.2  # Times that of the usual word.
 
 
@@ -33,14 +35,34 @@ def text_of(jpeg: bytes) -> str:
 def as_markdown(table: str) -> str:
     rows = csv.DictReader(table.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
     words = [row for row in rows if (row["text"] or "").strip()]
-    if not words or median(float(word["conf"]) for word in words) < _LEAST_CONFIDENCE:
+    if not words or _confidence(words) < _LEAST_CONFIDENCE:
         return ""
     usual = median(int(word["height"]) for word in words)
     paragraphs: list[str] = []
     for _, paragraph in groupby(words, lambda word: (word["block_num"], word["par_num"])):
         lines = [list(line) for _, line in groupby(paragraph, lambda word: word["line_num"])]
+        lines = [line for line in lines if _confidence(line) >= _LEAST_CONFIDENCE or _has_words(line)]
+        if not lines:
+            continue
         is_title = (
             not paragraphs and median(int(word["height"]) for word in lines[0]) > usual * _HEADING_HEIGHT
         )
-        paragraphs.append("# " * is_title + "\n".join(" ".join(w["text"] for w in line) for line in lines))
+        paragraphs.append("# " * is_title + "\n".join(" ".join(map(_written, line)) for line in lines))
     return "\n\n".join(paragraphs)
+
+
+def _confidence(words: list[dict[str, str]]) -> float:
+    return median(float(word["conf"]) for word in words)
+
+
+def _has_words(line: list[dict[str, str]]) -> bool:
+    """The edge of the paper is read as a row of signs and stray letters."""
+    return any(re.search(r"\d|[^\W_]{3}", word["text"]) for word in line)
+
+
+def _written(word: dict[str, str]) -> str:
+    """A doubtful figure is marked. Tesseract has no ₹, and takes it for %, =, 2 or nothing."""
+    text = word["text"]
+    if re.match(r"[%=~]\d", text):
+        return f"[?]{text[1:]}"
+    return f"[?]{text}" if re.search(r"\d", text) and float(word["conf"]) < _SURE_OF_A_FIGURE else text

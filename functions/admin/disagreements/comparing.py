@@ -14,15 +14,16 @@ from functools import cached_property
 from shared.desk import Desk
 from shared.language import facts
 from shared.language.facts.fact import Fact, Key
-from shared.language.facts.kinds import Kind
+from shared.language.facts.kinds import TERM, Kind
 from shared.language.facts.subjects import Mention, Words
 
 # The share of a statement's words, weighted by their rarity, that the other must have.
 _CLOSER = 0.8  # For the one that is more nearly contained in the other.
 _FURTHER = 0.5
-_FURTHER_OF_MANY = 0.15  # When they have more than the fewest words in common.
+_FURTHER_OF_MANY = 0.15  # When each has more than the fewest words.
 _LEAST_WORDS = 2
-_CASES = ("weekday", "nth weekday", "dated", "bare", "count of")
+_MOST_WORDS = 15  # In a longer clause, it is unclear what the figure belongs to.
+_CASES = ("weekday", "nth weekday", "dated", "bare", "count of", "phone")
 _RARE = 200  # A word in more statements than this is too common to look for pairs by.
 
 
@@ -50,10 +51,7 @@ class Statement:
     mention: Mention
     figures: tuple[Fact, ...]
     cases: frozenset[Key]  # Its other facts, such as a weekday or a year, which say when it applies.
-
-    @cached_property
-    def own(self) -> Words:
-        return self.mention.subject
+    own: Words  # Without the words of those, since "Monday to Friday" does not say what is open.
 
     @cached_property
     def about(self) -> Words:
@@ -76,7 +74,10 @@ def statements(desk: Desk, text: Text) -> list[Statement]:
         figures = tuple(mention.fact for mention in mentions)
         others = [fact for fact in facts.stated(desk, f"{text.title}; {clause}") if fact not in figures]
         cases = frozenset(key for fact in others for key in fact.holds if key[0] in _CASES)
-        found.append(Statement(text, mentions[0], figures, cases))
+        days = (fact.text for fact in others if any(key[0] == "weekday" for key in fact.holds))
+        own = mentions[0].subject - facts.subject(desk, " ".join(days))
+        if len(own) <= _MOST_WORDS:
+            found.append(Statement(text, mentions[0], figures, cases, own))
     return found
 
 
@@ -91,6 +92,7 @@ def disagreeing(said: Sequence[Statement]) -> Iterator[tuple[Statement, Statemen
         by_text = defaultdict(list)
         for statement in group:
             by_text[statement.text.id].append(statement)
+        pairs = []
         for one, other in _candidates(group):
             if _differ(one, other) and _same_thing(one, other, weights):
                 # An article that also gives the other's figure for this thing tells of a change or a choice.
@@ -100,7 +102,17 @@ def disagreeing(said: Sequence[Statement]) -> Iterator[tuple[Statement, Statemen
                     for each in by_text[second.text.id]
                 )
                 if not any(echoed):
-                    yield one, other
+                    pairs.append((one, other))
+        yield from _without_varying(pairs)
+
+
+def _without_varying(pairs: list[tuple[Statement, Statement]]) -> list[tuple[Statement, Statement]]:
+    """A form of words that comes with three or more figures, such as "send a cheque for", is no one thing."""
+    rivals = defaultdict(set)
+    for one, other in pairs:
+        rivals[one].add(other.held)
+        rivals[other].add(one.held)
+    return [(one, other) for one, other in pairs if len(rivals[one]) == len(rivals[other]) == 1]
 
 
 def _candidates(group: list[Statement]) -> Iterator[tuple[Statement, Statement]]:
@@ -126,11 +138,12 @@ def _same_thing(one: Statement, other: Statement, weights: dict[str | Kind, floa
     shared = (one.own & other.about) | (other.own & one.about)
     if len(shared) < _LEAST_WORDS or not (one.own and other.own) or _tell_apart(one, other):
         return False
-    # Two words can meet by chance, unless a heading shows that the articles are on one subject.
-    if len(shared) == _LEAST_WORDS and shared.isdisjoint(one.mention.heading | other.mention.heading):
+    # A few words can meet by chance, unless a heading shows that the articles are on one subject.
+    if len(shared) <= _LEAST_WORDS + 1 and shared.isdisjoint(one.mention.heading | other.mention.heading):
         return False
+    fewest = min(len(one.own), len(other.own))
     further, closer = sorted((share(one.own, other.about), share(other.own, one.about)))
-    return closer >= _CLOSER and further >= (_FURTHER if len(shared) == _LEAST_WORDS else _FURTHER_OF_MANY)
+    return closer >= _CLOSER and further >= (_FURTHER if fewest <= _LEAST_WORDS else _FURTHER_OF_MANY)
 
 
 def _tell_apart(one: Statement, other: Statement) -> bool:
@@ -143,5 +156,11 @@ def _tell_apart(one: Statement, other: Statement) -> bool:
                 named[case[0]].add(case)
         return named
 
+    # A price for students is not the price for everybody.
+    unmatched = (one.own - other.about) | (other.own - one.about)
+    if one.mention.kind == ("amount",) and any(
+        isinstance(each, tuple) and each[0] != TERM for each in unmatched
+    ):
+        return True
     mine, theirs = sorts(one), sorts(other)
     return any(mine[sort].isdisjoint(theirs[sort]) for sort in mine.keys() & theirs.keys())

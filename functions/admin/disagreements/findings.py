@@ -86,7 +86,7 @@ def _find(desk: Desk, rows: list[Row], listed: Sequence[Contact], today: date) -
         yield Finding(key=key, kind="figures", sides=sides)
     for text, row in texts.items():
         # With an end date of its own, somebody has already decided how long it holds.
-        if not row["valid_until"] and (over := past.last_announced(desk, text.title, text.content, today)):
+        if not row["valid_until"] and (over := past.last_announced(desk, text.title, text.words, today)):
             yield Finding(key=_key(text.id, over.last_day), kind="past", sides=[side(text, over.sentence)])
 
 

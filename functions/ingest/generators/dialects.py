@@ -35,9 +35,12 @@ _COMMENT = re.compile(r"<!--.*?-->|(?<!\S)%%.*?%%(?!\S)|\{::comment\}.*?\{:/(?:c
 _STYLING = re.compile(
     r"^[*-] .*\n\{:toc\}|^\[(?:TOC|\[_TOC_\])\]$|^ *-+8<-+.*|^:::+ *\w* *$"
     r"| ?\{(?::[^{}\n]*| *[#.][A-Za-z][^{}\n]*)\}|(?<=\))\{[^{}\n]*=[^{}\n]*\}"
-    r"|:(?:material|fontawesome|octicons|simple)-[\w-]+:| \^[a-z\d]{6}$",
+    r"|:(?:material|fontawesome|octicons|simple)-[\w-]+:(?:\{[^{}\n]*\})? ?| \^[a-z\d]{6}$",
     re.MULTILINE,
 )
+# In a table of what is included, these icons are the answer.
+_ICON = r":(?:material-|octicons-|fontawesome-solid-|heavy_|white_)?(?:{})(?:[_-](?:mark|bold|circle|\d\d))*:"
+_TICK, _CROSS = re.compile(_ICON.format("check")), re.compile(_ICON.format("close|x|xmark"))
 _BOX = re.compile(
     r'^(?:!!!|\?\?\?\+?|===\+?) +([\w -]*?) *(?:"(.*)")? *\n((?:(?: {4}|\t).*\n?|[ \t]*\n)*)', re.MULTILINE
 )
@@ -64,6 +67,7 @@ def plain(text: str, render: Callable[[str], str], link: Link, *, is_html: bool 
         rendered = _CODE.sub(hold, render(_CODE.sub(hold, _unboxed(text))))
         text = _without_html(_COMMENT.sub("", rendered), link)
     text = _CALLOUT.sub(lambda found: f"{found[1]}**{found[3] or found[2].capitalize()}**", text)
+    text = _CROSS.sub("✗", _TICK.sub("✓", text))
     text = _with_links(_STYLING.sub("", text), link)
     text = re.sub(r"\n(?:[ \t]*\n){2,}", "\n\n", text)
     while _HELD.search(text):

@@ -42,6 +42,7 @@ async def test_a_change_reaches_every_language_and_no_article_that_was_not_liste
         ("Annual membership is ~~₹400~~ ₹500.", []),
         ("Annual membership was ₹400, and annual membership is now ₹500.", []),
         ("The office is open on Sundays from 9 am to 1 pm.", []),
+        ("Annual membership for students is ₹200.", []),
         ("A football costs ₹600.", []),
         ("The fire drill starts in room 108.", []),
         ("For an ambulance, call 108 or 112.", []),

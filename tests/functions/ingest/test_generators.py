@@ -37,7 +37,7 @@ async def test_mkdocs_pages_are_found_from_their_own_folder(imported):
         {
             "mkdocs.yml": "site_url: https://club.org/help/\nextra: {deadline: 5 May}\nx: !!python/name:a.b",
             "docs/money/fees.md": fees,
-            "docs/hall/index.md": "It seats 80.",
+            "docs/hall/index.md": "Wi-Fi :material-check: Stage :x:",
             "docs/img/logo.png": "x",
             "docs/extra.css": "p {}",
         },
@@ -48,6 +48,7 @@ async def test_mkdocs_pages_are_found_from_their_own_folder(imported):
         "It costs **₹50** more. See [the hall](https://club.org/help/hall/#hire).\n\n"
         "Pay by 5 May.\nWrite <your name> on it.\n\n```html\n<p>{% raw %}</p>\n```"
     )
+    assert articles["Hall"]["content"] == "Wi-Fi ✓ Stage ✗"
     assert articles["Hall"]["url"] == "https://club.org/help/hall/"
     assert outcome.passed_over == ["extra.css", "img/logo.png"]
 

@@ -78,4 +78,6 @@ def test_tesseracts_words_become_lines_and_its_guesses_nothing():
         return "\n".join(["block_num\tpar_num\tline_num\theight\tconf\ttext", "1\t1\t1\t9\t-1\t", *rows])
 
     assert ocr.as_markdown(table(90)) == '# Picnic\n\nAt "7"\nRs 200'
+    assert ocr.as_markdown(table(70)).endswith("Rs [?]200")
+    assert ocr.as_markdown(table(90).replace("200", "%200")).endswith("Rs [?]200")
     assert ocr.as_markdown(table(20)) == ""

@@ -13,7 +13,7 @@ const KINDS = {
 
 export async function showDisagreements({ element }) {
   const list = h(".stack", h("p.empty", { role: "status" }, "Comparing the articles…"));
-  const note = "Figures that differ and dates that have passed. It does not find every one.";
+  const note = "Figures that differ, and dates that have passed. Some may be missed.";
   fill(element, heading("Disagreements", { back: "#/articles", note }), list);
   let findings, total;
   await load();
@@ -58,7 +58,7 @@ export async function showDisagreements({ element }) {
       h(
         ".toolbar",
         h("a.button", { href: id ? articleLink(id) : "#/contacts" }, "Edit"),
-        id && action("", "Switch off the article", retire),
+        id && action("", "Switch it off", retire),
       ),
     );
   }

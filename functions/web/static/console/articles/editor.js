@@ -92,6 +92,8 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
           ".callout",
           h("p", "A machine read this from the picture. Check every amount, date and phone number before members see it."),
           action("", "It matches: publish", () => {
+            if (draft.written.some(({ title, content }) => (title + content).includes("[?]")))
+              throw new Error("Correct each [?] first. It marks what could not be read.");
             draft.set(null, "active", true);
             return save();
           }),
