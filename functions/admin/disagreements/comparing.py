@@ -97,7 +97,8 @@ def disagreeing(said: Sequence[Statement]) -> Iterator[tuple[Statement, Statemen
             if _differ(one, other) and _same_thing(one, other, weights):
                 # An article that also gives the other's figure for this thing tells of a change or a choice.
                 echoed = (
-                    first.is_held_by(each) and len(each.about & first.own) >= _LEAST_WORDS
+                    first.is_held_by(each)
+                    and len(each.about & first.own) >= min(_LEAST_WORDS, len(first.own))
                     for first, second in ((one, other), (other, one))
                     for each in by_text[second.text.id]
                 )
@@ -136,7 +137,12 @@ def _same_thing(one: Statement, other: Statement, weights: dict[str | Kind, floa
         return sum(weights[word] for word in words & within) / sum(weights[word] for word in words)
 
     shared = (one.own & other.about) | (other.own & one.about)
-    if len(shared) < _LEAST_WORDS or not (one.own and other.own) or _tell_apart(one, other):
+    # One word will do when neither says anything else: "The office is open from 9 to 5."
+    if (
+        (len(shared) < _LEAST_WORDS and one.own != other.own)
+        or not (one.own and other.own)
+        or _tell_apart(one, other)
+    ):
         return False
     # A few words can meet by chance, unless a heading shows that the articles are on one subject.
     if len(shared) <= _LEAST_WORDS + 1 and shared.isdisjoint(one.mention.heading | other.mention.heading):

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from functions.admin.disagreements.comparing import Text
 from shared.desk import Contact, Desk, translate
 from shared.language import facts, sentences
 from shared.language.facts.fact import Fact
+from shared.language.facts.subjects import Words
 from shared.language.rules import listed, tables_of
 from shared.language.text import words
 
@@ -16,7 +18,7 @@ _SHORT = re.compile(r"\d{3,4}")  # Such as 112, which is read as a plain number.
 def contradicted(desk: Desk, text: Text, contacts: Sequence[Contact]) -> Iterator[tuple[str, str, Contact]]:
     """Each sentence that does so, with its number and the contact."""
     tables = tables_of(desk)
-    calling = listed(tables, "calling")
+    calling, joining = listed(tables, "calling"), listed(tables, "joining")
     numbered = [(contact, _keys(desk, contact.phone)) for contact in contacts if contact.phone]
     known = {key for _, keys in numbered for key in keys}
     for sentence in sentences.split(text.words):
@@ -27,16 +29,26 @@ def contradicted(desk: Desk, text: Text, contacts: Sequence[Contact]) -> Iterato
             continue
         about = facts.subject(desk, sentence)
         for contact, _ in numbered:
-            label = facts.subject(desk, translate(contact.label, text.language))
+            name = translate(contact.label, text.language)
+            label = facts.subject(desk, name)
             if _SHORT.fullmatch(contact.phone or ""):
                 # One short number serves several services, and a sentence names one of them.
                 rivals = (
-                    [fact for fact in stated if _is_dialled(fact, sentence, calling)] if label & about else []
+                    [fact for fact in stated if _is_dialled(fact, sentence, calling)]
+                    if _services(desk, name, joining) & about
+                    else []
                 )
             else:
                 rivals = [fact for fact in stated if _is_phone(fact)] if label and label <= about else []
             if rivals:
                 yield sentence.strip(), rivals[0].text, contact
+
+
+def _services(desk: Desk, label: str, joining: frozenset[str]) -> Words:
+    """The first word of each: all three in "Police, fire and ambulance", but one in "Emergency services"."""
+    pieces = re.findall(r"\w+|[,/&]", label.lower())
+    firsts = (word for before, word in pairwise([",", *pieces]) if before in joining or not before.isalnum())
+    return facts.subject(desk, " ".join(firsts))
 
 
 def _keys(desk: Desk, phone: str) -> set[object]:

@@ -12,11 +12,12 @@ Link = Callable[[str], str | None]
 """Gives the address of a target inside the site, if it has one."""
 
 _CODE = re.compile(
-    r"^[ \t>]*(?P<fence>```+|~~~+)[^`\n]*\n.*?^[ \t>]*(?P=fence)[`~]*[ \t]*$"
+    r"^[ \t>]*(?P<fence>```+|~~~+)[^`\n]*\n.*?(?:^[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)"
     r"|(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]{1,500}?(?<!`)(?P=ticks)(?!`)"
     r"|\{%-? *raw *-?%\}(?P<raw>.*?)\{%-? *endraw *-?%\}",
     re.DOTALL | re.MULTILINE,
 )
+_DEEPEST = 10  # More tags of one name inside each other were never closed.
 _HELD = re.compile("\x02(\\d+)\x03")
 _ATTRIBUTES = r"""(?:\s+[\w:@.-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>]*)|\s+(?:open|hidden|markdown|async|defer|
     controls|allowfullscreen|download|disabled|checked|required|data-[\w-]+))*+\s*/?"""
@@ -120,10 +121,12 @@ def _in_row(text: str, position: int) -> bool:
 def _end_of(opening: re.Match[str], text: str) -> int | None:
     depth = 1
     same = re.compile(rf"<(/?){opening[1]}(?:\s[^<>]*)?>", re.IGNORECASE)
-    for tag in same.finditer(text, opening.end(), opening.end() + 200_000):
+    for tag in same.finditer(text, opening.end()):
         depth += -1 if tag[1] else 1
         if not depth:
             return tag.end()
+        if depth > _DEEPEST:
+            break
     return None
 
 
