@@ -1,12 +1,12 @@
 """A desk is data: one folder with a `desk.toml`, described in docs/desks.md."""
 
-import json
 import tomllib
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
+import webencodings
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from shared.errors import Invalid
@@ -122,7 +122,7 @@ def load(name_or_path: str) -> Desk:
     try:
         data = file.read_bytes()
         # Notepad may save UTF-16, and text pasted from a web page brings no-break spaces.
-        fields = tomllib.loads(data.decode(json.detect_encoding(data)).replace("\xa0", " "))
+        fields = tomllib.loads(webencodings.decode(data, "utf-8", "strict")[0].replace("\xa0", " "))
         return Desk.model_validate({**fields, "folder": file.parent.resolve()})
     except OSError as error:
         raise Invalid(f"No desk at {file}: {error.strerror}.") from None

@@ -11,6 +11,7 @@ from shared.errors import Invalid
 from shared.importing import marks, values
 from shared.importing.text import clean, one_line
 from shared.knowledge.article import MAX_CHARACTERS, Article
+from shared.markdown import without_struck
 from shared.models import explain
 
 MAX_ARTICLES = 10_000
@@ -86,4 +87,4 @@ def check_length(characters: int) -> None:
 
 def _opening_heading(content: str) -> str:
     found = _OPENING_HEADING.match(content[:1000]) or _TITLE_BELOW_LETTERHEAD.match(content[:1000])
-    return one_line(_INLINE_MARKS.sub("", found[found.lastindex or 1])) if found else ""
+    return one_line(_INLINE_MARKS.sub("", without_struck(found[found.lastindex or 1]))) if found else ""

@@ -15,6 +15,7 @@ from shared.importing import marks
 from shared.importing.pdf import drawings, overlays
 from shared.importing.pdf.drawings import Box
 
+_MAX_TURNED_WORDS = 400  # More are the names on a map, or a second page of text.
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|cmbx")
 # PDFium marks a hyphen that ends a line, and Word draws its bullets from private corners of symbol fonts.
 _STAND_INS = {2: "-", 0xFFFE: "-", 0xAD: "-", 0x7F: "•"} | dict.fromkeys((0xF0B7, 0xF0A7, 0xF0D8), "•")
@@ -118,6 +119,8 @@ def _strike(words: list[Word], rules: list[Box]) -> list[Box]:
 
 def _turned_labels(turned: list[Word], words: list[Word], rules: list[Box]) -> tuple[list[Word], list[Word]]:
     """A table's turned headings, each as one upright word at its foot, and the other turned text."""
+    if len(turned) > _MAX_TURNED_WORDS:
+        return [], turned
     phrases: list[Word] = []
     for word in turned:
         last = phrases[-1] if phrases else None

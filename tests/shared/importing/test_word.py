@@ -106,3 +106,10 @@ def test_text_in_a_font_from_before_unicode_is_left_out_and_reported():
     assert "font" in reading.warnings[0]
     with pytest.raises(Invalid, match="font"):
         content(hindi)
+
+
+def test_a_title_leaves_out_what_is_struck():
+    heading = paragraph(
+        run("Fees ") + run("2026", "<w:strike/>") + run(" 2027"), '<w:pStyle w:val="Heading1"/>'
+    )
+    assert read("a.docx", word(heading)).articles[0].title == "Fees 2027"
