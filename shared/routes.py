@@ -79,6 +79,12 @@ ROUTES = [
     Route("PUT", "/chat/region", "letters", "member", "choose_region"),
     # The staff console.
     Route("POST", "/ingest", "ingest", "admin", "ingest_articles", _ARTICLES, takes_files=True),
+    Route("GET", "/admin/sources", "ingest", "admin", "list_sources"),
+    Route("POST", "/admin/sources", "ingest", "admin", "add_source"),
+    Route("GET", "/admin/sources/{id}", "ingest", "admin", "read_source"),
+    Route("PATCH", "/admin/sources/{id}", "ingest", "admin", "change_source"),
+    Route("DELETE", "/admin/sources/{id}", "ingest", "admin", "remove_source"),
+    Route("POST", "/admin/sources/{id}/sync", "ingest", "admin", "sync_source"),
     Route("GET", "/admin/ai-status", "admin", "staff", "read_ai_status"),
     Route("GET", "/admin/inbox", "admin", "staff", "count_inbox"),
     Route("GET", "/admin/escalations", "admin", "staff", "list_escalations"),
@@ -153,6 +159,7 @@ ROUTES = [
     Route("GET", "/cron/backfill", "backfill", "cron", "run_backfill"),
     Route("GET", "/cron/summarize", "summarize", "cron", "run_summarize"),
     Route("GET", "/cron/maintain", "maintain", "cron", "run_maintain"),
+    Route("GET", "/cron/ingest", "ingest", "cron", "run_sync"),
     # The desk itself, and its pages.
     Route("GET", "/health", "web", "anyone", "read_health"),
     Route("GET", "/openapi.json", "web", "anyone", "read_openapi"),

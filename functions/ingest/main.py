@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field, ValidationError
 
 from functions.ingest.intake import take_in
+from functions.ingest.sources import handlers as sources
 from shared.desk import WebAddress
 from shared.errors import Invalid
 from shared.http import Call, Function
@@ -91,5 +92,5 @@ async def _from_files(call: Call, options: Options) -> IngestReply:
     return IngestReply(articles=articles, files=results, passed_over=outcome.passed_over)
 
 
-app = Function("ingest", ingest_articles)
+app = Function("ingest", sources, ingest_articles)
 ingest = app.target

@@ -17,7 +17,7 @@ COMMANDS = {
     "serve": "Run the whole desk on this machine.",
     "token": "Make a member on the local stack and print their token.",
     "ask": "Ask the desk a question.",
-    "ingest": "Import files and folders as articles.",
+    "ingest": "Import files, folders and websites as articles.",
     "export": "Write the articles out as Markdown.",
     "eval": "Measure the desk on a set of questions.",
     "members": "List, add, change, import and erase members.",

@@ -1,4 +1,4 @@
-"""`helpdesk ingest`: import files and folders."""
+"""`helpdesk ingest`: import files and folders, or read websites."""
 
 import argparse
 import asyncio
@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from functions.ingest.intake import take_in
-from infra.cli import target
+from infra.cli import sources, target
 from infra.local import ocr
 from shared.errors import Invalid
 from shared.importing import values
@@ -27,7 +27,12 @@ Show = Callable[..., None]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, or a folder of them")
+    parser.add_argument(
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="a file, a folder, or the URL of a site, Google Doc or calendar",
+    )
     parser.add_argument("--dry-run", action="store_true", help="say what would change, and change nothing")
     parser.add_argument(
         "--prune", action="store_true", help="delete the articles whose file or row has left these paths"
@@ -41,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="URL",
         help="where these Markdown pages are published, to link back",
     )
+    sources.add_arguments(parser)
     target.add_arguments(parser)
 
 
@@ -51,10 +57,15 @@ def _address(text: str) -> str:
 
 
 async def run(arguments: argparse.Namespace) -> int:
-    files = found_at(arguments.paths)
+    if any("://" in path for path in arguments.paths):
+        return await _read_sources(arguments)
+    if arguments.public is not None or arguments.exclude or arguments.schedule:
+        raise Invalid("--public, --exclude and --schedule are for addresses, which begin with https://.")
+    paths = [Path(path) for path in arguments.paths]
+    files = found_at(paths)
     if not files:  # Also keeps --prune from emptying the desk when a drive is not mounted.
-        raise Invalid(f"There are no files in {', '.join(map(str, arguments.paths))}.")
-    prune = [path.resolve() for path in arguments.paths] if arguments.prune else []
+        raise Invalid(f"There are no files in {', '.join(arguments.paths)}.")
+    prune = [path.resolve() for path in paths] if arguments.prune else []
     async with target.services(arguments) as services:
         services.ocr = ocr.text_of
         with _progress_bar() as show:
@@ -75,6 +86,21 @@ async def run(arguments: argparse.Namespace) -> int:
                     "Guests are allowed, but can read no article. Select some under Articles in the console."
                 )
     return int(any(result.error for result in outcome.files))
+
+
+async def _read_sources(arguments: argparse.Namespace) -> int:
+    if not all("://" in path for path in arguments.paths):
+        raise Invalid("Give files and addresses in separate commands.")
+    if arguments.dry_run or arguments.replace or arguments.base_url:
+        raise Invalid("--dry-run, --replace and --base-url are for files.")
+    read = []
+    async with target.services(arguments) as services:
+        for url in arguments.paths:
+            with _progress_bar() as show:
+                id = await sources.read(services, url, arguments, show)
+            read.append(await sources.report(services, id))
+        await _embed(services)
+    return int(not all(read))
 
 
 async def _embed(services: Services) -> None:

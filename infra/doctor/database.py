@@ -134,6 +134,9 @@ async def _articles(services: Services) -> AsyncIterator[Finding]:
 async def _crons(services: Services) -> AsyncIterator[Finding]:
     since = {run.name: services.now() - run.ran_at for run in await runs.latest(services)}
     ages = {cron.function: since.get(cron.function) for cron in CRONS}
+    # It is called only when a source is due, so what counts is how long one has waited.
+    due = await services.db.value("select min(due_at) from helpdesk.sources")
+    ages["ingest"] = services.now() - (due or services.now())
     stopped = [name for name, age in ages.items() if age is None or age > timedelta(hours=26)]
     late = [name for name, age in ages.items() if age and age > timedelta(hours=2)]
     remedy = f"On Vercel run `helpdesk schedule`; check CRON_SECRET; then wait {EVERY_MINUTES} minutes."

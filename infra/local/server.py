@@ -14,6 +14,7 @@ from infra.local.processes import LOOPBACK
 from infra.site import Site
 from shared import log
 from shared.errors import Invalid
+from shared.routes import Route
 from shared.services import Services
 
 
@@ -55,10 +56,14 @@ async def _run_crons(site: Site) -> None:
         base_url=settings.helpdesk_url,
         headers={"Authorization": f"Bearer {settings.cron_secret}"},
     ) as client:
-        while True:
-            for cron in CRONS:
-                try:
-                    await client.get(cron.full_path)
-                except Exception as error:  # One job's fault must not end the schedule.
-                    log.failure("cron_failed", error, function=cron.function)
-            await asyncio.sleep(EVERY_MINUTES * 60)
+        # Side by side, so that alerts do not wait while a website is read.
+        await asyncio.gather(*(_repeat(client, cron) for cron in CRONS))
+
+
+async def _repeat(client: httpx.AsyncClient, cron: Route) -> None:
+    while True:
+        try:
+            await client.get(cron.full_path)
+        except Exception as error:  # One job's fault must not end the schedule.
+            log.failure("cron_failed", error, function=cron.function)
+        await asyncio.sleep(EVERY_MINUTES * 60)

@@ -10,7 +10,7 @@ from tests.stand_ins.gemini import Act
 FEES = "How much is membership?"
 
 
-@pytest.mark.parametrize("name", ["backfill", "summarize", "maintain"])
+@pytest.mark.parametrize("name", ["backfill", "summarize", "maintain", "ingest"])
 async def test_a_cron_needs_its_secret_and_with_none_set_refuses_everybody(
     services, client, admin, cron, name
 ):

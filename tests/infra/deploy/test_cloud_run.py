@@ -62,6 +62,7 @@ def test_each_cron_is_created_or_updated_with_its_secret(calls):
         "helpdesk-backfill": ("update", {"--update-headers": bearer}),
         "helpdesk-summarize": ("create", {"--headers": bearer}),
         "helpdesk-maintain": ("create", {"--headers": bearer}),
+        "helpdesk-ingest": ("create", {"--headers": bearer}),
     }
 
 

@@ -28,6 +28,11 @@ export const SCREENS = {
     icon: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M9.5 9.5a2.5 2.5 0 1 1 3.5 2.3c-.7.4-1 .9-1 1.7M12 17v.01",
     load: () => import("./gaps.js"),
   },
+  sources: {
+    label: "Sources",
+    icon: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M3 12h18M12 3c-5 5-5 13 0 18 5-5 5-13 0-18",
+    load: () => import("./sources.js"),
+  },
   feedback: {
     label: "Feedback",
     count: ({ feedback }) => feedback,
