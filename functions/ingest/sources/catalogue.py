@@ -119,6 +119,9 @@ async def add(services: Services, new: NewSource, *, trusted: bool = False) -> i
         id = await services.db.value(_ADD, row)
     if id is None:
         raise Problem(409, "source_exists", "That address is already a source.")
+    for other in await listed(services):
+        if other.kind == kind == "website" and addresses.site_of(other.url) == addresses.site_of(url):
+            await start(services, other.id)  # It gives up the pages that are now this one's.
     return int(id)
 
 

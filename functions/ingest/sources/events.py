@@ -75,14 +75,14 @@ def _article(calendar: Any, zone: ZoneInfo, today: date) -> Row | None:
 
     title = _text(main, "SUMMARY")[:480] or "Event"
     dates = [line for _, line in sorted(lines)]
-    when = f"{title}: {dates[0]}"
+    # In one paragraph with the dates, so that a quote holds both.
+    place = f" Place: {place.rstrip('.')}." if (place := _text(main, "LOCATION")) else ""
+    when = f"{title}: {dates[0]}{place}"
     if len(dates) > 1:
-        when = f"{title}{_rhythm(main)}. Next dates:\n\n" + "\n".join(f"- {line}" for line in dates)
-    place = _text(main, "LOCATION")
-    parts = [f"Place: {place}" if place else "", when, _description(main)]
+        when = f"{title}{_rhythm(main)}.{place} Next dates:\n\n" + "\n".join(f"- {line}" for line in dates)
     return {
         "title": f"{title} (cancelled)" if all(map(_is_cancelled, coming)) else title,
-        "content": "\n\n".join(filter(None, parts if len(dates) > 1 else [when, *parts[::2]])),
+        "content": f"{when}\n\n{_description(main)}".strip(),
         "valid_until": last.date().isoformat(),
         # Never the feed's own address, which is often a secret.
         "url": addresses.tidy(_text(main, "URL")),

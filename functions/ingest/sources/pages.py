@@ -56,7 +56,8 @@ def is_html(reply: Reply) -> bool:
 
 def read(reply: Reply) -> Content:
     try:
-        return _web_page(reply) if is_html(reply) else _file(reply)
+        with formats.refusing_damage():
+            return _web_page(reply) if is_html(reply) else _file(reply)
     except Invalid as problem:
         return Content("failed", one_line(str(problem)))
 

@@ -41,6 +41,7 @@ class _Text:
     url: str
     id: str
     fields: Row
+    hollow: bool
 
     @property
     def digest(self) -> str:
@@ -61,12 +62,15 @@ async def publish(services: Services, source: Source, progress: Progress, deadli
     lost = [row for row in held if not keys & {(row["id"], None), (row["id"], row["language"])}]
     excluded = {page.url for page in pages if page.state == "excluded"}
     vanished = [row for row in lost if row["url"] not in excluded]
-    if source.kind == "website" and 2 * len(vanished) > len(held) and not progress.prune:
-        result.missing = len(vanished)
+    saved = {(row["id"], row["digest"]) for row in held}
+    emptied = {text.id for text in texts if text.hollow and (text.id, text.digest) not in saved}
+    emptied &= {row["id"] for row in held}
+    if source.kind == "website" and 2 * (len(vanished) + len(emptied)) > len(held) and not progress.prune:
+        result.missing = len(vanished) + len(emptied)
+        texts = [text for text in texts if text.id not in emptied]
         lost = [row for row in lost if row["url"] in excluded]
         texts = texts if len(texts) > 1 else []  # One page left is most likely a notice.
 
-    saved = {(row["id"], row["digest"]) for row in held}
     changed = [text for text in texts if (text.id, text.digest) not in saved]
     for start in range(0, len(changed), _BATCH):
         if start and time.monotonic() > deadline:
@@ -160,7 +164,7 @@ def _texts(source: Source, pages: list[Page], same: dict[str, str], held: list[R
     for url, texts in given.items():
         repeated: Counter[object] = Counter()
         for text in texts:
-            fields = {name: value for name, value in text.items() if name != "id"}
+            fields = {name: value for name, value in text.items() if name not in ("id", "hollow")}
             fields["public"] = source.public and text.get("public", True)
             if source.kind != "calendar":
                 fields["url"] = text.get("url") or url
@@ -179,7 +183,7 @@ def _texts(source: Source, pages: list[Page], same: dict[str, str], held: list[R
                 )
                 id = _id(source, name, url)
                 id = _id(source, name, url, len(held)) if id in taken else id
-            found.append(_Text(url, id, fields))
+            found.append(_Text(url, id, fields, text.get("hollow", False)))
     return found
 
 

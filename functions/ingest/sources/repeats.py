@@ -9,6 +9,8 @@ from shared.database import Row
 
 _FEWEST = 3  # Pages that must have a part before it counts as the site's.
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()\s]*\)")
+# A number to ring or a form to fill in is an answer, though it is only a link.
+_TO_A_PAGE = re.compile(r"(?i)\[[^\[\]]*\]\((?!tel:|mailto:)(?![^()\s]*\.(?:pdf|docx?)\))[^()\s]*\)")
 _HEADING = re.compile(r"#{1,6} +(.+)")
 _TAB_PARTS = re.compile(r" +[-|–—·»:]+ +")
 
@@ -39,7 +41,10 @@ def duplicates(pages: Sequence[Page]) -> dict[str, str]:
 
 
 def without_furniture(texts: dict[str, Row]) -> dict[str, Row]:
-    """Each web page's own title and content. A page that is only a menu is left out."""
+    """Each web page's own title and content. A page that is only a menu is left out.
+
+    A `hollow` page has no text but what most pages have.
+    """
     blocks = {url: text["content"].split("\n\n") for url, text in texts.items()}
     counts = Counter(block for page in blocks.values() for block in set(page))
     most = max(_FEWEST, len(texts) / 2)
@@ -50,7 +55,8 @@ def without_furniture(texts: dict[str, Row]) -> dict[str, Row]:
     own = {}
     for url, text in texts.items():
         kept = [block for block in blocks[url] if block not in menus]
-        kept = _trimmed(kept, common) or kept
+        trimmed = _trimmed(kept, common)
+        kept = trimmed or kept
         if not any(_is_prose(block) for block in kept):
             continue
         title = text["title"]
@@ -58,7 +64,7 @@ def without_furniture(texts: dict[str, Row]) -> dict[str, Row]:
             parts = [part for part in _TAB_PARTS.split(text["tab"]) if part and tabs[part] < most]
             headings = (found[1] for block in kept if (found := _HEADING.fullmatch(block)))
             title = " – ".join(parts) or _LINK.sub("", next(headings, "")).strip("*_ ") or title
-        own[url] = {"title": title[:500], "content": "\n\n".join(kept)}
+        own[url] = {"title": title[:500], "content": "\n\n".join(kept), "hollow": not trimmed}
     return own
 
 
@@ -74,7 +80,7 @@ def _trimmed(blocks: list[str], common: set[str]) -> list[str]:
 
 
 def _is_prose(block: str) -> bool:
-    return not _HEADING.fullmatch(block) and any(map(str.isalnum, _LINK.sub("", block)))
+    return not _HEADING.fullmatch(block) and any(map(str.isalnum, _TO_A_PAGE.sub("", block)))
 
 
 def _is_menu(block: str) -> bool:

@@ -89,8 +89,12 @@ async def test_a_site_is_read_once_for_each_page_without_its_furniture(source, c
 
 
 async def test_answers_follow_the_site_with_nobody_doing_anything(source, club, cron, clock, paid, services):
+    is_due = "select helpdesk.cron_is_due('ingest')"
+    assert not await services.db.value(is_due)
     await source.add()
+    assert await services.db.value(is_due)
     await cron("ingest")
+    assert not await services.db.value(is_due)
     answer = await ask(paid, "How much does annual membership cost?")
     assert "₹500" in answer and f"{club.url}/fees" in answer
 
@@ -115,6 +119,7 @@ async def test_answers_follow_the_site_with_nobody_doing_anything(source, club, 
         lambda path: page("Welcome", "The club was founded by rowers.") if path == "/" else 404,
         lambda path: page("Welcome", "The club was founded by rowers.") if path == "/" else 403,
         lambda path: "<!doctype html><p></p>",
+        lambda path: page(f"Page {path}", ""),
     ],
 )
 async def test_a_site_that_is_down_or_suddenly_empty_changes_nothing(source, club, broken):
@@ -274,8 +279,17 @@ async def test_shared_documents_and_sheets(source, club, monkeypatch):
         ("When is it open?", True),
     ]
 
-    club.pages["/document/d/xyz/export?format=docx"] = redirect("/")  # A sign-in page.
+    export = "/document/d/xyz/export?format=docx"
+    club.pages[export] = redirect("/")  # A sign-in page.
     assert "Anyone with the link" in (await (await source.add("/document/d/xyz/edit")).sync())["error"]
+    club.pages[export] = Response(
+        documents.word(documents.paragraph("Boats must be back by sunset.")),
+        headers={
+            "Content-Disposition": "attachment; filename=\"Rules.docx\"; filename*=UTF-8''Boat%20rules.docx"
+        },
+    )
+    await source.sync()
+    assert (await source.articles("title"))["/document/d/xyz/view"] == "Boat rules"
 
 
 def feed(*entries):

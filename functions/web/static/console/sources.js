@@ -62,7 +62,7 @@ const sourceRow = (source) =>
       "a.row",
       { href: `#/sources/${source.id}` },
       h(".row-top", h("strong", nameOf(source)), standing(source)),
-      h(".row-meta", facts(source), source.result && h("span", "· checked ", ago(source.result.finished_at))),
+      h(".row-meta", facts(source), source.result && h("span", "Checked ", ago(source.result.finished_at))),
       source.result?.error && h("p.problem", source.result.error),
     ),
   );
