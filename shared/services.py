@@ -6,12 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import cache, cached_property
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 from uuid import UUID
 
 from shared import desk as desks
 from shared.ai.embedder import Embedder
 from shared.ai.generator import Generator
+from shared.ai.reranker import Reranker
 from shared.database import Database
 from shared.settings import Settings
 
@@ -84,6 +86,15 @@ class Services:
 
             return MiniLM()
         return self._gemini if self.settings.embedding_model else None
+
+    @cached_property
+    def reranker(self) -> Reranker | None:
+        """None on a host without the `local` extra, such as a deployed function."""
+        if self.settings.helpdesk_reranker == "none" or not find_spec("onnx"):
+            return None
+        from shared.ai.local_reranker import LocalReranker
+
+        return LocalReranker()
 
     @property
     def today(self) -> date:

@@ -109,6 +109,7 @@ def environment(request, database_url, upstash):
         "SUPABASE_JWT_ISSUER": desk.ISSUER,
         "CRON_SECRET": desk.CRON_SECRET,
         "HELPDESK_SECRET": "another-secret-for-tests-that-is-long-enough",
+        "HELPDESK_RERANKER": "none",
         "HELPDESK_URL": "https://desk.example.org",
     }
     if "gemini" in request.fixturenames:

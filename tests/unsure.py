@@ -14,9 +14,9 @@ def amend_search(amend=lambda found: found):
     """Runs the real search and amends what it found. Gives the list of its queries."""
     real, queries = search.search, []
 
-    async def amended(services, query, *arguments, **options):
-        queries.append(query)
-        return amend(await real(services, query, *arguments, **options))
+    async def amended(services, request, *arguments, **options):
+        queries.append(request.query)
+        return amend(await real(services, request, *arguments, **options))
 
     with patch.object(search, "search", amended):
         yield queries
@@ -24,5 +24,5 @@ def amend_search(amend=lambda found: found):
 
 @pytest.fixture
 def unsure():
-    with amend_search(lambda found: replace(found, answerable=False, answer=[])):
+    with amend_search(lambda found: replace(found, confidence=0.2, answer=[])):
         yield

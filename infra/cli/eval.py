@@ -1,17 +1,19 @@
-"""`helpdesk eval`: how often search finds the right article, and knows when there is none."""
+"""`helpdesk eval`: how often a member is shown the answer, and how often something wrong."""
 
 import argparse
 import json
 import os
 import sys
+import textwrap
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 from infra.cli import target
 from infra.evaluation import asking, sets
 from infra.evaluation.asking import Outcome
-from infra.evaluation.figures import Figures, average, figures, is_miss
+from infra.evaluation.figures import Figures, average, by_kind, figures, is_miss, shown
 from infra.evaluation.sets import Question, QuestionSet
 from shared import desk as desks
 from shared.errors import Invalid
@@ -21,18 +23,30 @@ from shared.settings import Settings
 
 _LABELS = {
     "questions": "Questions",
+    "right": "Right",
+    "reached": "Reached",
+    "wrong_answers": "Wrong",
+    "characters": "Characters an answer",
+    "wrong_refusals": "Covered, refused",
+    "uncovered_refused": "Uncovered, refused",
+    "off_topic_refused": "Off-topic, refused",
+    "off_topic_answered": "Off-topic, answered",
+    "in_prompt": "In the model's prompt",
+    "prompt_tokens": "Tokens of passages",
     "first": "Right article first",
     "top_five": "In the top five",
     "auroc": "Covered or not (AUROC)",
-    "wrong_answers": "Wrong answers",
-    "wrong_refusals": "Wrong refusals",
-    "uncovered_refused": "Uncovered, refused",
-    "off_topic_refused": "Off-topic, refused",
-    "quote_holds_answer": "Quote holds the answer",
-    "opening_holds_answer": "Passage's opening does",
     "p50_ms": "Search, median ms",
     "p95_ms": "Search, p95 ms",
 }
+
+
+@dataclass(frozen=True)
+class Measured:
+    name: str
+    figures: Figures
+    outcomes: list[Outcome]
+    misses: list[Outcome]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,12 +55,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=Path,
         metavar="PATH",
-        help="a folder with articles.jsonl and questions.jsonl, or a CSV of question and article to ask your "
+        help="a folder with articles.jsonl and questions.jsonl, a folder of those, or a CSV to ask your "
         "own desk (default: the model-labelled questions of the sample desk)",
     )
     parser.add_argument(
         "--embeddings", choices=["gemini", "local", "none"], help="default: as `serve` chooses"
     )
+    parser.add_argument("--no-reranker", action="store_true", help="search as a deployed function does")
     parser.add_argument("--splice", action="store_true", help="ask opening questions after another subject")
     parser.add_argument("--misses", action="store_true", help="list the questions that went wrong")
     parser.add_argument("--json", action="store_true", help="print figures and misses as JSON")
@@ -55,14 +70,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(arguments: argparse.Namespace) -> None:
     settings = _settings(arguments.embeddings)
+    if arguments.no_reranker:
+        settings = settings.model_copy(update={"helpdesk_reranker": "none"})
     desk = desks.load(settings.helpdesk_desk)
     glossary.read(desk)  # Search would only log its faults.
-    given = [sets.read_folder(path) if path.is_dir() else sets.read_sheet(path) for path in arguments.paths]
+    given = [one for path in arguments.paths for one in sets.read_path(path)]
     given = given or [sets.read_desk(desk)]
     # Questions that no article should answer are asked of every set that brings articles.
     alone = [one for one in given if one.articles or any(question.articles for question in one.questions)]
     off_topic = [question for one in given if alone and one not in alone for question in one.questions]
-    results: list[tuple[str, Figures, list[Outcome]]] = []
+    results: list[Measured] = []
     async with AsyncExitStack() as stack:
         scratch: Services | None = None
         own: Services | None = None
@@ -75,21 +92,21 @@ async def run(arguments: argparse.Namespace) -> None:
                 services = own = own or await _own_desk(arguments, stack)
             await _check_labels(services, one)
             results.append(await _measure(services, one, off_topic, splice=arguments.splice))
-    (_print_json if arguments.json else _print_table)(results)
+    (_print_json if arguments.json else _print_tables)(results)
     if arguments.misses and not arguments.json:
         _print_misses(results)
 
 
 async def _measure(
     services: Services, one: QuestionSet, off_topic: list[Question], *, splice: bool
-) -> tuple[str, Figures, list[Outcome]]:
+) -> Measured:
     questions = one.questions
     if splice:
         if not one.articles:
             raise Invalid("--splice needs folders that bring their own articles.")
         questions, off_topic = (sets.after_other_subjects(some, one) for some in (questions, off_topic))
     outcomes, strays = await asking.ask(services, questions), await asking.ask(services, off_topic)
-    return one.name, figures(outcomes, strays), list(filter(is_miss, outcomes + strays))
+    return Measured(one.name, figures(outcomes, strays), outcomes, list(filter(is_miss, outcomes + strays)))
 
 
 def _settings(embeddings: str | None) -> Settings:
@@ -105,6 +122,8 @@ async def _own_desk(arguments: argparse.Namespace, stack: AsyncExitStack) -> Ser
     services = await stack.enter_async_context(target.services(arguments))
     if arguments.embeddings:
         services.settings = services.settings.model_copy(update={"helpdesk_embeddings": arguments.embeddings})
+    if arguments.no_reranker:
+        services.reranker = None
     return services
 
 
@@ -118,47 +137,60 @@ async def _check_labels(services: Services, one: QuestionSet) -> None:
             )
 
 
-def _print_json(results: Sequence[tuple[str, Figures, list[Outcome]]]) -> None:
+def _print_json(results: Sequence[Measured]) -> None:
     listed = [
         {
-            "name": name,
-            **rates,
+            "name": one.name,
+            **one.figures,
+            "kinds": by_kind(one.outcomes),
             "misses": [
                 {
                     "question": miss.question.question,
                     "expected": miss.question.articles,
                     "found": miss.found,
-                    "answerable": miss.answerable,
+                    "answerable": bool(miss.answer),
+                    "answer": miss.answer,
                     "confidence": miss.confidence,
                 }
-                for miss in misses
+                for miss in one.misses
             ],
         }
-        for name, rates, misses in results
+        for one in results
     ]
-    print(json.dumps({"sets": listed, "mean": average([rates for _, rates, _ in results])}, indent=2))
+    print(json.dumps({"sets": listed, "mean": average([one.figures for one in results])}, indent=2))
 
 
-def _print_table(results: Sequence[tuple[str, Figures, list[Outcome]]]) -> None:
-    columns = [(name, rates) for name, rates, _ in results]
+def _print_tables(results: Sequence[Measured]) -> None:
+    columns = [(one.name, one.figures) for one in results]
     if len(columns) > 1:
         columns.append(("mean", average([rates for _, rates in columns])))
-    print(" " * 24, *(f"{name:>6}" for name, _ in columns), sep="  ")
-    for key, label in _LABELS.items():
-        if any(rates[key] is not None for _, rates in columns):
-            digits = 0 if key == "questions" else 1 if key.endswith("ms") else 3
-            cells = ["–" if rates[key] is None else f"{rates[key]:.{digits}f}" for _, rates in columns]
-            aligned = (cell.rjust(max(len(name), 6)) for cell, (name, _) in zip(cells, columns, strict=True))
-            print(label.ljust(24), *aligned, sep="  ")
+    keys = [key for key in _LABELS if any(rates[key] is not None for _, rates in columns)]
+    rows = {_LABELS[key]: [_cell(key, rates[key]) for _, rates in columns] for key in keys}
+    _print_table([name for name, _ in columns], rows)
+    if kinds := by_kind([outcome for one in results for outcome in one.outcomes]):
+        print()
+        rows = {kind: [_cell(*pair) for pair in rates.items()] for kind, rates in kinds.items()}
+        _print_table([_LABELS[key] for key in shown([])], rows)
 
 
-def _print_misses(results: Sequence[tuple[str, Figures, list[Outcome]]]) -> None:
-    for name, _, misses in results:
-        print(f"\n{name}: {len(misses)} missed")
-        for miss in misses:
-            verb = "answered from" if miss.answerable else "refused, nearest"
+def _print_table(heads: list[str], rows: dict[str, list[str]]) -> None:
+    for label, cells in {"": heads, **rows}.items():
+        aligned = (cell.rjust(max(len(head), 6)) for cell, head in zip(cells, heads, strict=True))
+        print(label.ljust(24), *aligned, sep="  ")
+
+
+def _cell(key: str, value: float | None) -> str:
+    digits = 0 if key in ("questions", "characters", "prompt_tokens") else 1 if key.endswith("ms") else 3
+    return "–" if value is None else f"{value:.{digits}f}"
+
+
+def _print_misses(results: Sequence[Measured]) -> None:
+    for one in results:
+        print(f"\n{one.name}: {len(one.misses)} missed")
+        for miss in one.misses:
+            verb = "answered from" if miss.answer else "choices from" if miss.choices else "refused, nearest"
             expected = " or ".join(miss.question.articles) or "a refusal"
             print(f"- {' '.join(miss.question.question.split())}")
-            print(
-                f"    {verb} {next(iter(miss.found), 'nothing')} ({miss.confidence:.2f}); expected {expected}"
-            )
+            print(f"    {verb} {next(iter(miss.found), 'nothing')}; expected {expected}")
+            if miss.answer:
+                print(f"    {textwrap.shorten(miss.answer, 160, placeholder='…')}")

@@ -38,6 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
         with folder.servers({**os.environ, **chosen}) as environment:
             migrate(environment["DATABASE_URL"])
             environment["HELPDESK_EMBEDDINGS"] = _embeddings(Settings.read(environment), folder)
+            environment["HELPDESK_RERANKER"] = _reranker(Settings.read(environment))
             if arguments.data_dir is None:
                 LATEST.unlink(missing_ok=True)
                 LATEST.symlink_to(folder.path.name)
@@ -92,6 +93,20 @@ def _embeddings(settings: Settings, folder: DataFolder) -> str:
         _say(f"Searching by keyword until the next start, because {failure}")
         return "none"
     return "local"
+
+
+def _reranker(settings: Settings) -> str:
+    if settings.helpdesk_reranker == "none":
+        return "none"
+    from shared.ai.local_reranker import LocalReranker
+
+    _say("Loading the reranker (a 220 MB download on the first run)")
+    try:
+        LocalReranker().load()
+    except AIFailure as failure:
+        _say(f"Searching without it until the next start, because {failure}")
+        return "none"
+    return "auto"
 
 
 def _port(text: str) -> int:

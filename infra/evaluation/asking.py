@@ -10,14 +10,16 @@ from pathlib import Path
 
 from infra.evaluation.sets import Question
 from infra.migrate import migrate
-from shared.ai.embedder import MAX_BATCH, Embedding
+from shared import search
 from shared.ai.failures import AIFailure
+from shared.chat import answering, composing, prompting
 from shared.errors import Invalid
 from shared.knowledge import store
 from shared.knowledge.article import Article, Scope
 from shared.knowledge.vectors import backfill, backlog
 from shared.language.detect import language_of
-from shared.search import Query, quote, search, texts_to_embed
+from shared.search import Found, Query
+from shared.search.results import CHARACTERS_A_TOKEN
 from shared.services import Services
 from shared.settings import Settings
 
@@ -26,17 +28,25 @@ _EMBEDDING_SECONDS = 3600
 
 @dataclass(frozen=True)
 class Outcome:
+    """What a member is shown for one question when no model writes, and what a model would be given."""
+
     question: Question
-    found: list[str]  # Ids, best first.
-    answerable: bool
+    found: list[str]  # Article ids, best first.
     confidence: float
+    answer: str  # Empty unless something was given as the answer.
+    right: bool
+    choices: list[bool]  # For each choice offered, whether it is right.
+    in_prompt: bool
+    prompt_tokens: float
     milliseconds: float
-    quote: str
-    passage: str  # The first result's best passage and what follows it.
 
     @property
-    def right(self) -> bool:
-        return self.within(1)
+    def reached(self) -> bool:
+        return self.right or any(self.choices)
+
+    @property
+    def wrong(self) -> bool:
+        return bool(self.answer) and not self.right
 
     def within(self, places: int) -> bool:
         return not set(self.found[:places]).isdisjoint(self.question.articles)
@@ -79,34 +89,57 @@ async def embed_all(scratch: Services) -> None:
 
 
 async def ask(services: Services, questions: Sequence[Question]) -> list[Outcome]:
-    queries = [one.query(one.language or language_of(services.desk, one.question)) for one in questions]
-    scope = Scope("members", (), services.today)
-    version = await services.db.value("select version from helpdesk.knowledge")
     outcomes = []
-    for question, query, vectors in zip(questions, queries, await embed(services, queries), strict=True):
-        start = time.perf_counter()
-        found = await search(services, query, scope, vectors, version=version)
-        milliseconds = 1000 * (time.perf_counter() - start)
-        quoted = passage = ""
-        if found.results:
-            first, quoted = found.results[0], quote(services.desk, query, found).text
-            passage = first.text + first.sections[0].partition(first.text)[2]
-        ids = [result.id for result in found.results]
+    for question, query in zip(questions, await queries(services, questions), strict=True):
+        found, milliseconds = await _search(services, query)
+        reply = answering.from_search(found, query.language)
+        answer = composing.outcome(services, query.language, reply) if reply.text else ""
+        passages = prompting.first_passages(found, _scope(services))
+        prompt = "\n\n".join(map(prompting.as_text, passages))
         outcomes.append(
-            Outcome(question, ids, found.answerable, found.confidence, milliseconds, quoted, passage)
+            Outcome(
+                question,
+                [result.id for result in found.results],
+                found.confidence,
+                answer,
+                question.is_met_by(answer, [source.id for source in reply.sources]),
+                [question.is_met_by(one.source.passage, [one.source.id]) for one in reply.choices],
+                question.is_met_by(prompt, [passage.id for passage in passages]),
+                len(prompt) / CHARACTERS_A_TOKEN,
+                milliseconds,
+            )
         )
     return outcomes
 
 
-async def embed(services: Services, queries: Sequence[Query]) -> list[list[Embedding] | None]:
-    if services.embedder is None:
-        return [None] * len(queries)
-    wanted = [texts_to_embed(services.desk, query) for query in queries]
-    texts, vectors = list(dict.fromkeys(text for one in wanted for text in one)), list[Embedding]()
+async def queries(services: Services, questions: Sequence[Question]) -> list[Query]:
+    """A set that says what replies need is about this desk's replies, so its history is asked again too."""
+    replay, made = any(question.needs for question in questions), []
+    for question in questions:
+        language = question.language or language_of(services.desk, question.question)
+        history: list[tuple[str, str]] = []
+        for turn in question.history:
+            if not replay:
+                history.append((turn.role, turn.content))
+            elif turn.role == "user":
+                found, _ = await _search(services, Query(turn.content, language, tuple(history)))
+                history += [("user", turn.content), *(("assistant", quote.text) for quote in found.answer)]
+        made.append(Query(question.question, language, history))
+    return made
+
+
+def _scope(services: Services) -> Scope:
+    return Scope("members", (), services.today)
+
+
+async def _search(services: Services, query: Query) -> tuple[Found, float]:
+    """With the milliseconds that it took, embedding the question aside."""
+    start = time.perf_counter()
+    request = await search.prepare(services, query, _scope(services))
+    prepared = time.perf_counter()
     try:
-        for start in range(0, len(texts), MAX_BATCH):
-            vectors += await services.embedder.embed_questions(texts[start : start + MAX_BATCH])
+        vectors = await services.embedder.embed_questions(request.to_embed) if services.embedder else None
     except AIFailure as failure:
         raise Invalid(f"The questions could not be embedded: {failure}") from None
-    by_text = dict(zip(texts, vectors, strict=True))
-    return [[by_text[text] for text in one] for one in wanted]
+    start += time.perf_counter() - prepared
+    return await search.search(services, request, vectors), 1000 * (time.perf_counter() - start)

@@ -12,24 +12,37 @@ Figures = dict[str, float | None]
 def figures(outcomes: Sequence[Outcome], off_topic: Sequence[Outcome] = ()) -> Figures:
     covered = [one for one in outcomes if one.question.articles]
     uncovered = [one for one in outcomes if not one.question.articles]
-    spanned = [(one, span) for one in covered if (span := _flat(one.question.answer or ""))]
     times = sorted(one.milliseconds for one in outcomes)
     return {
-        "questions": len(outcomes),
-        "first": mean(one.right for one in covered),
+        **shown(outcomes),
+        "characters": mean(len(one.answer) for one in outcomes if one.answer),
+        "wrong_refusals": mean(not (one.answer or one.choices) for one in covered),
+        "uncovered_refused": mean(not (one.answer or one.choices) for one in uncovered),
+        "off_topic_refused": mean(not (one.answer or one.choices) for one in off_topic),
+        "off_topic_answered": mean(one.wrong for one in off_topic),
+        "in_prompt": mean(one.in_prompt for one in covered),
+        "prompt_tokens": mean(one.prompt_tokens for one in outcomes),
+        "first": mean(one.within(1) for one in covered),
         "top_five": mean(one.within(5) for one in covered),
         "auroc": auroc([one.confidence for one in covered], [one.confidence for one in uncovered]),
-        "wrong_answers": mean(one.answerable and not one.right for one in outcomes),
-        "wrong_refusals": mean(not one.answerable for one in covered),
-        "uncovered_refused": mean(not one.answerable for one in uncovered),
-        "off_topic_refused": mean(not one.answerable for one in off_topic),
-        "quote_holds_answer": mean(span in _flat(one.quote) for one, span in spanned),
-        "opening_holds_answer": mean(
-            span in _flat(one.passage)[: len(_flat(one.quote))] for one, span in spanned
-        ),
         "p50_ms": times[len(times) // 2] if times else None,
         "p95_ms": times[int(len(times) * 0.95)] if times else None,
     }
+
+
+def shown(outcomes: Sequence[Outcome]) -> Figures:
+    covered = [one for one in outcomes if one.question.articles]
+    return {
+        "questions": len(outcomes),
+        "right": mean(one.right for one in covered),
+        "reached": mean(one.reached for one in covered),
+        "wrong_answers": mean(one.wrong for one in outcomes),
+    }
+
+
+def by_kind(outcomes: Sequence[Outcome]) -> dict[str, Figures]:
+    kinds = dict.fromkeys(kind for one in outcomes if (kind := one.question.kind))
+    return {kind: shown([one for one in outcomes if one.question.kind == kind]) for kind in kinds}
 
 
 def average(sets: Sequence[Figures]) -> Figures:
@@ -39,7 +52,7 @@ def average(sets: Sequence[Figures]) -> Figures:
 
 
 def is_miss(outcome: Outcome) -> bool:
-    return not (outcome.right and outcome.answerable) if outcome.question.articles else outcome.answerable
+    return not outcome.reached if outcome.question.articles else outcome.wrong
 
 
 def auroc(higher: Sequence[float], lower: Sequence[float]) -> float | None:
@@ -52,7 +65,3 @@ def auroc(higher: Sequence[float], lower: Sequence[float]) -> float | None:
 def mean(values: Iterable[float]) -> float | None:
     listed = list(values)
     return fmean(listed) if listed else None
-
-
-def _flat(text: str) -> str:
-    return " ".join(text.split())

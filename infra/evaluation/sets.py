@@ -1,7 +1,8 @@
 """Labelled questions, and the articles that they are asked of."""
 
 import random
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,7 +15,6 @@ from shared.importing import formats, read, sheets
 from shared.importing.text import decode
 from shared.knowledge.article import Article
 from shared.models import FilledText, Language, Model, Text, explain
-from shared.search import Query
 
 
 class Turn(Model):
@@ -30,10 +30,15 @@ class Question(Model):
     language: Language | None = None
     history: list[Turn] = []
     answer: str | None = None  # As it stands in the first of `articles`.
+    needs: list[list[FilledText]] = Field([], description="A right reply shows one text of each inner list.")
+    kind: str | None = None
 
-    def query(self, language: str) -> Query:
-        history = [(turn.role, turn.content) for turn in self.history]
-        return Query(self.question, self.language or language, history)
+    def is_met_by(self, text: str, article_ids: Collection[str]) -> bool:
+        """By what it shows. With no `needs` or `answer`, by the article that it comes from."""
+        if needs := self.needs or ([[self.answer]] if self.answer else []):
+            shown = _flat(text)
+            return bool(self.articles) and all(any(_flat(one) in shown for one in need) for need in needs)
+        return not set(article_ids).isdisjoint(self.articles)
 
 
 @dataclass(frozen=True)
@@ -43,9 +48,24 @@ class QuestionSet:
     questions: list[Question]
 
 
+def read_path(path: Path) -> list[QuestionSet]:
+    if not path.is_dir():
+        return [read_sheet(path)]
+    within = [] if (path / "questions.jsonl").exists() else sorted(path.glob("*/questions.jsonl"))
+    return [read_folder(file.parent) for file in within] or [read_folder(path)]
+
+
 def read_folder(folder: Path) -> QuestionSet:
     """`questions.jsonl`, and `articles.jsonl` unless the questions are for any knowledge base."""
-    file, articles = folder / "questions.jsonl", folder / "articles.jsonl"
+    questions, articles = read_questions(folder / "questions.jsonl"), folder / "articles.jsonl"
+    try:
+        texts = read(articles.name, articles.read_bytes()).articles if articles.exists() else []
+    except Invalid as error:
+        raise Invalid(f"{articles}: {error}") from None
+    return QuestionSet(folder.resolve().name, texts, questions)
+
+
+def read_questions(file: Path) -> list[Question]:
     questions = []
     for number, line in enumerate(decode(file.read_bytes(), []).split("\n"), 1):
         try:
@@ -54,15 +74,11 @@ def read_folder(folder: Path) -> QuestionSet:
             raise Invalid(f"{file}, line {number}: {explain(error)}") from None
     if not questions:
         raise Invalid(f"{file} holds no questions.")
-    try:
-        texts = read(articles.name, articles.read_bytes()).articles if articles.exists() else []
-    except Invalid as error:
-        raise Invalid(f"{articles}: {error}") from None
-    return QuestionSet(folder.resolve().name, texts, questions)
+    return questions
 
 
 def read_sheet(file: Path) -> QuestionSet:
-    """A CSV or Excel file with the columns `question`, `article` and perhaps `language`."""
+    """A CSV or Excel file with the columns `question`, `article` and perhaps `language`, `needs` and `kind`."""
     data, questions = file.read_bytes(), []
     formats.check_size(len(data))
     with formats.refusing_damage():
@@ -79,9 +95,13 @@ def read_sheet(file: Path) -> QuestionSet:
 
 def read_desk(desk: Desk) -> QuestionSet:
     """The sample articles in a desk's folder, and its `questions.csv`."""
+    questions = read_sheet(desk.folder / "questions.csv").questions
+    return QuestionSet(desk.folder.name, sample_articles(desk), questions)
+
+
+def sample_articles(desk: Desk) -> list[Article]:
     files = sorted((desk.folder / "articles").glob("*.md"))
-    articles = [article for file in files for article in read(file.name, file.read_bytes()).articles]
-    return QuestionSet(desk.folder.name, articles, read_sheet(desk.folder / "questions.csv").questions)
+    return [article for file in files for article in read(file.name, file.read_bytes()).articles]
 
 
 def after_other_subjects(questions: Sequence[Question], source: QuestionSet) -> list[Question]:
@@ -106,14 +126,28 @@ def spliced(one: QuestionSet) -> QuestionSet:
     return replace(one, questions=after_other_subjects(one.questions, one))
 
 
+def _flat(text: str) -> str:
+    return " ".join(re.sub(r"[*_`\\]", "", text.lower()).split())
+
+
 def _column(name: object) -> str:
     return str(name).strip().lower().removesuffix("s")
 
 
+def _alternatives(cell: str) -> list[str]:
+    return [one.strip() for one in cell.split("|") if one.strip()]
+
+
 def _from_cells(place: str, cells: dict[str, str]) -> Question:
-    articles = [id.strip() for id in cells.get("article", "").split("|") if id.strip()]
+    articles = _alternatives(cells.get("article", ""))
     language = cells.get("language", "").lower() or None
     try:
-        return Question(question=cells.get("question", ""), articles=articles, language=language)
+        return Question(
+            question=cells.get("question", ""),
+            articles=articles,
+            language=language,
+            needs=[need for part in cells.get("need", "").split("&&") if (need := _alternatives(part))],
+            kind=cells.get("kind") or None,
+        )
     except ValidationError as error:
         raise Invalid(f"{place}: {explain(error)}") from None

@@ -1,4 +1,4 @@
-"""Turns a BERT classifier's published weights into an ONNX graph, so that running it needs no PyTorch.
+"""Turns a BERT model's published weights into an ONNX graph, so that running it needs no PyTorch.
 
 The graph takes one unpadded text. Its matrices are stored as small integers, which a processor multiplies
 about three times as fast. The operators: https://github.com/microsoft/onnxruntime/blob/main/docs/ContribOperators.md
@@ -32,7 +32,7 @@ class _Graph:
         return output
 
     def look_up(self, name: str, ids: str) -> str:
-        return self.add("Gather", self.constant(self.weights[f"bert.embeddings.{name}.weight"]), ids)
+        return self.add("Gather", self.constant(self.weights[f"embeddings.{name}.weight"]), ids)
 
     def linear(self, value: str, name: str) -> str:
         matrix, bias = self.weights[f"{name}.weight"].T, self.weights[f"{name}.bias"]
@@ -46,16 +46,23 @@ class _Graph:
         return self.add("LayerNormalization", self.add("Add", one, other), *constants, epsilon=self.epsilon)
 
 
-def classifier(weights: dict[str, NDArray[Any]], config: dict[str, Any]) -> bytes:
-    """From `tokens`, `types` and `positions`, each of shape (1, length), to one logit."""
-    graph = _Graph(weights, config["layer_norm_eps"])
+def to_onnx(weights: dict[str, NDArray[Any]], config: dict[str, Any]) -> bytes:
+    """From `tokens`, `types` and `positions`, each of shape (1, length), to a classifier's logit.
+
+    A model with no classifier gives the mean of its tokens' states, as a unit vector.
+    """
+    classifies = "classifier.weight" in weights
+    named = {name.removeprefix("bert."): value for name, value in weights.items()}
+    graph = _Graph(named, config["layer_norm_eps"])
     words = graph.add(
         "Add", graph.look_up("word_embeddings", "tokens"), graph.look_up("token_type_embeddings", "types")
     )
-    state = graph.normalised_sum(words, graph.look_up("position_embeddings", "positions"), "bert.embeddings")
+    state = graph.normalised_sum(words, graph.look_up("position_embeddings", "positions"), "embeddings")
     for number in range(config["num_hidden_layers"]):
-        layer, asking = f"bert.encoder.layer.{number}", state
-        if number == config["num_hidden_layers"] - 1:  # The logit depends on the first token alone.
+        layer, asking = f"encoder.layer.{number}", state
+        if (
+            classifies and number == config["num_hidden_layers"] - 1
+        ):  # The logit depends on the first token alone.
             asking = graph.add("Gather", state, graph.constant(np.array([0])), axis=1)
         attended = graph.add(
             "MultiHeadAttention",
@@ -69,14 +76,17 @@ def classifier(weights: dict[str, NDArray[Any]], config: dict[str, Any]) -> byte
         state = graph.normalised_sum(graph.linear(attended, f"{name}.dense"), asking, name)
         wide = graph.add("Gelu", graph.linear(state, f"{layer}.intermediate.dense"), domain=_RUNTIME)
         state = graph.normalised_sum(graph.linear(wide, f"{layer}.output.dense"), state, f"{layer}.output")
-    logit = graph.linear(graph.add("Tanh", graph.linear(state, "bert.pooler.dense")), "classifier")
+    if classifies:
+        result = graph.linear(graph.add("Tanh", graph.linear(state, "pooler.dense")), "classifier")
+    else:
+        result = graph.add("LpNormalization", graph.add("ReduceMean", state, axes=[1]))
     inputs = [
         helper.make_tensor_value_info(name, TensorProto.INT64, [1, "length"])
         for name in ("tokens", "types", "positions")
     ]
-    output = helper.make_tensor_value_info(logit, TensorProto.FLOAT, [1, 1, 1])
+    output = helper.make_tensor_value_info(result, TensorProto.FLOAT, [1, 1, "width"])
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "classifier", inputs, [output], graph.constants),
+        helper.make_graph(graph.nodes, "bert", inputs, [output], graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)],
         ir_version=8,
     )

@@ -20,8 +20,7 @@ class Quotation(Model):
 
     @classmethod
     def of(cls, quote: Quote) -> Self:
-        shown = {"source": source_of(quote.result, quote.text), "line": markdown.without_struck(quote.line)}
-        return cls.model_validate(vars(quote) | shown)
+        return cls.model_validate(vars(quote) | {"source": source_of(quote.result, quote.text)})
 
 
 class Answer(Model):

@@ -1,7 +1,7 @@
 """From a question to the best answer that the tier allows."""
 
 import asyncio
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from shared import log, search
 from shared.ai import tiers
@@ -15,21 +15,28 @@ from shared.knowledge.article import Scope
 from shared.language import intent
 from shared.language.detect import language_of
 from shared.messages import Tier
-from shared.search import Found, Query
+from shared.search import Found, Query, Request
 from shared.services import Services
 
 
-def embed_early(turn: Turn) -> asyncio.Task[Attempt] | None:
+@dataclass(frozen=True)
+class Started:
+    request: Request
+    vectors: asyncio.Task[Attempt]
+
+
+async def embed_early(turn: Turn) -> Started | None:
     """Start embedding beside the trip to Redis, unless that trip is likely to make it needless."""
     services = turn.services
     if not (needs_search(turn) and embedding.wanted(services, ai_allowed=ai_allowed(turn))):
         return None
     if (turn.entry.asked_lately and turn.cache_keys) or turn.caller.id in services.refused:
         return None
-    return asyncio.create_task(embedding.attempt(services, turn.query))
+    request = await search.prepare(services, turn.query, turn.scope, turn.entry.knowledge_version)
+    return Started(request, asyncio.create_task(embedding.attempt(services, request.to_embed)))
 
 
-async def answer(turn: Turn, gate: Gate, early: asyncio.Task[Attempt] | None) -> Answer | None:
+async def answer(turn: Turn, gate: Gate, early: Started | None) -> Answer | None:
     """None when the message is no question for the documents."""
     if turn.entry.kind != "question":
         return None
@@ -47,13 +54,15 @@ async def answer(turn: Turn, gate: Gate, early: asyncio.Task[Attempt] | None) ->
 
     may_embed = ai_allowed(turn)
 
-    async def find(query: Query, started: asyncio.Task[Attempt] | None = None) -> Found:
+    async def find(query: Query, started: Started | None = None) -> Found:
         nonlocal may_embed
-        vectors = await embedding.vectors(turn.services, query, started, ai_allowed=may_embed)
+        services, version = turn.services, turn.entry.knowledge_version
+        request = started.request if started else await search.prepare(services, query, turn.scope, version)
+        attempt = started.vectors if started else None
+        vectors = await embedding.vectors(services, request.to_embed, attempt, ai_allowed=may_embed)
         may_embed &= vectors is not None  # A second search does not wait for a model that just failed.
         with log.stage("search"):
-            version = turn.entry.knowledge_version
-            return await search.search(turn.services, query, turn.scope, vectors, version=version)
+            return await search.search(services, request, vectors)
 
     first = found = await find(turn.query, early)
     if not gate.can_write:
@@ -74,7 +83,8 @@ async def answer(turn: Turn, gate: Gate, early: asyncio.Task[Attempt] | None) ->
 
 async def look_up(services: Services, query: Query, scope: Scope) -> Found:
     """The chat's own search, for callers outside a turn."""
-    return await search.search(services, query, scope, await embedding.unless_resting(services, query))
+    request = await search.prepare(services, query, scope)
+    return await search.search(services, request, await embedding.unless_resting(services, request.to_embed))
 
 
 def from_search(found: Found, language: str) -> Answer:

@@ -2,11 +2,10 @@
 
 from collections.abc import Awaitable
 
-from shared import log, search
+from shared import log
 from shared.ai import health, silence
 from shared.ai.embedder import Embedder, Embedding
 from shared.ai.failures import AIFailure, Outage
-from shared.search import Query
 from shared.services import Services
 
 _DEADLINE_SHARE = 0.35  # Search can do without vectors, so they are not waited for as long as an answer.
@@ -20,11 +19,11 @@ def wanted(services: Services, *, ai_allowed: bool) -> bool:
     return hosted is None or (ai_allowed and not health.resting(services, hosted.id))
 
 
-async def attempt(services: Services, query: Query) -> Attempt:
+async def attempt(services: Services, texts: list[str]) -> Attempt:
     """Touches no state, so that it can run while the model's health is being read."""
     if (embedder := services.embedder) is None:
         return None
-    embedding = _with_retry(embedder, search.texts_to_embed(services.desk, query))
+    embedding = _with_retry(embedder, texts)
     try:
         with log.stage("embed"):
             if services.settings.embedding_model is None:
@@ -35,14 +34,14 @@ async def attempt(services: Services, query: Query) -> Attempt:
 
 
 async def vectors(
-    services: Services, query: Query, started: Awaitable[Attempt] | None = None, *, ai_allowed: bool
+    services: Services, texts: list[str], started: Awaitable[Attempt] | None = None, *, ai_allowed: bool
 ) -> list[Embedding] | None:
     """Make or finish an attempt, and record how it went. None means that search goes by words alone."""
     hosted = services.settings.embedding_model
     if hosted and not (ai_allowed and await health.admit(services, hosted.id)):
         return None
     seen = hosted and health.known(services, hosted.id)
-    result = await (started or attempt(services, query))
+    result = await (started or attempt(services, texts))
     if hosted and seen:
         if isinstance(result, AIFailure):
             await health.failed(services, hosted.id, seen, result)
@@ -51,11 +50,11 @@ async def vectors(
     return result if isinstance(result, list) else None
 
 
-async def unless_resting(services: Services, query: Query) -> list[Embedding] | None:
+async def unless_resting(services: Services, texts: list[str]) -> list[Embedding] | None:
     """For callers outside a turn."""
     if hosted := services.settings.embedding_model:
         await health.refresh(services, [hosted.id])
-    return await vectors(services, query, ai_allowed=not services.settings.ai_switched_off)
+    return await vectors(services, texts, ai_allowed=not services.settings.ai_switched_off)
 
 
 async def _with_retry(embedder: Embedder, texts: list[str]) -> list[Embedding]:

@@ -1,16 +1,17 @@
 """The prompt for an answer. What members and articles say is data, and stays out of the instruction."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Literal
 
-from shared import markdown, wording
+from shared import markdown, search, wording
 from shared.ai.prompt import Prompt
 from shared.chat.attachments import Attachments
 from shared.chat.context import Turn
-from shared.search.results import CHARACTERS_A_TOKEN, Result
+from shared.knowledge.article import Scope
+from shared.search.results import CHARACTERS_A_TOKEN, Found, Result
 
-_PASSAGE_CHARACTERS = int(2000 * CHARACTERS_A_TOKEN)
+_PASSAGE_CHARACTERS = int(7200 * CHARACTERS_A_TOKEN)
+_FEW_CHARACTERS = int(3000 * CHARACTERS_A_TOKEN)
 _HISTORY_CHARACTERS = int(3000 * CHARACTERS_A_TOKEN)
 _SUMMARY_CHARACTERS = int(500 * CHARACTERS_A_TOKEN)
 
@@ -61,22 +62,28 @@ _FIELDS: dict[str, Any] = {
 }
 
 
-def within_budget(results: Sequence[Result]) -> list[Result]:
-    """The best sections that fit. A second section ranks just after the first of the article two below."""
-    ranked = sorted(
-        (rank + 2.5 * nth, rank, section)
-        for rank, result in enumerate(results)
-        for nth, section in enumerate(result.sections)
-    )
-    chosen: dict[int, list[str]] = {}
-    room = _PASSAGE_CHARACTERS
-    for _, rank, section in ranked:
-        for text in (section, *([] if rank in chosen else [results[rank].text])):
-            if (size := len(as_text(replace(results[rank], sections=(text,))))) <= room:
-                chosen.setdefault(rank, []).append(text)
-                room -= size
-                break
-    return [replace(results[rank], sections=tuple(chosen[rank])) for rank in sorted(chosen)]
+def first_passages(found: Found, scope: Scope, earlier_characters: int = 0) -> list[Result]:
+    """Few when search is sure of its answer, and else all that keep the prompt within 8,000 tokens."""
+    room = max(_PASSAGE_CHARACTERS - earlier_characters, _FEW_CHARACTERS)
+    return search.for_prompt(found, scope, _FEW_CHARACTERS if found.answer else room)
+
+
+def second_passages(turn: Turn, found: Found, seen: Sequence[Result]) -> tuple[list[Result], bool]:
+    """For a second chance, and whether the large model should have it.
+
+    The small model gets what it has not seen. If it has seen all, the large one reads the likeliest again.
+    """
+    everything = int(turn.services.desk.limits.whole_base_tokens * CHARACTERS_A_TOKEN)
+    unseen = search.for_prompt(found, turn.scope, 2 * everything + _PASSAGE_CHARACTERS, seen)
+    if sum(len(as_text(passage)) for passage in unseen) > everything:
+        unseen = search.for_prompt(found, turn.scope, _PASSAGE_CHARACTERS, seen)
+    if unseen:
+        return unseen, False
+    return search.for_prompt(found, turn.scope, _FEW_CHARACTERS // 2) if found.answerable else [], True
+
+
+def earlier_characters(turn: Turn) -> int:
+    return sum(len(text) for _, text in _history(turn)) + len(turn.entry.summary or "")
 
 
 def as_text(passage: Result) -> str:

@@ -63,7 +63,7 @@ async def _read_pick(turn: Turn) -> None:
 
 
 async def _carry_out(turn: Turn) -> Reply:
-    embedding = answering.embed_early(turn)
+    embedding = await answering.embed_early(turn)
     try:
         passed = await gate.pass_through(turn)
         if passed.too_fast or not passed.reserved:
@@ -83,7 +83,7 @@ async def _carry_out(turn: Turn) -> Reply:
             await _save(turn, passed, answer, alerted or await _alert_staff_late(turn))
     finally:
         if embedding:
-            embedding.cancel()
+            embedding.vectors.cancel()
     return outcomes.saved(turn) if turn.entry.reply else await outcomes.with_staff(turn, passed.tier)
 
 

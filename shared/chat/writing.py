@@ -1,7 +1,6 @@
 """A written answer: what to ask the model, and what to do with its reply."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from shared import contacts, log, search
@@ -28,10 +27,8 @@ class Writer:
         """Asks for at most two replies. None means that the turn must quote instead."""
         turn = self.turn
         attached = await attachments.load(turn)
-        whole = None if found.answerable else await self._whole_base(found)
-        passages = whole or prompting.within_budget(found.results)
-        large, may_restate, again = not found.answerable, not (found.answerable or whole), False
-        answer = None
+        passages = prompting.first_passages(found, turn.scope, prompting.earlier_characters(turn))
+        answer, large, again = None, False, False
         for last_reply in (False, True):
             prompt = prompting.for_answer(turn, passages, attached, again=again)
             try:
@@ -42,14 +39,16 @@ class Writer:
                 continue
             except AIFailure:
                 break
-            answer, restated = self._as_answer(draft, found), draft.line("restated")
-            if answer.text or last_reply or not (may_restate and restated and answer.on_topic):
+            answer = self._as_answer(draft, found)
+            settled = answer.text or answer.small_talk or not (answer.on_topic or found.answerable)
+            if settled or last_reply or attached.fields:
                 turn.drafted = draft.fields, passages
                 return answer
-            found = await self._search_again(restated)
-            passages = prompting.within_budget(found.results)
-            if found.answerable:  # Should the second call fail, a quote is better than "I don't know".
-                answer = None
+            if restated := draft.line("restated"):
+                found = await self._search_again(restated)
+            passages, large = prompting.second_passages(turn, found, passages)
+            if not passages:
+                return answer
         composing.show(turn, Answer())
         return answer
 
@@ -65,26 +64,6 @@ class Writer:
             composing.show(turn, Answer(text=draft.text, sources=[*map(source_of, draft.cited)]))
         draft.finish()
         return draft
-
-    async def _whole_base(self, found: Found) -> list[Result] | None:
-        turn = self.turn
-        everything = await search.whole_base(
-            turn.services,
-            turn.scope,
-            turn.language,
-            turn.services.desk.limits.whole_base_tokens,
-            version=turn.entry.knowledge_version,
-        )
-        if not everything:
-            return None
-        # What search did find goes first, and keeps the passage that a citation opens at.
-        unplaced = {(article.id, article.language): article for article in everything}
-        likely = [
-            replace(unplaced.pop((result.id, result.language)), text=result.text)
-            for result in found.results
-            if (result.id, result.language) in unplaced
-        ]
-        return likely + list(unplaced.values())
 
     def _evidence(self, texts: Iterable[str]) -> Evidence:
         services = self.turn.services

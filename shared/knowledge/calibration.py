@@ -17,6 +17,10 @@ class Calibration:
     related: float  # The usual cosine of a question and its answer.
     languages: list[str]  # Those it understands.
 
+    def scale(self, cosine: float) -> float:
+        """0 for an unrelated text and 1 for a usual answer, whatever the model."""
+        return (cosine - self.unrelated) / (self.related - self.unrelated)
+
 
 async def calibrate(services: Services, embedder: Embedder) -> Calibration:
     if row := await services.db.one("select * from helpdesk.calibrations where model = %s", [embedder.model]):

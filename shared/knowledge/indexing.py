@@ -9,6 +9,7 @@ from shared.database import Connection, Row
 from shared.desk import Desk
 from shared.knowledge.passage import Passage
 from shared.knowledge.words import grammar
+from shared.markdown import without_struck
 
 _ADD = """
 with added as (
@@ -42,7 +43,14 @@ async def index(connection: Connection, desk: Desk, articles: list[Row]) -> list
     rows = [
         row
         for article in articles
-        for row in _rows(desk, article, [Passage(article["title"], kind="title"), *split(article["content"])])
+        for row in _rows(
+            desk,
+            article,
+            [
+                Passage(article["title"], kind="title"),
+                *split(without_struck(article["content"]) or article["title"]),
+            ],
+        )
     ]
     ids = [article["id"] for article in articles]
     languages = [article["language"] for article in articles]

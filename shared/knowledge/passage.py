@@ -1,7 +1,32 @@
 """The piece of an article that search matches."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
+
+from shared.knowledge.words import words_in
+from shared.markdown import without_struck
+
+_STILL_THE_SAME = 0.2
+_MARKUP = re.compile(
+    r"(?<=\])\([^()\s]*(?: \"[^\"]*\")?\)"  # A link's address.
+    r"|</?[a-z][a-z0-9]*(?: [^<>]{0,500})?/?>|^[ \t|:-]*-{3}[ \t|:-]*$|^ *(?:#{1,6}|>) "
+    r"|[`\[\]]|(?<![\d*])\*{2,3}(?!\*)|(?<=\d)\*\*(?![\d*])|(?<!\S)[*_](?=[^\W\d])|(?<=\S)[*_](?![^\s.,:;])|\\(?=\W)",
+    re.MULTILINE,
+)
+
+
+def plain(text: str) -> str:
+    """The words that a reader sees, on one line."""
+    return " ".join(_MARKUP.sub("", without_struck(text)).split())
+
+
+def place_of(passage: str, among: Iterable[str]) -> int | None:
+    """Where a passage that once read like this stands after its article was edited."""
+    chosen = set(words_in(passage))
+    likeness = [len(words & chosen) / (len(words | chosen) or 1) for words in map(set, map(words_in, among))]
+    return likeness.index(max(likeness)) if max(likeness, default=0) >= _STILL_THE_SAME else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,4 +44,4 @@ class Passage:
         """A title or a phrasing is compared whole with a question, so nothing is put in front of it."""
         if self.kind != "text":
             return "", self.text
-        return " › ".join(filter(None, (title, self.heading))), " ".join(self.readable.split())
+        return " › ".join(filter(None, (title, plain(self.heading)))), plain(self.readable) or self.readable

@@ -73,6 +73,9 @@ class Grammar:
         self.language = language
         self.stop_words = frozenset(words_in(rules.get("stop_words", "")))
         self.referring_words = frozenset(words_in(rules.get("referring_words", "")))
+        self.negations = frozenset(words_in(rules.get("negations", "")))
+        self.negation_follows: bool = rules.get("negation_follows", False)
+        self.exclusions = frozenset(rules.get("exclusions", "").split(", "))
         self.suffixes = tuple(words_in(rules.get("suffixes", "")))
         self.implied = {fold(word): words_in(meant) for word, meant in rules.get("implied", {}).items()}
         self.roots = lru_cache(4096)(self._roots)
@@ -87,7 +90,9 @@ class Grammar:
         return self._stemmer.stemWords(words) if self._stemmer else words
 
     def terms(self, text: str) -> list[str]:
-        words = words_in(text)
+        return self.terms_of(words_in(text))
+
+    def terms_of(self, words: list[str]) -> list[str]:
         return self.stems(words) + list(number_terms(words).values())
 
     def _roots(self, word: str) -> list[str]:

@@ -13,6 +13,7 @@ from shared.database import Row
 from shared.errors import NotFound
 from shared.knowledge import phrasings, store
 from shared.knowledge.article import PassageText, Scope
+from shared.knowledge.passage import place_of
 from shared.knowledge.words import grammar, words_in
 from shared.language.detect import language_of
 from shared.learning import editing
@@ -21,7 +22,6 @@ from shared.search import Query
 from shared.services import Services
 
 _OFFERED = 20
-_STILL_THE_SAME = 0.2
 _WORD = re.compile(r"\w+")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 
@@ -152,11 +152,7 @@ def _text(row: Row) -> str:
 
 
 def _place(text: str, rows: list[Row]) -> int | None:
-    """Where a passage that once read like this now stands."""
-    chosen = set(words_in(text))
-    held = (set(words_in(_text(row))) for row in rows)
-    likeness = [len(words & chosen) / (len(words | chosen) or 1) for words in held]
-    return likeness.index(max(likeness)) if max(likeness, default=0) >= _STILL_THE_SAME else None
+    return place_of(text, map(_text, rows))
 
 
 async def _passages(services: Services, article_id: str) -> dict[str, list[Row]]:

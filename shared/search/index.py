@@ -1,28 +1,34 @@
 """Articles held in the process, ready to be matched."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from shared.database import Row
 from shared.desk import Desk
-from shared.knowledge.passage import Passage
+from shared.knowledge.article import Scope
+from shared.knowledge.passage import Passage, place_of, plain
 from shared.knowledge.words import grammar, words_in
+from shared.search.postings import Postings
 from shared.search.results import Result
-from shared.search.shelf import Shelf
 
-SECTION_CHARACTERS = 2000
 _SHOWN = ("id", "title", "language", "category", "url", "region", "details", "valid_from", "sample")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Text:
     """One language's text of an article."""
 
     row: Row
+    article: int
+    language: str
     body: list[int] = field(default_factory=list)  # In reading order.
-    labels: list[int] = field(default_factory=list)  # Its title and phrasings.
+    labels: list[int] = field(default_factory=list)  # Its title, then its phrasings.
+
+    @property
+    def title(self) -> str:
+        return str(self.row["title"])
 
     @property
     def region(self) -> str | None:
@@ -37,19 +43,24 @@ class Index:
         self.desk = desk
         self.articles: list[dict[str, Text]] = []
         self.passages: list[Passage] = []
+        self.plain: list[str] = []
+        self.ids: list[int] = []  # In the database.
         self.positions: list[int] = []
-        self.article_of: list[int] = []
-        self.place_of: dict[int, int] = {}  # By a passage's id in the database.
-        self.shelves: dict[str, Shelf] = {
-            language: Shelf(shelf.grammar, shelf)
-            for language, shelf in (sample.shelves if sample else {}).items()
+        self.text_of: list[Text] = []
+        self.vocabulary: Counter[str] = Counter()
+        self.postings: dict[str, Postings] = {
+            language: Postings(postings.grammar, postings)
+            for language, postings in (sample.postings if sample else {}).items()
         }
+        self._chosen: dict[int, str] = {}
+        self.target = lru_cache(4096)(self._target)
         places: dict[str, int] = {}
         for row in rows:
             article = places.setdefault(row["id"], len(places))
             if article == len(self.articles):
                 self.articles.append({})
-            self.articles[article][row["language"]] = self._shelve(article, row)
+            self.articles[article][row["language"]] = self._add(article, row)
+        self.place_of = {id: place for place, id in enumerate(self.ids)}
 
     @cached_property
     def labels(self) -> dict[tuple[str, ...], list[int]]:
@@ -60,62 +71,94 @@ class Index:
                 table[tuple(words_in(passage.text))].append(place)
         return table
 
-    def shelf(self, language: str) -> Shelf:
-        if language not in self.shelves:
-            self.shelves[language] = Shelf(grammar(self.desk, language))
-        return self.shelves[language]
+    @cached_property
+    def taught(self) -> list[Text]:
+        """The texts that have phrasings."""
+        return [text for texts in self.articles for text in texts.values() if len(text.labels) > 1]
 
-    def result(self, text: Text, best: Sequence[int], *, other_region: bool) -> Result:
-        """`best` holds the text's passages that are worth reading, best first."""
-        sections: list[range] = []
-        for passage in best:
-            if len(sections) < 2 and not any(passage in section for section in sections):
-                sections.append(self.around(text, passage, sections[0] if sections else range(0)))
+    def in_language(self, language: str) -> Postings:
+        if language not in self.postings:
+            self.postings[language] = Postings(grammar(self.desk, language))
+        return self.postings[language]
+
+    def heading(self, place: int) -> str:
+        """The nearest heading above a passage, unless it only repeats the title."""
+        heading = plain(self.passages[place].heading.rpartition("›")[2])
+        return "" if heading.casefold() == self.text_of[place].title.casefold() else heading
+
+    def beside(self, place: int, step: int) -> int | None:
+        """The passage just before or after this one, if it is held here."""
+        other, body = place + step, self.text_of[place].body
+        if body[0] <= other <= body[-1] and self.positions[other] == self.positions[place] + step:
+            return other
+        return None
+
+    def counterpart(self, place: int, language: str) -> int | None:
+        """The same passage in a translation, when the two texts are cut alike."""
+        text = self.text_of[place]
+        other = self.articles[text.article].get(language)
+        if other is None or other.row["size"] != text.row["size"]:
+            return None
+        guess = other.body[0] + self.positions[place] - self.positions[other.body[0]]
+        held = other.body[0] <= guess <= other.body[-1] and self.positions[guess] == self.positions[place]
+        return guess if held else None
+
+    def result(self, best: int, scope: Scope, sections: Sequence[str] = ()) -> Result:
+        row = self.text_of[best].row
         return Result(
-            **{name: text.row[name] for name in _SHOWN},
-            other_region=other_region,
-            text=self.passages[best[0]].readable,
-            sections=tuple(map(self.joined, sections)),
+            **{name: row[name] for name in _SHOWN},
+            other_region=scope.is_elsewhere(row["region"]),
+            text=self.passages[best].readable,
+            sections=tuple(sections),
         )
 
-    def joined(self, passages: Sequence[int]) -> str:
+    def runs(self, places: Iterable[int]) -> list[list[int]]:
+        """One text's passages in reading order, with neighbours together."""
+        runs: list[list[int]] = []
+        for place in sorted(places):
+            if runs and self.beside(runs[-1][-1], 1) == place:
+                runs[-1].append(place)
+            else:
+                runs.append([place])
+        return runs
+
+    def joined(self, places: Sequence[int]) -> str:
         """Neighbouring passages as one text, under their heading."""
-        first = self.passages[passages[0]]
-        text = first.table_header + "".join(self.passages[passage].text for passage in passages)
+        first = self.passages[places[0]]
+        text = first.table_header + "".join(self.passages[place].text for place in places)
         if first.heading and not first.text.lstrip().startswith("#"):
             text = f"## {first.heading}\n\n{text}"
         return text.strip()
 
-    def around(self, text: Text, passage: int, taken: range) -> range:
-        """A passage and as many neighbours as fit a section, taken from each side in turn."""
-        ends = {1: passage, -1: passage}
-        room = SECTION_CHARACTERS - len(self.passages[passage].text)
-        steps = [1, -1]
-        while steps:
-            step = steps.pop(0)
-            other = ends[step] + step
-            if (
-                text.body[0] <= other <= text.body[-1]
-                and other not in taken
-                and self.positions[other] == self.positions[ends[step]] + step
-                and len(self.passages[other].text) <= room
-            ):
-                room -= len(self.passages[other].text)
-                ends[step] = other
-                steps.append(step)
-        return range(ends[-1], ends[1] + 1)
+    def _target(self, phrasing: int) -> int | None:
+        """The passage that an admin chose for a phrasing. After an edit, the one that is most like it."""
+        if phrasing not in self._chosen:
+            return None
+        body = self.text_of[phrasing].body
+        found = place_of(self._chosen[phrasing], (self.passages[place].readable for place in body))
+        return None if found is None else body[found]
 
-    def _shelve(self, article: int, row: Row) -> Text:
-        shelf, text, title = self.shelf(row["language"]), Text(row), None
-        for id, kind, position, heading, table_header, words, matchable in row.pop("passages"):
-            place = self.place_of[id] = len(self.passages)
-            self.passages.append(Passage(words, heading, table_header, kind))
+    def _add(self, article: int, row: Row) -> Text:
+        text, title = Text(row, article, row["language"]), None
+        postings = self.in_language(text.language)
+        for id, kind, position, heading, table_header, content, leads_to, matchable in row.pop("passages"):
+            place = len(self.passages)
+            self.passages.append(Passage(content, heading, table_header, kind))
+            self.plain.append(plain(table_header + content))
+            self.ids.append(id)
             self.positions.append(position)
-            self.article_of.append(article)
+            self.text_of.append(text)
             (text.body if kind == "text" else text.labels).append(place)
+            if leads_to:
+                self._chosen[place] = leads_to
+            about = plain(heading)
             if kind == "title":
-                title, words = place, " ".join([words, *row["tags"], row["category"] or ""])
+                title, about = place, " ".join([*row["tags"], row["category"] or ""])
             if matchable:
-                terms = shelf.grammar.terms(f"{heading}\n{table_header}{words}")
-                shelf.add(place, article, terms, title if kind == "text" else None)
+                words = words_in(f"{about}\n{self.plain[place]}")
+                self.vocabulary.update(words)
+                postings.add(
+                    place, article, postings.grammar.terms_of(words), title if kind == "text" else None
+                )
+        text.labels.sort(key=lambda label: self.passages[label].kind != "title")
         return text

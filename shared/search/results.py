@@ -6,8 +6,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from shared.search.index import Text
-    from shared.search.matching import Matching
+    from shared.search.index import Index
 
 _SUGGESTIONS = 3
 _SUGGESTION_CHARACTERS = 90
@@ -29,7 +28,7 @@ class Result:
     sample: bool
     other_region: bool
     text: str  # The best passage.
-    sections: tuple[str, ...]  # What surrounds the one or two best passages, best first.
+    sections: tuple[str, ...]  # The parts of the article that a model is given.
 
 
 @dataclass(frozen=True)
@@ -42,19 +41,22 @@ class Quote:
     line: str = ""  # The line that matches the question, as plain text.
     passage_ids: tuple[int, ...] = ()
     continues: bool = False  # Its list or table goes on.
-    dated: str = ""  # The date of a source that is old.
+    dated: str = ""  # The year of a source that is old.
 
 
 @dataclass(frozen=True)
 class Found:
-    answerable: bool
-    confidence: float
-    results: list[Result]
-    on_topic: bool = True  # False when the question has nothing to do with this desk.
+    confidence: float = 0  # That some article covers the question.
+    results: list[Result] = field(default_factory=list)  # The likeliest articles.
+    on_topic: bool = False  # False when the question has nothing to do with this desk.
     answer: list[Quote] = field(default_factory=list)  # When sure: one for each question that was asked.
     choices: list[Quote] = field(default_factory=list)  # The nearest passages, if any are near.
-    # How the first result matched, for quoting from it.
-    evidence: "tuple[Matching, Text] | None" = field(default=None, repr=False, compare=False)
+    # For each question that was asked, every passage in order, for `for_prompt`.
+    rankings: "list[tuple[Index, list[int]]]" = field(default_factory=list, repr=False, compare=False)
+
+    @property
+    def answerable(self) -> bool:
+        return self.confidence >= 0.5 or bool(self.answer)
 
 
 def suggestions(found: Found, language: str, cited_ids: Collection[str]) -> list[str]:

@@ -1,100 +1,91 @@
-"""LangChain and Haystack on the same sets, with the same passages and embedder. Needs the `peers` group.
+"""Haystack on the real desks, with the same embedder and cross-encoder. Needs the `peers` group.
 
-python -m tests.benchmarks.search.peers EVAL_FOLDER
+    python -m tests.benchmarks.search.peers EVAL_FOLDER
+
+It splits by 100 words, fuses BM25 with vectors by rank, and reranks the best twenty. It answers when the
+cross-encoder's score passes a threshold, and otherwise offers its best three. Each desk's threshold is set
+on the other desks, for 0.08 wrong.
 """
 
 import asyncio
 import os
 import sys
-from collections import defaultdict
-from functools import cache
+from dataclasses import replace
 from pathlib import Path
 
 os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"
 
 from haystack import Document
 from haystack.components.joiners import DocumentJoiner
+from haystack.components.preprocessors import DocumentSplitter
 from haystack.document_stores.in_memory import InMemoryDocumentStore
-from langchain_core.embeddings import Embeddings
-from langchain_core.vectorstores import InMemoryVectorStore
 
 from infra.evaluation import sets
-from infra.evaluation.figures import auroc, mean
-from shared.knowledge.splitting import split
-from tests.benchmarks.search.embedders import Remembering
-from tests.benchmarks.search.variants import ENGLISH, MIZO
+from infra.evaluation.figures import mean
+from tests.benchmarks.search.models import Remembering, RememberingReranker
+from tests.benchmarks.search.variants import DESKS
 
-DEPTH = 40  # Passages fetched, so that five articles are among them.
-embedder = Remembering()
-
-
-@cache
-def vector(text):
-    return asyncio.run(embedder.embed_questions([text]))[0][:384]  # The rest is padding.
+DEPTH, WRONG = 20, 0.08
+embedder, reranker = Remembering(), RememberingReranker()
 
 
-class SameEmbeddings(Embeddings):
-    def embed_documents(self, texts):
-        return list(map(vector, texts))
-
-    def embed_query(self, text):
-        return vector(text)
+async def vector(text):
+    return (await embedder.embed_questions([text]))[0][:384]  # The rest is padding.
 
 
-def rankings(articles):
-    """A function from a question to each peer's (article id, score) pairs, best first."""
-    passages = [
-        (one.id, "\n".join(piece.to_embed(one.title))) for one in articles for piece in split(one.content)
-    ]
-    langchain = InMemoryVectorStore.from_texts(
-        [text for _, text in passages], SameEmbeddings(), [{"article": id} for id, _ in passages]
-    )
-    documents = {
-        str(n): Document(id=str(n), content=text, meta={"article": id}, embedding=vector(text))
-        for n, (id, text) in enumerate(passages)
-    }
-    haystack, joiner = InMemoryDocumentStore(), DocumentJoiner(join_mode="reciprocal_rank_fusion")
-    haystack.write_documents(list(documents.values()))
-
-    def ask(text):
-        by_words = haystack.bm25_retrieval(text, top_k=DEPTH)
-        by_meaning = haystack.embedding_retrieval(vector(text), top_k=DEPTH)
-        nearest = langchain.similarity_search_with_score(text, k=DEPTH)
-        ranked = {"LangChain, vectors": [(one.metadata["article"], score) for one, score in nearest]}
-        ranked["Haystack, BM25"] = [(one.meta["article"], one.score) for one in by_words]
-        fused = joiner.run([by_words, by_meaning])["documents"]
-        return ranked | {"Haystack, hybrid": [(one.meta["article"], one.score) for one in fused]}
-
-    return cache(ask)
+def titled(piece):
+    return f"{piece.meta['title']}\n{piece.content}"
 
 
-def measure(one):
-    """For each peer, with the message alone or joined to the last three turns: first, top five, AUROC."""
-    ask, outcomes = rankings(one.articles), defaultdict(list)
-    for question in one.questions:
-        joined = "\n".join([*(turn.content for turn in question.history[-3:]), question.question])
-        for how, text in (("message", question.question), ("with history", joined)):
-            for peer, ranked in ask(text).items():
-                ids = list(dict.fromkeys(id for id, _ in ranked))
-                outcomes[peer, how].append((set(question.articles), ids, ranked[0][1] if ranked else 0))
+async def outcomes(desk, *, with_history, both_models):
+    """For each question: whether it is covered, the best score, which of the best three are right, a length."""
+    pages = [Document(content=one.content, meta={"title": one.title}) for one in desk.articles]
+    pieces = DocumentSplitter(split_by="word", split_length=100).run(pages)["documents"]
+    store, joiner = InMemoryDocumentStore(), DocumentJoiner(join_mode="reciprocal_rank_fusion", top_k=DEPTH)
+    store.write_documents([replace(one, embedding=await vector(titled(one))) for one in pieces])
+    found = []
+    for question in desk.questions:
+        earlier = [turn.content for turn in question.history if turn.role == "user" and with_history]
+        text = " ".join([*earlier, question.question])
+        lists = [
+            store.bm25_retrieval(text, top_k=DEPTH),
+            store.embedding_retrieval(await vector(text), top_k=DEPTH),
+        ]
+        fused = joiner.run(lists)["documents"]
+        read = await reranker.score([(text, titled(one)) for one in fused])
+        # Over the passages of one question, a cosine spreads about a hundredth as far as the log odds do.
+        scores = [one.log_odds + both_models * 100 * one.cosine for one in read]
+        best = [one for _, one in sorted(zip(scores, fused, strict=True), key=lambda pair: -pair[0])[:3]]
+        rights = [question.is_met_by(one.content, []) for one in best]
+        found.append((bool(question.articles), max(scores), rights, len(best[0].content)))
+    return found
+
+
+def rates(own, others):
+    wrong = sorted((score for _, score, rights, _ in others if not rights[0]), reverse=True)
+    threshold = wrong[int(WRONG * len(others))]
+    covered = [(score > threshold, rights) for is_covered, score, rights, _ in own if is_covered]
     return {
-        key: (
-            mean(bool(right & set(ids[:1])) for right, ids, _ in rows if right),
-            mean(bool(right & set(ids[:5])) for right, ids, _ in rows if right),
-            auroc([top for right, _, top in rows if right], [top for right, _, top in rows if not right]),
-        )
-        for key, rows in outcomes.items()
+        "right": mean(sure and rights[0] for sure, rights in covered),
+        "reached": mean(rights[0] if sure else any(rights) for sure, rights in covered),
+        "wrong": mean(score > threshold and not rights[0] for _, score, rights, _ in own),
+        "characters": mean(length for _, score, _, length in own if score > threshold),
+        "first passage": mean(rights[0] for _, rights in covered),
     }
 
 
-def main(folder):
-    for family, names in (("English", ENGLISH), ("Mizo", MIZO)):
-        figures = [measure(sets.read_folder(folder / name)) for name in names]
-        print(f"{family}: first, top five, AUROC. Each peer gets the better way of asking, set by set.")
-        for peer in dict.fromkeys(peer for peer, _ in figures[0]):
-            best = [map(max, one[peer, "message"], one[peer, "with history"]) for one in figures]
-            print(f"  {peer:20}", *(f"{mean(column):.3f}" for column in zip(*best, strict=True)), flush=True)
+async def main(folder):
+    for with_history, both_models in ((False, False), (True, False), (True, True)):
+        found = [
+            await outcomes(
+                sets.read_folder(folder / "desks" / name), with_history=with_history, both_models=both_models
+            )
+            for name in DESKS
+        ]
+        each = [rates(own, [row for other in found if other is not own for row in other]) for own in found]
+        label = f"Earlier questions in front: {with_history}. Our second embedder too: {both_models}."
+        print(label, *(f"{key} {mean(one[key] for one in each):.3f}" for key in each[0]))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    asyncio.run(main(Path(sys.argv[1])))

@@ -18,7 +18,7 @@ from infra.evaluation.figures import figures, mean
 from shared.knowledge.article import Article
 from shared.knowledge.splitting import split
 from shared.settings import Settings
-from tests.benchmarks.search.embedders import Remembering
+from tests.benchmarks.search.models import Remembering
 from tests.benchmarks.search.variants import ENGLISH
 
 INDEX = "select indexdef from pg_indexes where indexname = 'vectors_nearest'"
@@ -77,7 +77,10 @@ async def side_by_side(desks, label, questions):
 async def main(folder, passages):
     asked, *rest = (sets.read_folder(folder / name) for name in ENGLISH)
     others, embedder = [article for one in rest for article in one.articles], Blending()
-    async with asking.scratch_desk(Settings()) as small, asking.scratch_desk(Settings()) as large:
+    async with (
+        asking.scratch_desk(Settings(helpdesk_reranker="none")) as small,
+        asking.scratch_desk(Settings(helpdesk_reranker="none")) as large,
+    ):
         small.embedder = large.embedder = embedder
         await asking.load(small, asked.articles + list(made_up(others, 40, embedder)))
         index = await large.db.value(INDEX)

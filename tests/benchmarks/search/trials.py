@@ -13,7 +13,7 @@ from infra.evaluation import asking, sets
 from infra.evaluation.figures import average, figures
 from shared.knowledge import store
 from shared.settings import Settings
-from tests.benchmarks.search.embedders import Remembering, Rescaled
+from tests.benchmarks.search.models import Remembering, Rescaled
 from tests.benchmarks.search.variants import ENGLISH, MIZO
 
 SHOWN = (

@@ -5,43 +5,76 @@ import random
 import re
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 from infra.evaluation import sets
+from shared import desk as desks
 from shared.knowledge.words import grammar, words_in
 from tests.benchmarks.search import small_desks
 
 ENGLISH = ["gov-dmv", "gov-veterans", "covid-faq", "cloud-docs", "govt-pages"]
 MIZO = ["mizo-passages", "mizo-to-english", "english-to-mizo"]
+DESKS = ["djangocon", "hobart", "hypha", "weecology"]
+TAUGHT = ["taught-mattress", "taught-bank"]
+SAMPLES = ["bma", "concierge"]
+WRITTEN = Path(__file__).parent / "questions"
 
 
 def everything(folder):
     """Each knowledge base, as (set's name, articles, {kind: questions}). "plain" is the set as it comes."""
     off_topic = sets.read_folder(folder / "off-topic").questions
+    for name in DESKS + SAMPLES:
+        one = sets.read_folder(folder / "desks" / name) if name in DESKS else sample(name)
+        kinds = {"plain": one.questions, "written": written(name), "off-topic": off_topic[::3]}
+        kinds["spliced"] = after_another(kinds["written"][::2] + off_topic[1::9], kinds["written"])
+        yield name, one.articles, kinds | {"in Mizo": written(f"{name}-mizo")}
+    for name in TAUGHT:
+        one = sets.read_folder(folder / name)
+        yield name, one.articles, {"plain": one.questions}
     found = {name: sets.read_folder(folder / name) for name in ENGLISH + MIZO}
     for name in ENGLISH:
         one = found[name]
         kinds = {
             "plain": one.questions,
             "spliced": sets.spliced(one).questions,
-            "two words": terse(one.questions, one),
-            "two words spliced": sets.after_other_subjects(terse(one.questions, one), one),
-            "off-topic": off_topic,
-            "off-topic spliced": sets.after_other_subjects(off_topic[::2], one),
+            "two words spliced": sets.after_other_subjects(terse(one.questions, one), one)[::2],
+            "off-topic": off_topic[::3],
+            "off-topic spliced": sets.after_other_subjects(off_topic[1::6], one),
         }
         yield name, one.articles, kinds
-        for size in (3, 15):
-            small = small_desk(one, size)
-            strays = sets.after_other_subjects(off_topic[::8], small)
-            yield name, small.articles, {f"desk of {size}": small.questions + off_topic[::6] + strays}
+        small = small_desk(one, 6)
+        yield name, small.articles, {"small desk": small.questions[::2] + off_topic[::12]}
     for name in MIZO:
         kinds = {"plain": found[name].questions}
         if name == "mizo-to-english":
-            kinds["short"] = short_and_nameless(folder / name)
+            kinds["short"] = short_and_nameless(folder / name)[::2]
         yield name, found[name].articles, kinds
     yield "mizo-passages", half_in_english(found), {"half in English": found["mizo-passages"].questions}
     for name in small_desks.NAMES:
-        for articles, kinds in small_desks.variants(small_desks.FOLDER / f"{name}.toml", off_topic[::4]):
+        for articles, kinds in small_desks.variants(small_desks.FOLDER / f"{name}.toml", off_topic[::6]):
             yield name, articles, kinds
+
+
+def sample(name):
+    return sets.QuestionSet(name, sets.sample_articles(desks.load(name)), [])
+
+
+def written(name):
+    file = WRITTEN / f"{name}.jsonl"
+    return sets.read_questions(file) if file.exists() else []
+
+
+def after_another(questions, others):
+    """Each opening question, asked after an opening question about another article."""
+    dice, spliced = random.Random(0), []
+    for question in questions:
+        if not question.history:
+            apart = [
+                o for o in others if o.articles and not (o.history or {*o.articles} & {*question.articles})
+            ]
+            history = [sets.Turn(role="user", content=dice.choice(apart).question)]
+            spliced.append(question.model_copy(update={"history": history}))
+    return spliced
 
 
 def terse(questions, one):

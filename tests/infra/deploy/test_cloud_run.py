@@ -35,7 +35,8 @@ print("123" if words[0] == "projects" else "helpdesk-backfill" if "list" in word
 IMPORT_ALL = """
 import pkgutil, shared
 for module in pkgutil.walk_packages(shared.__path__, "shared."):
-    __import__(module.name)
+    if module.name != "shared.ai.bert":  # Only a host with the `local` extra ever imports it.
+        __import__(module.name)
 """
 
 NGINX = """daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}

@@ -1,7 +1,7 @@
 import pytest
 
 from shared.knowledge import store
-from shared.search import library
+from shared.search import snapshot
 from tests.knowledge import article
 from tests.stand_ins.embedder import BagOfWords
 
@@ -33,7 +33,7 @@ DESK = [
 def every_way(request, services, monkeypatch):
     """As a small and as a large knowledge base is searched, without and with an embedder."""
     if "sampled" in request.param:
-        monkeypatch.setattr(library, "KEPT_PASSAGES", 4)
+        monkeypatch.setattr(snapshot, "KEPT_PASSAGES", 4)
     if "vectors" in request.param:
         services.embedder = BagOfWords()
 

@@ -1,14 +1,14 @@
-"""The forms under which a question's words may appear on a shelf: inflected, misspelt, joined, translated."""
+"""Query expansion: the forms in which a question's words may appear, such as inflected or translated."""
 
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import takewhile
-from string import ascii_lowercase
 
 from shared.desk import Desk
 from shared.knowledge.lexicon import LONGEST_PHRASE, lexicon, related, telling
 from shared.knowledge.words import Grammar, grammar, number_terms
-from shared.search.shelf import Shelf, Word
+from shared.search.postings import Postings, Word
+from shared.search.spelling import slips
 
 # How far each kind of form is trusted, where the word as typed is 1.
 _RESPACED = 0.95
@@ -24,21 +24,21 @@ _FALSE_FRIEND = 0.3
 Candidates = Iterable[tuple[str, float]]
 
 
-class Reader:
-    """Reads questions in one language against one shelf."""
+class Expander:
+    """For questions in one language, against the passages in one language."""
 
-    def __init__(self, desk: Desk, language: str, shelf: Shelf, *, whole: bool) -> None:
-        """A shelf that is not `whole` is a sample: a form that it lacks may still occur elsewhere."""
+    def __init__(self, desk: Desk, language: str, postings: Postings, *, whole: bool) -> None:
+        """Postings that are not `whole` are a sample: a form that they lack may still occur elsewhere."""
         self.whole = whole
         self.desk = desk
         self.grammar = grammar(desk, language)
-        self.shelf = shelf
-        self.foreign = language != shelf.grammar.language
-        self.corrections = lru_cache(8192)(self._corrections)
+        self.postings = postings
+        self.foreign = language != postings.grammar.language
+        self._corrections = lru_cache(8192)(self._correct)
         self._telling = lru_cache(8192)(self._how_telling)
         self._forms = lru_cache(8192)(self._look_up)
 
-    def read(self, words: list[str], stop_words: frozenset[str]) -> list[Word]:
+    def expand(self, words: list[str], stop_words: frozenset[str]) -> list[Word]:
         """The forms of each word that carries meaning, in order. A word's repeats are left out."""
         found: dict[str, dict[str, float]] = {word: {} for word in words if word not in stop_words}
         for start in range(len(words)):
@@ -57,9 +57,9 @@ class Reader:
         ]
 
     def skim(self, words: list[str]) -> list[Word]:
-        """Like `read`, but quick: earlier turns are long, and need only give the subject."""
+        """Like `expand`, but quick: earlier turns are long, and need only give the subject."""
         if self.foreign:
-            return self.read(words, self.grammar.stop_words)
+            return self.expand(words, self.grammar.stop_words)
         meant = [word for word in words if word not in self.grammar.stop_words]
         return [
             Word(((stem, 1.0),) if self._may_occur(stem, 1) else (), self._telling(word))
@@ -74,18 +74,20 @@ class Reader:
 
     def _look_up(self, *words: str) -> dict[str, float]:
         forms: dict[str, float] = {}
-        small = self.shelf.grammar.stop_terms
+        small = self.postings.grammar.stop_terms
         for form, trust in self._candidates(words):
             meaningful = (trust == 1 and not self.foreign) or not small.issuperset(form.split())
             if trust > forms.get(form, 0) and meaningful and self._may_occur(form, trust):
                 forms[form] = round(trust, 2)
         if len(words) == 1:
-            forms |= dict.fromkeys(self.corrections(words[0]), _MISTYPED if not self.foreign else _RESEMBLING)
+            forms |= dict.fromkeys(
+                self._corrections(words[0]), _MISTYPED if not self.foreign else _RESEMBLING
+            )
         return forms
 
-    def _corrections(self, word: str) -> set[str]:
-        terms = self.shelf.postings
-        if not terms.keys().isdisjoint(self.shelf.grammar.stems([word, *self.grammar.roots(word)])):
+    def _correct(self, word: str) -> set[str]:
+        terms = self.postings.of
+        if not terms.keys().isdisjoint(self.postings.grammar.stems([word, *self.grammar.roots(word)])):
             return set()
         if (
             word in self.grammar.stop_words
@@ -93,22 +95,22 @@ class Reader:
             or related(self._english_stem(word)) is not None
         ):
             return set()
-        return (terms.keys() & self.shelf.grammar.stems(_slips(word))) - self.shelf.grammar.stop_terms
+        return (terms.keys() & self.postings.grammar.stems(slips(word))) - self.postings.grammar.stop_terms
 
     def _may_occur(self, form: str, trust: float) -> bool:
-        return bool(self.shelf.occurrences(form)) or (not self.whole and trust >= _IMPLIED)
+        return bool(self.postings.occurrences(form)) or (not self.whole and trust >= _IMPLIED)
 
     def _candidates(self, words: tuple[str, ...]) -> Candidates:
-        joined, english_shelf = "".join(words), self.shelf.grammar.language == "en"
+        joined, english_texts = "".join(words), self.postings.grammar.language == "en"
         # "man" is Mizo for a fee. A word that the lexicon knows is seldom meant as English.
-        same = _FALSE_FRIEND if self.foreign and english_shelf and self._known(joined) else 1
+        same = _FALSE_FRIEND if self.foreign and english_texts and self._known(joined) else 1
         if len(words) > 1:
             yield self._stem(joined), _RESPACED * same
         else:
             # Two common English words that look alike, as "number" and "member" do, are not one word.
-            common = english_shelf and related(self._english_stem(joined)) is not None
+            common = english_texts and related(self._english_stem(joined)) is not None
             yield from _scaled(self._spellings(joined, self.grammar, 0.75 if common else 0.5), same)
-            if english_shelf and same == 1:
+            if english_texts and same == 1:
                 yield from self._related(joined)
         if self.foreign:
             for translation, trust in self._translations(words):
@@ -120,32 +122,32 @@ class Reader:
         if len(parts) > 1:
             yield self._stem(*parts), 1
             yield from ((self._stem(part), _PART_OF_TRANSLATION) for part in parts)
-        if self.shelf.grammar.language != "en":
-            yield from self._spellings("".join(parts), self.shelf.grammar, 0.7)
+        if self.postings.grammar.language != "en":
+            yield from self._spellings("".join(parts), self.postings.grammar, 0.7)
         elif len(parts) == 1:
             yield self._stem(*parts), 1
             yield from self._related(*parts)
 
     def _spellings(self, word: str, own: Grammar, least_likeness: float) -> Candidates:
-        stem, terms = self._stem(word), self.shelf.postings
+        stem, terms = self._stem(word), self.postings.of
         yield stem, 1
         if len(word) < 3:
             return
         roots = [word, *(root for root in own.roots(word) if root not in own.stop_words)]
-        inflected = [root + suffix for root in roots for suffix in ("", *self.shelf.grammar.suffixes)]
+        inflected = [root + suffix for root in roots for suffix in ("", *self.postings.grammar.suffixes)]
         yield from ((form, _INFLECTED) for form in self._among_terms(inflected))
         for cut in range(2, len(word) - 1):
             if word[:cut] in terms or word[cut:] in terms:
                 yield self._stem(word[:cut], word[cut:]), _RESPACED
         if len(word) > 3 and word.isalpha():
-            for form, likeness in self.shelf.spellings.like(stem):
+            for form, likeness in self.postings.spellings.like(stem):
                 if likeness >= least_likeness:
                     extends = len(stem) > 4 and form.startswith(stem)  # As "membership" does "member".
                     yield form, _RESEMBLING * (1 if extends else round(likeness, 1))
 
     def _among_terms(self, words: list[str]) -> Iterable[str]:
-        stems = self.shelf.grammar.stems(words)
-        return self.shelf.postings.keys() & stems if self.whole else stems
+        stems = self.postings.grammar.stems(words)
+        return self.postings.of.keys() & stems if self.whole else stems
 
     def _related(self, word: str) -> Candidates:
         for form, cosine in (related(self._english_stem(word)) or {}).items():
@@ -153,7 +155,7 @@ class Reader:
 
     def _translations(self, words: tuple[str, ...]) -> Candidates:
         """English is the go-between, since every lexicon pairs it with one other language."""
-        source, target = self.grammar.language, self.shelf.grammar.language
+        source, target = self.grammar.language, self.postings.grammar.language
         english = [(" ".join(words), 1.0)] if source == "en" else lexicon(self.desk, source).meanings(words)
         if target == "en":
             yield from english
@@ -174,25 +176,8 @@ class Reader:
         return " ".join(grammar(self.desk, "en").stems(list(words)))
 
     def _stem(self, *words: str) -> str:
-        return " ".join(self.shelf.grammar.stems(list(words)))
+        return " ".join(self.postings.grammar.stems(list(words)))
 
 
 def _scaled(candidates: Candidates, factor: float) -> Candidates:
     return ((form, trust * factor) for form, trust in candidates)
-
-
-def _slips(word: str) -> list[str]:
-    """Whatever one slip of the finger could have turned into this word."""
-    if len(word) < 4 or not word.isalpha():
-        return []
-    cuts = [(word[:n], word[n:]) for n in range(1, len(word) + 1)]
-    return [
-        *(head + tail[1:] for head, tail in cuts),
-        *(head + tail[1:2] + tail[:1] + tail[2:] for head, tail in cuts),
-        *(
-            head + letter + tail[skip:]
-            for head, tail in cuts
-            for letter in ascii_lowercase
-            for skip in (0, 1)
-        ),
-    ]

@@ -1,5 +1,6 @@
-"""Embedders for measuring: one that remembers its vectors, and one with another range of cosines."""
+"""Models for measuring: two that remember their results, and an embedder with another range of cosines."""
 
+import hashlib
 import math
 import sqlite3
 from array import array
@@ -7,7 +8,17 @@ from array import array
 from platformdirs import user_cache_path
 
 from shared.ai.embedder import DIMENSIONS
+from shared.ai.local_reranker import LocalReranker
 from shared.ai.minilm import MiniLM
+from shared.ai.reranker import Relevance
+
+
+def _open(table):
+    db = sqlite3.connect(user_cache_path("helpdesk", ensure_exists=True) / "benchmark-vectors.db", timeout=60)
+    db.executescript(
+        f"pragma journal_mode = wal; pragma synchronous = off; create table if not exists {table}"
+    )
+    return db
 
 
 class Remembering:
@@ -16,8 +27,7 @@ class Remembering:
     model = MiniLM.model
 
     def __init__(self):
-        self.db = sqlite3.connect(user_cache_path("helpdesk", ensure_exists=True) / "benchmark-vectors.db")
-        self.db.execute("create table if not exists vectors (text text primary key, vector blob)")
+        self.db = _open("vectors (text text primary key, vector blob)")
 
     async def embed_questions(self, texts):
         return [await self._vector(text) for text in texts]
@@ -35,6 +45,27 @@ class Remembering:
                 "insert or ignore into vectors values (?, ?)", [text, array("f", vector).tobytes()]
             )
         return vector
+
+
+class RememberingReranker:
+    def __init__(self):
+        self.db, self.model = (
+            _open("relevance (pair blob primary key, log_odds real, cosine real)"),
+            LocalReranker(),
+        )
+
+    async def score(self, pairs):
+        keys = [hashlib.blake2b(repr(pair).encode(), digest_size=12).digest() for pair in pairs]
+        rows = self.db.execute(f"select * from relevance where pair in ({','.join('?' * len(keys))})", keys)
+        known = {key: Relevance(*scores) for key, *scores in rows}
+        if new := {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in known}:
+            scores = list(zip(new, await self.model.score(list(new.values())), strict=True))
+            with self.db:
+                self.db.executemany(
+                    "insert or ignore into relevance values (?, ?, ?)", [(key, *one) for key, one in scores]
+                )
+            known |= scores
+        return [known[key] for key in keys]
 
 
 class Rescaled:

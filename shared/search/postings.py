@@ -38,12 +38,12 @@ class Match:
         return min(max(self.worth.values(), default=0), self.rarity)
 
 
-class Shelf:
-    def __init__(self, grammar: Grammar, sample: "Shelf | None" = None) -> None:
+class Postings:
+    def __init__(self, grammar: Grammar, sample: "Postings | None" = None) -> None:
         """Passages that were picked for one question cannot tell how rare its words are. A `sample` can."""
         self._sample = sample or self
         self.grammar = grammar
-        self.postings: dict[str, list[int]] = defaultdict(list)
+        self.of: dict[str, list[int]] = defaultdict(list)
         self.article_of: dict[int, int] = {}
         self.terms: dict[int, list[str]] = {}
         self.article_lengths: Counter[int] = Counter()
@@ -58,15 +58,15 @@ class Shelf:
         self.article_lengths[article] += len(terms)
         if title is not None:
             self._under_title.setdefault(title, []).append(passage)
-        postings = self.postings
+        of = self.of
         for term in terms:
-            postings[term].append(passage)
+            of[term].append(passage)
 
     def occurrences(self, form: str) -> list[int]:
         """The passage of each occurrence of a term, or of a phrase of terms."""
         if " " not in form:
-            return self.postings.get(form, [])
-        first, *rest = sorted((self.postings.get(term, []) for term in form.split()), key=len)
+            return self.of.get(form, [])
+        first, *rest = sorted((self.of.get(term, []) for term in form.split()), key=len)
         return [passage for passage in set(first).intersection(*rest) if f" {form} " in self.line(passage)]
 
     def rarity(self, term: str) -> float:
@@ -74,7 +74,7 @@ class Shelf:
 
     @cached_property
     def spellings(self) -> Spellings:
-        return Spellings(filter(str.isalpha, self.postings))
+        return Spellings(filter(str.isalpha, self.of))
 
     def _match(self, word: Word) -> Match:
         forms = word.forms
@@ -114,7 +114,7 @@ class Shelf:
         return Counter(found), Counter(map(self.article_of.__getitem__, found))
 
     def _line(self, passage: int) -> str:
-        return as_line(self.terms[passage])
+        return as_line(self.terms.get(passage, []))
 
     @cached_property
     def _passage_damping(self) -> dict[int, float]:

@@ -1,4 +1,5 @@
 import random
+import re
 import unicodedata
 from datetime import timedelta
 
@@ -7,8 +8,8 @@ import pytest
 from shared.ai.minilm import MiniLM
 from shared.knowledge import store, vectors
 from shared.knowledge.article import Scope
-from shared.search import library, suggestions, whole_base
-from tests.benchmarks.search.embedders import Rescaled
+from shared.search import for_prompt, snapshot, suggestions
+from tests.benchmarks.search.models import Rescaled
 from tests.knowledge import article, find, ids
 from tests.stand_ins.embedder import BagOfWords
 
@@ -114,7 +115,7 @@ async def test_own_regions_come_first_and_another_only_when_they_have_nothing(se
 
 
 async def test_the_index_finds_what_an_exact_scan_does(services, monkeypatch):
-    monkeypatch.setattr(library, "KEPT_PASSAGES", 100)
+    monkeypatch.setattr(snapshot, "KEPT_PASSAGES", 100)
     services.embedder, dice = BagOfWords(), random.Random(0)
     words = ["".join(dice.choices("bcdfgklmnprstv", k=6)) for _ in range(60)]
     texts = [article(f"a{n}", " ".join(dice.sample(words, 12)), public=n % 2 == 0) for n in range(200)]
@@ -146,22 +147,43 @@ async def test_a_warm_search_makes_one_round_trip_at_most(services, every_way, d
     assert len(taken) <= 1
 
 
-async def test_the_model_gets_the_section_around_a_passage(services, every_way):
-    parts = [f"## Part {n}\n\n{'Nothing of note is said here. ' * 15}" for n in range(20)]
+async def test_the_model_gets_the_best_passages_that_fit_and_then_those_it_has_not_seen(services, every_way):
+    parts = [f"## Part {n}\n\n{f'Nothing of note is said in part {n}. ' * 12}" for n in range(20)]
     parts[12] += "Bicycles are parked behind the library."
     await store.save(services, [article("handbook", "\n\n".join(parts))])
-    result = (await find(services, "Where are bicycles parked?")).results[0]
-    assert result.text.startswith("## Part 12")
-    assert all(f"Part {n}" in result.sections[0] for n in (11, 12, 13))
-    assert len(result.sections[0]) <= 2100
+    found, scope = await find(services, "Where are bicycles parked?"), Scope("members", (), services.today)
+    [first] = for_prompt(found, scope, 1600)
+    assert first.text.startswith("## Part 12")
+    assert re.findall(r"Part (\d+)", "".join(first.sections)) == ["11", "12", "13"]
+    [second] = for_prompt(found, scope, 1600, [first])
+    assert {"11", "12", "13"}.isdisjoint(re.findall(r"Part (\d+)", "".join(second.sections)))
 
 
-async def test_the_whole_base_comes_in_the_readers_language_if_it_fits(services, desk):
-    scope = Scope("members", (), services.today)
-    everything = {result.id: result for result in await whole_base(services, scope, "lus", 1000)}
-    assert len(everything) == 9
-    assert (everything["fees"].language, everything["office"].language) == ("lus", "en")
-    assert await whole_base(services, scope, "lus", 50) is None
+async def test_the_model_gets_each_article_once_in_the_readers_language(services, desk):
+    found = await find(services, "Membership man engzat nge?", "lus")
+    given = [(one.id, one.language) for one in for_prompt(found, Scope("members", (), services.today), 9000)]
+    assert len(given) == 9
+    assert {("fees", "lus"), ("office", "en")} <= set(given)
+
+
+async def test_the_conversations_language_changes_the_text_shown_and_not_the_verdict(
+    services, every_way, desk
+):
+    for text in ("Member fee engzat nge?", "membership fees"):
+        english, mizo = [await find(services, text, language) for language in ("en", "lus")]
+        assert (ids(english)[0], english.answerable) == ("fees", True)
+        assert (ids(english), english.confidence) == (ids(mizo), mizo.confidence)
+
+
+async def test_an_english_question_never_gets_the_mizo_text_of_an_article_that_has_both(services, every_way):
+    mizo = "Picnic chu Nandi Hills-ah a ni.\n\n## Bus\n\nBus fare ₹300, ticket booking online."
+    await store.save(
+        services, [article("picnic", "The picnic is in May."), article("picnic", mizo, "Picnic", "lus")]
+    )
+    found = await find(services, "What is the bus fare for the picnic?")
+    assert {one.result.language for one in found.answer + found.choices} | {found.results[0].language} == {
+        "en"
+    }
 
 
 async def test_suggestions_are_in_the_members_language_and_can_be_answered(services, desk):
@@ -185,7 +207,7 @@ async def test_a_question_at_the_end_of_a_long_message_is_found(services, desk):
 
 
 async def test_a_language_too_rare_for_the_sample_is_still_searched(services, monkeypatch):
-    monkeypatch.setattr(library, "KEPT_PASSAGES", 2)
+    monkeypatch.setattr(snapshot, "KEPT_PASSAGES", 2)
     notices = [article(f"notice-{n}", f"Notice number {n}.") for n in range(60)]
     await store.save(services, [*notices, article("choir", "Zaipâwl chu Pathianniah an zai.", "Hla", "lus")])
     found = await find(services, "zaipawl engtikah nge an zai", "lus")

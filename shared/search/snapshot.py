@@ -13,8 +13,8 @@ from shared.database import Database, Row
 from shared.knowledge.article import Scope
 from shared.knowledge.calibration import Calibration
 from shared.search.index import Index
-from shared.search.reading import Readers
-from shared.search.results import Result
+from shared.search.phrasings import Profiles
+from shared.search.question import Parser
 from shared.services import Services
 
 KEPT_PASSAGES = 3000
@@ -29,7 +29,8 @@ def texts_sql(passages: str) -> str:
         ) as size
     from (
         select article_id, language, json_agg(
-            json_build_array(id, kind, position, heading, table_header, text, matchable) order by position, id
+            json_build_array(id, kind, position, heading, table_header, text, leads_to, matchable)
+            order by position, id
         ) as passages
         from {passages} group by article_id, language
     ) grouped, lateral (
@@ -41,7 +42,7 @@ def texts_sql(passages: str) -> str:
 # Passage ids are hashes, so the lowest are a fair sample. Being one statement, it sees one version.
 _LOAD = f"""
 with kept as (
-    select p.id, article_id, p.language, kind, position, heading, table_header, text, true as matchable
+    select p.id, article_id, p.language, kind, position, heading, table_header, text, leads_to, true as matchable
     from helpdesk.passages p join helpdesk.articles a on (a.id, a.language) = (p.article_id, p.language)
     where helpdesk.in_scope(a, %(audience)s, %(today)s) order by p.id limit %(limit)s
 )
@@ -58,12 +59,11 @@ from helpdesk.knowledge
 
 
 @dataclass
-class Library:
+class Snapshot:
     key: tuple[int, date, str | None]  # The knowledge base's version, the day, and the embedding model.
     index: Index
     calibration: Calibration | None
     centre: Embedding | None  # The mean of the passages' vectors.
-    whole_texts: dict[str, list[Result]] = field(default_factory=dict)  # By the reader's language.
 
     @property
     def whole(self) -> bool:
@@ -82,32 +82,37 @@ class Library:
         return 2 * sum(not texts.keys().isdisjoint(languages) for texts in articles) >= len(articles)
 
     @cached_property
-    def readers(self) -> Readers:
-        return Readers(self.index, whole=self.whole)
+    def parser(self) -> Parser:
+        languages = self.calibration.languages if self.calibration else []
+        return Parser(self.index, self.key[1], languages, whole=self.whole)
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        return Profiles(self.index)
 
 
 @dataclass
 class _Kept:
-    library: Library | None = None
+    snapshot: Snapshot | None = None
     loading: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 _kept: WeakKeyDictionary[Database, dict[str, _Kept]] = WeakKeyDictionary()
 
 
-async def library(services: Services, scope: Scope, version: int | None) -> Library:
+async def current(services: Services, scope: Scope, version: int | None) -> Snapshot:
     if version is None:
         version = await services.db.value("select version from helpdesk.knowledge")
     model = services.embedder.model if services.embedder else None
     kept = _kept.setdefault(services.db, defaultdict(_Kept))[scope.audience]
-    seen = kept.library
+    seen = kept.snapshot
     if seen and seen.key == (version, scope.today, model):
         return seen
     async with kept.loading:
         # Questions that arrive together share one load, which may be of a later version than they saw.
-        new = kept.library
+        new = kept.snapshot
         if new is None or new is seen or new.key[0] < version or new.key[1:] != (scope.today, model):
-            new = kept.library = await _load(services, scope, model)
+            new = kept.snapshot = await _load(services, scope, model)
         return new
 
 
@@ -119,10 +124,10 @@ def index_rows(texts: list[Row] | None) -> list[Row]:
     ]
 
 
-async def _load(services: Services, scope: Scope, model: str | None) -> Library:
+async def _load(services: Services, scope: Scope, model: str | None) -> Snapshot:
     parameters = {"audience": scope.audience, "today": scope.today, "model": model, "limit": KEPT_PASSAGES}
     (row,) = await services.db.all(_LOAD, parameters)
-    loaded = Library(
+    loaded = Snapshot(
         (row["version"], scope.today, model),
         Index(services.desk, index_rows(row["texts"])),
         row["calibration"] and Calibration(**row["calibration"]),
@@ -130,5 +135,5 @@ async def _load(services: Services, scope: Scope, model: str | None) -> Library:
     )
     if not loaded.whole:
         for language in row["languages"]:  # Even one too rare to be in the sample.
-            loaded.index.shelf(language)
+            loaded.index.in_language(language)
     return loaded

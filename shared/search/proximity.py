@@ -1,4 +1,4 @@
-"""A closer look at the few likeliest texts: do the question's words stand together there, as it put them?"""
+"""Whether a question's words stand together in a text, as the question put them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from shared.knowledge.words import Grammar, words_in
-from shared.search.matching import PADDING, Overlap
-from shared.search.shelf import as_line, idf
+from shared.search.candidates import PADDING, Overlap
+from shared.search.postings import as_line, idf
 
 
 @lru_cache(4096)
@@ -35,7 +35,7 @@ def shares(pieces: Iterable[str], lines: Sequence[str]) -> list[float]:
     return [value / total for value in held]
 
 
-class Places:
+class Proximity:
     """Finds the question's words, in any of their forms, in a run of terms."""
 
     def __init__(self, overlap: Overlap) -> None:
@@ -68,12 +68,20 @@ class Places:
             most = max(most, sum(window.values()))
         return most / self._overlap.total, sum(neighbours.values()) / self._overlap.total
 
+    def held(self, terms: Iterable[str]) -> list[float]:
+        """The worth of each of the question's words among these terms."""
+        found = [0.0] * len(self._overlap.matches)
+        for term in self._words.keys() & terms:
+            for word, worth in self._words[term]:
+                found[word] = max(found[word], worth)
+        return found
+
     def asked_for(self, label: str) -> float:
         """The share of a title's own words that the question holds."""
-        shelf = self._overlap.shelf
+        postings = self._overlap.postings
         held, total = 0.0, PADDING / 2
-        for term in set(label.split()) - shelf.grammar.stop_terms:
-            total += (rarity := shelf.rarity(term))
+        for term in set(label.split()) - postings.grammar.stop_terms:
+            total += (rarity := postings.rarity(term))
             if term in self._words:
                 held += min(rarity, max(worth for _, worth in self._words[term]))
         return held / total

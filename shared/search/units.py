@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
@@ -10,9 +10,8 @@ from typing import Literal
 from shared.knowledge.passage import Passage
 from shared.language import sentences
 
-_PROSE_CHARACTERS = 450
-_LIST_CHARACTERS = 800  # Half a list of steps or documents misleads.
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s")
+_WRAPPED = re.compile(r"[ \t]+(?![-*+•]\s|\d{1,3}[.)]\s|[|\s])")  # A further paragraph of an item.
 _RULE = re.compile(r"[\s|:-]*-[\s|:-]*")
 _PARAGRAPH_END = re.compile(r"\n\s*\n\s*\Z")
 
@@ -40,7 +39,7 @@ def units(passages: Sequence[Passage]) -> list[Unit]:
         line, last = piece.lstrip(), found[-1] if found else None
         if last and last.kind == "row" and _RULE.fullmatch(piece):
             header = found.pop().text + piece
-        elif last and last.kind == "item" and not last.text.endswith("\n"):
+        elif last and last.kind == "item" and (not last.text.endswith("\n") or _WRAPPED.match(piece)):
             found[-1] = Unit(last.text + piece, "item", last.passage)
         elif line.startswith("|"):
             found.append(Unit(piece, "row", place, header))
@@ -49,26 +48,6 @@ def units(passages: Sequence[Passage]) -> list[Unit]:
         elif line:
             found.append(Unit(piece, "item" if _ITEM.match(piece) else "sentence", place))
     return found
-
-
-def excerpt(all_units: Sequence[Unit], start: int, adds: Callable[[int, list[int]], float]) -> list[int]:
-    """The places of the units to quote from `start` on. `adds` says what a unit would add to those taken."""
-    taken, size = [start], len(all_units[start].text)
-    for place in range(start + 1, len(all_units)):
-        unit, last = all_units[place], all_units[place - 1]
-        size += len(unit.text)
-        if unit.kind == "heading" or size > (
-            _PROSE_CHARACTERS if unit.kind == "sentence" else _LIST_CHARACTERS
-        ):
-            break
-        introduced = last.kind == "sentence" and (
-            unit.kind != "sentence" or not last.text.rstrip().endswith(".")
-        )
-        continues = unit.kind == last.kind == "item"
-        if last.ends_paragraph and not (introduced or continues or adds(place, taken)):
-            break
-        taken.append(place)
-    return taken
 
 
 def as_markdown(chosen: Sequence[Unit]) -> str:

@@ -1,0 +1,108 @@
+"""What a question insists on: Hall C and not Hall A, non-members and not members, this year and not last.
+
+Such passages are near copies of one another, so no measure of likeness tells them apart.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+
+from shared.desk import Desk
+from shared.knowledge.words import Grammar, fold, rules, words_in
+from shared.search import dates
+
+_TAG = r"([A-Z]|\d{1,3}[A-Z]?)(?![\w'’]|[.,:]\d)"
+_TYPED_NAME = re.compile(rf"\b([A-Z]{{3,}})(?=[ -]{_TAG})", re.IGNORECASE)
+_WRITTEN_NAME = re.compile(rf"\b([A-Z][A-Za-z]{{2,}})[ -]{_TAG}")
+_NEGATION_REACH = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Constraints:
+    names: frozenset[tuple[str, str]]  # Such as ("hall", "c").
+    terms: frozenset[str]
+    negated: frozenset[str]  # Of the terms: "bring" in "what not to bring".
+    excluded: frozenset[str]  # Of those, the kinds that the asker is not of: "member" in "non-member".
+    years: frozenset[int]
+    days: tuple[date, ...]  # Of "this weekend" and the like.
+    only_days: bool  # It asks what is on then, and names no subject.
+
+
+def read(desk: Desk, grammar: Grammar, text: str, today: date) -> Constraints:
+    calendar = dates.calendar(desk, grammar.language)
+    names = set()
+    for found in _TYPED_NAME.finditer(text):
+        noun, tag = fold(found[1]), found[2]
+        is_word = tag in ("a", "i", "I") and bool(words_in(text[found.end() + 2 :]))
+        if not (is_word or noun in grammar.stop_words or noun in calendar.months):
+            names.add((grammar.stems([noun])[0], tag.lower()))
+    words = words_in(text)
+    years, days, rest = calendar.asked(words, today)
+    happening = set(rules(desk, grammar.language).get("happening", "").split())
+    only_days = bool(days) and not happening.isdisjoint(rest) and set(rest) <= grammar.stop_words | happening
+    terms, negated, excluded = polarity(grammar, text)
+    return Constraints(frozenset(names), terms, negated, excluded, frozenset(years), days, only_days)
+
+
+@lru_cache(4096)
+def polarity(grammar: Grammar, text: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
+    """A text's telling terms, those of them that it negates, and those that it excludes."""
+    terms, negated, excluded = set[str](), set[str](), set[str]()
+    for clause in re.split(r"[.,;:?!|\n]", text):
+        words = words_in(clause)[:: -1 if grammar.negation_follows else 1]
+        reach, said = 0, ""
+        for word, stem in zip(words, grammar.stems(words), strict=True):
+            if word in grammar.negations:
+                reach, said = _NEGATION_REACH, word
+            elif word in grammar.stop_words:
+                reach, said = reach - 1, f"{said} {word}"
+            else:
+                terms.add(stem)
+                if reach > 0:
+                    negated.add(stem)
+                    if said in grammar.exclusions:
+                        excluded.add(stem)
+                reach = 0
+    return frozenset(terms), frozenset(negated), frozenset(excluded)
+
+
+def agreement(asked: Constraints, grammar: Grammar, label: str, text: str) -> int:
+    """1 if a passage is about the very thing asked, -1 if it is about its sibling, and else 0.
+
+    `label` is the passage's title and headings.
+    """
+    verdicts = {_names(asked, grammar, f"{label}\n{text}"), _years(asked, label, text)}
+    verdicts.add(negation(asked, grammar, label, text))
+    return -1 if -1 in verdicts else max(verdicts)
+
+
+def negation(asked: Constraints, grammar: Grammar, label: str, text: str = "") -> int:
+    terms, negated, excluded = polarity(grammar, label)
+    if asked.negated & negated:
+        return 1
+    if excluded & asked.terms:
+        return -1
+    return -1 if (kinds := asked.excluded & terms) and not kinds & polarity(grammar, text)[1] else 0
+
+
+def _names(asked: Constraints, grammar: Grammar, text: str) -> int:
+    if not asked.names:
+        return 0
+    written = {(grammar.stems([fold(noun)])[0], tag.lower()) for noun, tag in _WRITTEN_NAME.findall(text)}
+    if asked.names & written:
+        return 1
+    for noun, tag in asked.names:
+        has_sibling = any(noun == other and tag.isalpha() == mark.isalpha() for other, mark in written)
+        # "Halls A, B and C" names Hall C too.
+        if has_sibling and not re.search(rf"(?<![\w.,]){tag.upper()}(?![\w'’]|[.,]\d)", text):
+            return -1
+    return 0
+
+
+def _years(asked: Constraints, label: str, text: str) -> int:
+    if not asked.years:
+        return 0
+    if about := dates.years_in(label):
+        return 1 if asked.years & about else 0 if asked.years & dates.years_in(text) else -1
+    return int(bool(asked.years & dates.years_in(text)))

@@ -1,0 +1,224 @@
+"""The evidence that each candidate passage answers the question. `weights.json` says what each is worth."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from heapq import nlargest
+from itertools import pairwise
+
+from shared.search import conversation
+from shared.search.candidates import Matches, Overlap
+from shared.search.index import Text
+from shared.search.postings import as_line
+from shared.search.proximity import Proximity, letter_runs, line_of, pairs, shares
+
+Features = dict[str, float]
+
+_BY_LENGTH = ("words", "article", "window", "neighbours", "pairs", "letters", "title pairs", "meaning")
+_FACTS = {
+    "amount": re.compile(r"[₹$€£] ?\d|\b(?:rs|rp|inr|usd)\b\.? ?\d|\d ?%|\bfree\b", re.I),
+    "time": re.compile(
+        r"\d ?[ap]\.?m\b|\d:\d\d|\b(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\w*\.? \d|\w+days?\b",
+        re.I,
+    ),
+    "number": re.compile(r"\b(?:\d+|two|three|four|five|six|ten)[ -]?[a-z]", re.I),
+    "contact": re.compile(r"@\w|\d{3}[ -]?\d{4}"),
+}
+
+
+def of_passages(matches: Matches, places: list[int]) -> list[Features]:
+    index = matches.index
+    table: dict[int, Features] = {place: defaultdict(float) for place in places}
+    for overlap in matches.message.values():
+        if own := [place for place in places if index.text_of[place].language == overlap.language]:
+            proximity = Proximity(overlap)
+            _words(matches, overlap, proximity, own, table)
+            _labels(matches, overlap, proximity, own, table)
+    texts = {text: _whole(matches, text) for text in dict.fromkeys(index.text_of[place] for place in places)}
+    # An article must not win merely by being the only one with phrasings.
+    taught = sum(len(text.labels) > 1 for text in texts) / len(texts)
+    # A long message is more evidence than a short one, and needs less help from earlier turns.
+    length = math.log(1 + matches.word_count)
+    for place, row in table.items():
+        row |= texts[index.text_of[place]]
+        row["taught letters"] *= taught
+        row["taught meaning"] *= taught
+        _shape(matches, place, row)
+        row["likeness"] = row["words"] + 0.7 * row["article"] + 0.3 * row["title"] + row["letters"]
+        for name in _BY_LENGTH:
+            row[f"{name} by length"] = row[name] * length
+    best = max(row["likeness"] for row in table.values()) or 1
+    for row in table.values():
+        row["beside best"] = row["likeness"] / best
+    if matches.earlier:
+        conversation.add_features(matches, table)
+    return list(table.values())
+
+
+def of_question(matches: Matches) -> Features:
+    return {
+        "usual meaning": matches.meaning.usual if matches.meaning else 0,
+        "closest": max(matches.closeness.values(), default=0),
+        "brevity": 3 / (1 + matches.word_count),
+        "follows": bool(matches.earlier),
+        "refers": bool(matches.earlier) and matches.question.refers,
+        "unknown": min((overlap.unknown for overlap in matches.message.values()), default=0),
+        "yes or no": bool(matches.question.words)
+        and matches.question.words[0] in ["is", "are", "can", "do", "does", "will"],
+        "wants a fact": bool(matches.question.wants),
+    }
+
+
+def _words(
+    matches: Matches, overlap: Overlap, proximity: Proximity, places: list[int], table: dict[int, Features]
+) -> None:
+    postings, index = overlap.postings, matches.index
+    terms = postings.grammar.stems(overlap.words)
+    lines = list(map(postings.line, places))
+    titles = [line_of(postings.grammar, index.text_of[place].title) for place in places]
+    paired = shares(pairs(terms), lines)
+    spelt = shares(
+        letter_runs(as_line(terms)), [title + line for title, line in zip(titles, lines, strict=True)]
+    )
+    for n, place in enumerate(places):
+        row, own = table[place], postings.terms.get(place, [])
+        row["words"] = matches.words.get(place, 0)
+        row["window"], row["neighbours"] = proximity.together(own)
+        row["pairs"], row["letters"] = paired[n], 2 * spelt[n] / (1.4 + len(lines[n]) / 660)
+        in_title = proximity.held(titles[n].split())
+        held = list(map(max, proximity.held(own), in_title))
+        row["covered"] = sum(held) / (overlap.total - 3)
+        row["beyond the title"] = (sum(held) - sum(in_title)) / overlap.total
+        row["only the title"] = sum(in_title) / (overlap.total - 3)
+        lacks = [
+            match.telling**2 * max(1 - worth / match.rarity, 0)
+            for match, worth in zip(overlap.matches, held, strict=True)
+        ]
+        row["passage gapless"] = 1 - max(lacks, default=1)
+        row["passage complete"] = math.exp(-sum(lacks))
+        # It is about the right thing, but says nothing of what is asked about it.
+        row["only the subject"] = min(row["only the title"], 1) * max(lacks, default=0)
+        aspects = [
+            (m.telling, worth / m.rarity)
+            for m, worth, named in zip(overlap.matches, held, in_title, strict=True)
+            if not named
+        ]
+        row["aspect"] = (0.2 + sum(telling * min(share, 1) for telling, share in aspects)) / (
+            0.2 + sum(telling for telling, _ in aspects)
+        )
+
+
+def _labels(
+    matches: Matches, overlap: Overlap, proximity: Proximity, places: list[int], table: dict[int, Features]
+) -> None:
+    """A title, a linked phrasing or a heading is often the question itself, small words and all."""
+    if not overlap.matches:  # "How much is it?" is no nearer to one "How much is…" than to another.
+        return
+    index, grammar = matches.index, overlap.postings.grammar
+    labels: dict[int, list[tuple[str, str]]] = {}
+    nearest = {
+        text: nlargest(3, text.labels[1:], key=matches.score)
+        for text in {index.text_of[place] for place in places}
+    }
+    for place in places:
+        text = index.text_of[place]
+        phrasings = [index.plain[label] for label in nearest[text] if index.target(label) in (None, place)]
+        labels[place] = [("title", line_of(grammar, label)) for label in (text.title, *phrasings)]
+        if heading := index.heading(place):
+            labels[place].append(("heading", line_of(grammar, heading)))
+    terms = grammar.stems(overlap.words)
+    asked, lines = as_line(terms), sorted({line for listed in labels.values() for _, line in listed})
+    columns = [
+        shares(pieces, lines) for pieces in (pairs(terms), letter_runs(asked), {f" {t} " for t in terms})
+    ]
+    measured = {}
+    for line, paired, spelt, worded in zip(lines, *columns, strict=True):
+        # Small words count only beside a telling one.
+        shared = min(2 * sum(held := proximity.held(line.split())) / overlap.total + 0.3, 1)
+        alike = 2 / (1.3 + 0.7 * len(line) / len(asked))
+        measured[line] = {
+            "pairs": paired * shared,
+            "letters": spelt * alike,
+            "words": worded * alike * shared,
+            "asked for": proximity.asked_for(line),
+            "swapped": _swapped(overlap, terms, line) if any(held) else 0,
+        }
+    for place, listed in labels.items():
+        row = table[place]
+        for kind, line in listed:
+            for name, value in measured[line].items():
+                row[f"{kind} {name}"] = max(row[f"{kind} {name}"], value)
+
+
+def _swapped(overlap: Overlap, asked: list[str], label: str) -> float:
+    """Whether the label has another word in the place of one that no article has.
+
+    That is how "cricket club" differs from "badminton club", and "renew my passport" from "renew my card".
+    """
+    small, known = overlap.postings.grammar.stop_terms, overlap.postings.of
+    ours, theirs = ([term for term in terms if term not in small] for terms in (asked, label.split()))
+    for step in (1, -1):
+        after = dict(pairwise(theirs[::step]))
+        for shared, term in pairwise(ours[::step]):
+            if term not in known and shared in after and after[shared] not in ours:
+                return 1
+    return 0
+
+
+def _whole(matches: Matches, text: Text) -> Features:
+    """What is true of every passage of one text."""
+    overlap, closeness, index = matches.message[text.language], matches.closeness, matches.index
+    missed, gap = 0.0, 0.0 if overlap.matches else 1.0
+    for match in overlap.matches:
+        held = match.articles.get(text.article, 0) / match.rarity
+        missed += match.rarity * max(1 - 2 * held, 0)
+        gap = max(gap, match.telling**2 * (1 - 1.5 * held))
+    labels = nlargest(3, (closeness.get(label, 0) for label in text.labels)) or [0]
+    body = _most(closeness, text.body)
+    taught = len(text.labels) > 1
+    language = matches.question.grammar.language
+    return {
+        "article": overlap.articles.get(text.article, 0),
+        "best words": _most(overlap.passages, text.body),
+        "title": _most(overlap.passages, text.labels),
+        "complete": math.exp(-missed / 4),
+        "gapless": 1 - gap,  # Low if the article lacks even one telling word.
+        "shortness": -math.log(text.row["size"] + 1),  # A long article has more chances to match by luck.
+        "translated": text.language != language,
+        "has own language": text.language != language and language in index.articles[text.article],
+        "title meaning": labels[0],
+        "opening meaning": closeness.get(text.body[0], 0),
+        "best meaning": max(labels[0], body),
+        "very close meaning": max(labels[0] - 1.2, body - 1.2, 0),
+        "very close title": max(labels[0] - 1, 0) ** 2,
+        "taught meaning": max(sum(labels) / len(labels) - 0.5, 0) if taught else 0,
+        "taught letters": matches.taught.get(text.row["id"], 0),
+    }
+
+
+def _shape(matches: Matches, place: int, row: Features) -> None:
+    index, closeness = matches.index, matches.closeness
+    text, plain = index.text_of[place], index.plain[place]
+    beside = [other for step in (-1, 1) if (other := index.beside(place, step)) is not None]
+    row["meaning"] = closeness.get(place, 0)
+    row["meaning beyond the title"] = row["meaning"] - closeness.get(text.labels[0], 0) if text.labels else 0
+    row["meaning beside"] = _most(closeness, beside) if beside else row["meaning"]
+    row["words beside"] = _most(matches.words, beside) if beside else row["words"]
+    row["size"] = math.log(min(len(plain), 600) + 40) - 6 if len(text.body) > 1 else 0
+    row["opening"] = place == text.body[0]
+    row["opening of the subject"] = row["opening"] * row["only the title"]
+    row["opens a section"] = row["opening"] or index.passages[place].text.lstrip().startswith("#")
+    row["markup"] = 1 - len(plain) / (len(index.passages[place].readable) or 1)
+    if wants := matches.question.wants:
+        row["has the fact" if wants & _facts(plain) else "lacks the fact"] = 1
+
+
+@lru_cache(4096)
+def _facts(text: str) -> set[str]:
+    return {kind for kind, pattern in _FACTS.items() if pattern.search(text)}
+
+
+def _most(values: dict[int, float], places: Sequence[int]) -> float:
+    return max(filter(None, map(values.get, places)), default=0)
