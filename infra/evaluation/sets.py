@@ -78,7 +78,8 @@ def read_questions(file: Path) -> list[Question]:
 
 
 def read_sheet(file: Path) -> QuestionSet:
-    """A CSV or Excel file with the columns `question`, `article` and perhaps `language`, `needs` and `kind`."""
+    """A CSV or Excel file with the columns `question` and `article`, and perhaps
+    `language`, `needs` and `kind`."""
     data, questions = file.read_bytes(), []
     formats.check_size(len(data))
     with formats.refusing_damage():

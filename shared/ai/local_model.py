@@ -27,7 +27,7 @@ class LocalModel:
         return self._opened
 
     def run(self, text: str | tuple[str, str]) -> Any:
-        """A NumPy array: a classifier's logit, or else the text's unit vector. Threads may call this at once."""
+        """A NumPy array: a classifier's logit, or else the text's unit vector. Safe from many threads."""
         tokenizer, session = self.load()
         encoded = tokenizer.encode(text)
         inputs = {"tokens": encoded.ids, "types": encoded.type_ids, "positions": range(len(encoded.ids))}

@@ -100,6 +100,8 @@ def from_search(found: Found, language: str) -> Answer:
 def _quoted(turn: Turn, found: Found, tier: Tier) -> Answer:
     if turn.urgent and not intent.seeks_an_answer(turn.services.desk, turn.text):
         found = replace(found, answer=[], choices=[])
+    elif turn.urgent and found.answerable and not found.answer:
+        found = replace(found, answer=found.choices[:1])  # Somebody in trouble is not asked to choose first.
     answer = from_search(found, turn.language)
     answer.classification, answer.tier = turn.intent.classification, 3 if tier == 3 else 2
     return answer

@@ -11,6 +11,7 @@ from shared.knowledge.article import Scope
 from shared.search.results import CHARACTERS_A_TOKEN, Found, Result
 
 _PASSAGE_CHARACTERS = int(7200 * CHARACTERS_A_TOKEN)
+_SECOND_CHARACTERS = int(5000 * CHARACTERS_A_TOKEN)
 _FEW_CHARACTERS = int(3000 * CHARACTERS_A_TOKEN)
 _HISTORY_CHARACTERS = int(3000 * CHARACTERS_A_TOKEN)
 _SUMMARY_CHARACTERS = int(500 * CHARACTERS_A_TOKEN)
@@ -64,8 +65,8 @@ _FIELDS: dict[str, Any] = {
 
 def first_passages(found: Found, scope: Scope, earlier_characters: int = 0) -> list[Result]:
     """Few when search is sure of its answer, and else all that keep the prompt within 8,000 tokens."""
-    room = max(_PASSAGE_CHARACTERS - earlier_characters, _FEW_CHARACTERS)
-    return search.for_prompt(found, scope, _FEW_CHARACTERS if found.answer else room)
+    room = _PASSAGE_CHARACTERS - earlier_characters
+    return search.for_prompt(found, scope, min(room, _FEW_CHARACTERS) if found.answer else room)
 
 
 def second_passages(turn: Turn, found: Found, seen: Sequence[Result]) -> tuple[list[Result], bool]:
@@ -74,16 +75,14 @@ def second_passages(turn: Turn, found: Found, seen: Sequence[Result]) -> tuple[l
     The small model gets what it has not seen. If it has seen all, the large one reads the likeliest again.
     """
     everything = int(turn.services.desk.limits.whole_base_tokens * CHARACTERS_A_TOKEN)
-    unseen = search.for_prompt(found, turn.scope, 2 * everything + _PASSAGE_CHARACTERS, seen)
+    unseen = search.for_prompt(found, turn.scope, 2 * everything + _SECOND_CHARACTERS, seen)
     if sum(len(as_text(passage)) for passage in unseen) > everything:
-        unseen = search.for_prompt(found, turn.scope, _PASSAGE_CHARACTERS, seen)
-    if unseen:
-        return unseen, False
-    return search.for_prompt(found, turn.scope, _FEW_CHARACTERS // 2) if found.answerable else [], True
+        unseen = search.for_prompt(found, turn.scope, _SECOND_CHARACTERS, seen)
+    return (unseen, False) if unseen else (search.for_prompt(found, turn.scope, _FEW_CHARACTERS // 2), True)
 
 
 def earlier_characters(turn: Turn) -> int:
-    return sum(len(text) for _, text in _history(turn)) + len(turn.entry.summary or "")
+    return sum(len(text) for _, text in _history(turn)) + len(turn.entry.summary or "") + len(turn.text)
 
 
 def as_text(passage: Result) -> str:

@@ -45,7 +45,9 @@ class Writer:
                 turn.drafted = draft.fields, passages
                 return answer
             if restated := draft.line("restated"):
-                found = await self._search_again(restated)
+                was_sure, found = bool(found.answer), await self._search_again(restated)
+                if found.answer and not was_sure:  # Should the second call fail, this is quoted.
+                    answer = None
             passages, large = prompting.second_passages(turn, found, passages)
             if not passages:
                 return answer

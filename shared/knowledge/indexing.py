@@ -48,7 +48,7 @@ async def index(connection: Connection, desk: Desk, articles: list[Row]) -> list
             article,
             [
                 Passage(article["title"], kind="title"),
-                *split(without_struck(article["content"]) or article["title"]),
+                *split(without_struck(article["content"]) or article["content"]),
             ],
         )
     ]

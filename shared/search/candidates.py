@@ -1,4 +1,4 @@
-"""The first stage: every passage gets a rough score from words and meaning, and the best go on to be ranked."""
+"""The first stage: every passage gets a rough score from words and meaning, and the best go on."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable

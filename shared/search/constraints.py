@@ -4,18 +4,25 @@ Such passages are near copies of one another, so no measure of likeness tells th
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
+from itertools import pairwise
 
 from shared.desk import Desk
+from shared.knowledge.lexicon import related, telling
 from shared.knowledge.words import Grammar, fold, rules, words_in
 from shared.search import dates
+from shared.search.index import Text
+from shared.search.postings import Postings
 
 _TAG = r"([A-Z]|\d{1,3}[A-Z]?)(?![\w'’]|[.,:]\d)"
 _TYPED_NAME = re.compile(rf"\b([A-Z]{{3,}})(?=[ -]{_TAG})", re.IGNORECASE)
 _WRITTEN_NAME = re.compile(rf"\b([A-Z][A-Za-z]{{2,}})[ -]{_TAG}")
 _NEGATION_REACH = 3
+_A_THING = 0.95  # How telling a word must be to name one.
+_SYNONYM = 0.55
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +34,11 @@ class Constraints:
     years: frozenset[int]
     days: tuple[date, ...]  # Of "this weekend" and the like.
     only_days: bool  # It asks what is on then, and names no subject.
+
+
+def nouns_with_tags(texts: Iterable[str]) -> frozenset[str]:
+    """The words that articles put before a lone letter or number, as "hall" in "Hall C"."""
+    return frozenset(noun.lower() for noun, tag in _WRITTEN_NAME.findall("\n".join(texts)) if tag != "I")
 
 
 def read(desk: Desk, grammar: Grammar, text: str, today: date) -> Constraints:
@@ -75,6 +87,36 @@ def agreement(asked: Constraints, grammar: Grammar, label: str, text: str) -> in
     verdicts = {_names(asked, grammar, f"{label}\n{text}"), _years(asked, label, text)}
     verdicts.add(negation(asked, grammar, label, text))
     return -1 if -1 in verdicts else max(verdicts)
+
+
+def is_swapped(words: list[str], postings: Postings, text: Text) -> bool:
+    """Whether the title has another thing in the place of one that the article never mentions.
+
+    That is how "cricket club" differs from "chess club", and "renew my passport" from "renew my card".
+    """
+    grammar = postings.grammar
+    if grammar.language != "en" or len(text.labels) > 1:  # Only English tells a synonym from another thing.
+        return False
+    ours, theirs = (
+        [word for word in listed if word not in grammar.stop_words]
+        for listed in (words, words_in(text.title))
+    )
+    asked, titled = grammar.stems(ours), grammar.stems(theirs)
+    if len(others := set(titled) - set(asked)) != 1:
+        return False
+    [other] = others
+    for step in (1, -1):
+        beside = dict(pairwise(titled[::step]))
+        for (shared, term), word in zip(pairwise(asked[::step]), ours[::step][1:], strict=True):
+            if beside.get(shared) == other and telling(word) >= _A_THING <= telling(
+                theirs[titled.index(other)]
+            ):
+                mentioned = any(
+                    postings.article_of[place] == text.article for place in postings.occurrences(term)
+                )
+                if not mentioned and (related(term) or {}).get(other, 0) < _SYNONYM:
+                    return True
+    return False
 
 
 def negation(asked: Constraints, grammar: Grammar, label: str, text: str = "") -> int:

@@ -9,6 +9,7 @@ from typing import Any
 
 from shared.desk import Desk
 from shared.knowledge.words import fold, rules, words_in
+from shared.language import sentences
 
 _YEAR = re.compile(r"(?<![\w₹$€£.,])(?<!Rs )((?:19|20)\d\d)(?:[-–/]((?:20)?\d\d)(?![-/\d]))?(?![\w]|[.,]\d)")
 _LAST = 99  # The ordinal "last", as the wording numbers it.
@@ -63,8 +64,14 @@ class Calendar:
 
     def first_of(self, days: Iterable[date], title: str, text: str) -> date | None:
         """The first of these days on which the passage says that something happens."""
-        folded, years = fold(f"{title}. {text}"), years_in(title)
-        return next((day for day in days if self._is_on(day, folded, years)), None)
+        years, said = years_in(title), [fold(one) for one in (title, *sentences.split(text))]
+        cancelling = set(self._own.get("cancelled", "").split())
+        off = [one for one in said if not cancelling.isdisjoint(words_in(one))]
+        on = [one for one in said if one not in off]
+        for day in days:
+            if self._is_on(day, "\n".join(on), years) and not self._is_on(day, "\n".join(off), years):
+                return day
+        return None
 
     def _is_on(self, day: date, text: str, years: set[int]) -> bool:
         if day.isoformat() in text:

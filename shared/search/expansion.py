@@ -1,6 +1,6 @@
 """Query expansion: the forms in which a question's words may appear, such as inflected or translated."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import takewhile
 
@@ -20,6 +20,7 @@ _RESEMBLING = 0.7
 _RELATED = 0.65
 _PART_OF_TRANSLATION = 0.45
 _FALSE_FRIEND = 0.3
+_STORY = 0.7
 
 Candidates = Iterable[tuple[str, float]]
 
@@ -38,8 +39,11 @@ class Expander:
         self._telling = lru_cache(8192)(self._how_telling)
         self._forms = lru_cache(8192)(self._look_up)
 
-    def expand(self, words: list[str], stop_words: frozenset[str]) -> list[Word]:
-        """The forms of each word that carries meaning, in order. A word's repeats are left out."""
+    def expand(self, words: list[str], stop_words: frozenset[str], story: Collection[str] = ()) -> list[Word]:
+        """The forms of each word that carries meaning, in order. A word's repeats are left out.
+
+        The words in `story` count for less.
+        """
         found: dict[str, dict[str, float]] = {word: {} for word in words if word not in stop_words}
         for start in range(len(words)):
             for end in range(start + 1, min(start + LONGEST_PHRASE, len(words)) + 1):
@@ -52,7 +56,10 @@ class Expander:
                 for word in takewhile(str.isdigit, words[end::-1]):
                     found[word] = {number: 1}
         return [
-            Word(tuple(sorted(forms.items(), key=lambda item: (-item[1], item[0]))), self._telling(word))
+            Word(
+                tuple(sorted(forms.items(), key=lambda item: (-item[1], item[0]))),
+                self._telling(word) * (_STORY if word in story else 1),
+            )
             for word, forms in found.items()
         ]
 

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from heapq import nlargest
-from itertools import pairwise
 
 from shared.search import conversation
 from shared.search.candidates import Matches, Overlap
@@ -65,9 +64,7 @@ def of_question(matches: Matches) -> Features:
         "follows": bool(matches.earlier),
         "refers": bool(matches.earlier) and matches.question.refers,
         "unknown": min((overlap.unknown for overlap in matches.message.values()), default=0),
-        "yes or no": bool(matches.question.words)
-        and matches.question.words[0] in ["is", "are", "can", "do", "does", "will"],
-        "wants a fact": bool(matches.question.wants),
+        "yes or no": "yes_or_no" in matches.question.wants,
     }
 
 
@@ -89,7 +86,6 @@ def _words(
         row["pairs"], row["letters"] = paired[n], 2 * spelt[n] / (1.4 + len(lines[n]) / 660)
         in_title = proximity.held(titles[n].split())
         held = list(map(max, proximity.held(own), in_title))
-        row["covered"] = sum(held) / (overlap.total - 3)
         row["beyond the title"] = (sum(held) - sum(in_title)) / overlap.total
         row["only the title"] = sum(in_title) / (overlap.total - 3)
         lacks = [
@@ -97,25 +93,14 @@ def _words(
             for match, worth in zip(overlap.matches, held, strict=True)
         ]
         row["passage gapless"] = 1 - max(lacks, default=1)
-        row["passage complete"] = math.exp(-sum(lacks))
         # It is about the right thing, but says nothing of what is asked about it.
         row["only the subject"] = min(row["only the title"], 1) * max(lacks, default=0)
-        aspects = [
-            (m.telling, worth / m.rarity)
-            for m, worth, named in zip(overlap.matches, held, in_title, strict=True)
-            if not named
-        ]
-        row["aspect"] = (0.2 + sum(telling * min(share, 1) for telling, share in aspects)) / (
-            0.2 + sum(telling for telling, _ in aspects)
-        )
 
 
 def _labels(
     matches: Matches, overlap: Overlap, proximity: Proximity, places: list[int], table: dict[int, Features]
 ) -> None:
     """A title, a linked phrasing or a heading is often the question itself, small words and all."""
-    if not overlap.matches:  # "How much is it?" is no nearer to one "How much is…" than to another.
-        return
     index, grammar = matches.index, overlap.postings.grammar
     labels: dict[int, list[tuple[str, str]]] = {}
     nearest = {
@@ -136,35 +121,19 @@ def _labels(
     measured = {}
     for line, paired, spelt, worded in zip(lines, *columns, strict=True):
         # Small words count only beside a telling one.
-        shared = min(2 * sum(held := proximity.held(line.split())) / overlap.total + 0.3, 1)
+        shared = min(2 * sum(proximity.held(line.split())) / overlap.total + 0.3, 1)
         alike = 2 / (1.3 + 0.7 * len(line) / len(asked))
         measured[line] = {
             "pairs": paired * shared,
             "letters": spelt * alike,
             "words": worded * alike * shared,
             "asked for": proximity.asked_for(line),
-            "swapped": _swapped(overlap, terms, line) if any(held) else 0,
         }
     for place, listed in labels.items():
         row = table[place]
         for kind, line in listed:
             for name, value in measured[line].items():
                 row[f"{kind} {name}"] = max(row[f"{kind} {name}"], value)
-
-
-def _swapped(overlap: Overlap, asked: list[str], label: str) -> float:
-    """Whether the label has another word in the place of one that no article has.
-
-    That is how "cricket club" differs from "badminton club", and "renew my passport" from "renew my card".
-    """
-    small, known = overlap.postings.grammar.stop_terms, overlap.postings.of
-    ours, theirs = ([term for term in terms if term not in small] for terms in (asked, label.split()))
-    for step in (1, -1):
-        after = dict(pairwise(theirs[::step]))
-        for shared, term in pairwise(ours[::step]):
-            if term not in known and shared in after and after[shared] not in ours:
-                return 1
-    return 0
 
 
 def _whole(matches: Matches, text: Text) -> Features:
@@ -188,7 +157,6 @@ def _whole(matches: Matches, text: Text) -> Features:
         "shortness": -math.log(text.row["size"] + 1),  # A long article has more chances to match by luck.
         "translated": text.language != language,
         "has own language": text.language != language and language in index.articles[text.article],
-        "title meaning": labels[0],
         "opening meaning": closeness.get(text.body[0], 0),
         "best meaning": max(labels[0], body),
         "very close meaning": max(labels[0] - 1.2, body - 1.2, 0),
@@ -201,17 +169,14 @@ def _whole(matches: Matches, text: Text) -> Features:
 def _shape(matches: Matches, place: int, row: Features) -> None:
     index, closeness = matches.index, matches.closeness
     text, plain = index.text_of[place], index.plain[place]
-    beside = [other for step in (-1, 1) if (other := index.beside(place, step)) is not None]
     row["meaning"] = closeness.get(place, 0)
     row["meaning beyond the title"] = row["meaning"] - closeness.get(text.labels[0], 0) if text.labels else 0
-    row["meaning beside"] = _most(closeness, beside) if beside else row["meaning"]
-    row["words beside"] = _most(matches.words, beside) if beside else row["words"]
     row["size"] = math.log(min(len(plain), 600) + 40) - 6 if len(text.body) > 1 else 0
     row["opening"] = place == text.body[0]
     row["opening of the subject"] = row["opening"] * row["only the title"]
     row["opens a section"] = row["opening"] or index.passages[place].text.lstrip().startswith("#")
     row["markup"] = 1 - len(plain) / (len(index.passages[place].readable) or 1)
-    if wants := matches.question.wants:
+    if wants := matches.question.wants & _FACTS.keys():
         row["has the fact" if wants & _facts(plain) else "lacks the fact"] = 1
 
 

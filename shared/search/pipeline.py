@@ -103,6 +103,9 @@ async def _rank(services: Services, request: Request, matches: Matches, *, elsew
     events = _events(matches, ordered, language)
     answers = _excerpts(matches, ranking, quote.ANSWER_CHARACTERS, 1)
     verdict = ranker.judge(ranking, answers[0].whole, model)
+    # The desk suggested a starter itself, so the member is not asked to choose among fair answers.
+    if verdict.covered >= 0.5 and any(request.query.text in one for one in index.desk.starters.values()):
+        verdict = replace(verdict, answers=1)
     if events:
         verdict = ranker.Verdict(1, 1, 1, True)
         answers = [quote.excerpt(matches, place, quote.ANSWER_CHARACTERS // 2) for place in events[:_EVENTS]]
@@ -141,14 +144,28 @@ def _events(matches: Matches, ordered: list[int], language: str) -> list[int]:
 
 def _both(first: Found, second: Found) -> Found:
     """An answer to only one of two questions would pass for the whole, so then both get choices."""
+    choices = [*filter(None, chain(*zip_longest(first.choices, second.choices)))]
+    if first.choices and second.choices and choices[0].result.id == choices[1].result.id:
+        choices[:2] = [_joined(*choices[:2])]
     results = {one.id: one for one in filter(None, chain(*zip_longest(first.results, second.results)))}
     return Found(
         max(first.confidence, second.confidence),
         list(results.values()),
         first.on_topic or second.on_topic,
         _distinct(first.answer + second.answer) if first.answer and second.answer else [],
-        _distinct(filter(None, chain(*zip_longest(first.choices, second.choices))))[:CHOICES],
+        _distinct(choices)[:CHOICES],
         first.rankings + second.rankings,
+    )
+
+
+def _joined(one: Quote, other: Quote) -> Quote:
+    """Two parts of one article as one choice, without the paragraphs that they share."""
+    paragraphs = dict.fromkeys(f"{one.text}\n\n{other.text}".split("\n\n"))
+    return replace(
+        one,
+        text="\n\n".join(paragraphs),
+        passage_ids=tuple(dict.fromkeys(one.passage_ids + other.passage_ids)),
+        continues=one.continues or other.continues,
     )
 
 

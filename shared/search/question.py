@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
+from typing import Any
 
 from shared.knowledge.lexicon import lexicon
 from shared.knowledge.words import Grammar, grammar, rules, words_in
@@ -65,7 +66,10 @@ class Parser:
         self._expander = cache(
             lambda source, target: Expander(index.desk, source, index.postings[target], whole=whole)
         )
-        self._corrector = cache(lambda language: Corrector(index.desk, language, index.vocabulary))
+        tagged = cache(
+            lambda: constraints.nouns_with_tags([*index.plain, *map(index.heading, range(len(index.plain)))])
+        )
+        self._corrector = cache(lambda language: Corrector(index.desk, language, index.vocabulary, tagged))
 
     def parse(self, query: Query) -> list[Question]:
         """One question, or two when the message asks two things."""
@@ -79,7 +83,13 @@ class Parser:
         return [self._question(text, language, query.history)]
 
     def _question(self, text: str, language: str, history: History) -> Question:
-        own, words = grammar(self._desk, language), words_in(text)
+        own, language_rules = grammar(self._desk, language), rules(self._desk, language)
+        wants, in_context = _wants(words_in(text), language_rules), self._in_context(text, own, history)
+        # "How much is it?" has no subject of its own, so alone it would match any other "How much is…".
+        is_bare = (own.stop_words | own.implied.keys()).issuperset(words_in(text))
+        if in_context and is_bare and tuple(words_in(text)) not in self._index.labels:
+            text = in_context
+        words = words_in(text)
         del words[_MOST_WORDS // 2 : -_MOST_WORDS // 2]  # The question is at one end or the other.
         earlier = [self._skim(turn, language) for turn in _earlier_turns(history)]
         asked = constraints.read(self._desk, own, text, self._today)
@@ -87,17 +97,11 @@ class Parser:
         stop_words = frozenset() if own.stop_words.issuperset(words) and not earlier else own.stop_words
         stop_words -= {tag for _, tag in asked.names if tag not in "ai"}
         sought = dates.calendar(self._desk, language).words_for(asked.days) if asked.only_days else words
+        story = _story(text, language_rules)
         message = [
-            Expanded(target, words, self._expander(language, target).expand(sought, stop_words))
+            Expanded(target, words, self._expander(language, target).expand(sought, stop_words, story))
             for target in self._index.postings
         ]
-        in_context = self._in_context(text, own, history)
-        line = f" {' '.join(words)} "
-        wants = frozenset(
-            kind
-            for kind, phrases in rules(self._desk, language).get("asks_for", {}).items()
-            if any(f" {phrase} " in line for phrase in phrases.split(", "))
-        )
         understood = language in self._embedded
         to_embed = tuple(
             one if understood or language == "en" else lexicon(self._desk, language).gloss(one) or one
@@ -128,6 +132,27 @@ class Parser:
         ]
 
 
+def _wants(words: list[str], language_rules: dict[str, Any]) -> frozenset[str]:
+    line = f"^ {' '.join(words)} $"
+    return frozenset(
+        kind
+        for kind, phrases in language_rules.get("asks_for", {}).items()
+        if any(f" {phrase} " in f" {line} " for phrase in phrases.split(", "))
+    )
+
+
+def _story(text: str, language_rules: dict[str, Any]) -> set[str]:
+    """The words that only lead up to a closing question. Its answer need not have them."""
+    *before, last = re.split(r"(?<=[.!,])\s+", text.strip())
+    asked = words_in(last)
+    opens = (
+        language_rules.get("question_word_leads")
+        and asked[:1]
+        and asked[0] in language_rules["question_words"].split()
+    )
+    return set(words_in(" ".join(before))) - set(asked) if opens else set()
+
+
 def _earlier_turns(history: History) -> list[str]:
     """The last question, the last reply, and the turns before those together."""
     asked = [text[:_EARLIER_CHARACTERS] for role, text in history if role == "user"]
@@ -136,7 +161,7 @@ def _earlier_turns(history: History) -> list[str]:
     return [text for text in texts if text.strip()]
 
 
-def _split(text: str, language_rules: dict[str, str]) -> tuple[str, str] | None:
+def _split(text: str, language_rules: dict[str, Any]) -> tuple[str, str] | None:
     """At a question mark or an "and", when there is a question on each side of it."""
     asking = set(language_rules.get("question_words", "").split())
     joins = "|".join(map(re.escape, language_rules.get("also", "").split())) or "$^"

@@ -16,8 +16,8 @@ from shared.search.proximity import Proximity, pairs
 from shared.search.results import Quote
 from shared.search.units import Unit
 
-ANSWER_CHARACTERS = 750
-CHOICE_CHARACTERS = 1400  # A member who picks a section has asked to read it.
+ANSWER_CHARACTERS = 770
+CHOICE_CHARACTERS = 1600  # A member who picks a section has asked to read it.
 _FOR_A_LIST = 300  # More, since half a list of steps or documents misleads.
 _TOO_SHORT = 150
 _REACH = 4  # Passages on each side.
@@ -51,12 +51,17 @@ def excerpt(matches: Matches, place: int, characters: int) -> Excerpt:
     span = _Span(every, max(start, 0), max(start, 0) + max(owners.count(place), 1))
     continues = not span.complete(characters + _FOR_A_LIST)
     rough, reads_on = matches.rough.get, characters > ANSWER_CHARACTERS
+    is_opening = index.positions[place] == 1
     while not continues and (sides := [n for n in (span.end, span.start - 1) if 0 <= n < len(every)]):
         for side in sorted(sides, key=lambda n: -rough(owners[n], 0) - 0.1 * (n == span.end)):
             same_section = index.passages[owners[side]].heading == index.passages[place].heading
             good = rough(owners[side], 0) >= _NEARLY_AS_GOOD * rough(place, 0) > 0
             if (
-                (same_section or good or (side == span.end and (reads_on or span.size < _TOO_SHORT)))
+                (
+                    same_section
+                    or good
+                    or (side == span.end and (reads_on or (is_opening and span.size < _TOO_SHORT)))
+                )
                 and _agrees(matches, owners[side])
                 and span.widen(side, characters)
             ):
@@ -190,7 +195,8 @@ def _rows(matches: Matches, place: int, characters: int) -> Excerpt:
         from_here = [row for row in picked if row[0] >= place] or picked
     else:
         from_here = picked
-    chosen, room = [], characters
+    chosen: list[tuple[int, Unit]] = []
+    room = characters
     for row in from_here:
         if (room := room - len(row[1].text)) < 0 and chosen:
             break

@@ -17,7 +17,7 @@ from shared.search.conversation import softmax
 from shared.search.features import Features
 
 WEIGHTS = Path(__file__).parent / "weights.json"
-RERANKED = 18
+RERANKED = 20
 
 # These are set, not fitted: they are promises, or too rare in labelled questions to learn.
 RULES = {
@@ -101,7 +101,7 @@ def can_rerank(matches: Matches, listed: Shortlist) -> bool:
 
 
 async def reranked(reranker: Reranker, matches: Matches, listed: Shortlist, count: int) -> Shortlist:
-    """The reranker reads the likeliest few, with the question before this one too if it may be a follow-up."""
+    """The reranker reads the likeliest few, and for a possible follow-up reads them again in context."""
     index, question = matches.index, matches.question
     scores = chances_of(listed.rows, shipped()[listed.case]["passage"])
     best = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)[:count]
@@ -112,16 +112,12 @@ async def reranked(reranker: Reranker, matches: Matches, listed: Shortlist, coun
     asked = list(filter(None, (question.text, question.in_context)))
     read = await reranker.score([(one, text) for one in asked for text in texts])
     rows = [defaultdict(float, row, unread=1) for row in listed.rows]
-    in_article: dict[int, float] = defaultdict(float)
     for n, alone, in_context in zip(best, read, read[-len(best) :], strict=False):
         leaning = rows[n]["leaning"]
         score, cosine = (one + leaning * (other - one) for one, other in zip(alone, in_context, strict=True))
         rows[n] |= {"unread": 0, "reranked": score / 4 + 3, "reranked chance": _chance(score / 2)}
         rows[n]["second meaning"] = max(20 * (cosine - 0.7), 0)
         rows[n]["reranked in context"] = (in_context.log_odds - score) / 4
-        in_article[listed.articles[n]] = max(in_article[listed.articles[n]], rows[n]["reranked"])
-    for row, article in zip(rows, listed.articles, strict=True):
-        row["article reranked"] = in_article[article]
     return replace(listed, case=f"{listed.case}, reranked", rows=list(rows))
 
 
@@ -176,9 +172,8 @@ def judge(ranking: Ranking, quoted: Collection[int], model: Model) -> Verdict:
     """`quoted` holds the passages that the answer would take in."""
     if ranking.passage["named"] > 0.5:
         return Verdict(1, 1, 1, True)
-    answers = _chance(weigh(ranking.quoting(quoted), model["answers"])) * (
-        ranking.passage["contradicts"] < 0.5
-    )
+    is_fit = ranking.passage["contradicts"] + ranking.passage["swapped"] < 0.5
+    answers = _chance(weigh(ranking.quoting(quoted), model["answers"])) * is_fit
     covered, near, on_topic = (
         _chance(weigh(ranking.article, model[name])) for name in ("covered", "near", "on topic")
     )
@@ -204,9 +199,7 @@ def _summary(
     lead = weigh(likely, by_message) - sum(also_rans) / max(len(also_rans), 5)
     discussed = math.sqrt(min(likely["discussed"], 4))
     likely |= {
-        "first chance": max(chances),
         "lead": math.sqrt(max(lead, 0)),
-        "best reranked": max(row.get("reranked", 0) for row in rows),
         # Earlier turns never vouch for an article alone, or a new subject would inherit the old answer.
         "continues": min(likely["quoted"], 0.4) * likely["complete"],
         "referred to": discussed * likely["refers"] * math.sqrt(likely["complete"]),
@@ -236,7 +229,9 @@ def _apply_rules(matches: Matches, table: dict[int, Features], scope: Scope) -> 
         agreement = constraints.agreement(
             asked, index.postings[text.language].grammar, label, index.plain[place]
         )
-        row["agrees"], row["contradicts"] = agreement > 0, agreement < 0
+        own = matches.question.grammar.language == text.language
+        swapped = own and constraints.is_swapped(matches.question.words, index.postings[text.language], text)
+        row["agrees"], row["contradicts"], row["swapped"] = agreement > 0, agreement < 0, swapped
         row["named"], row["chosen"] = text in named, place in chosen
         if text.region in scope.regions:
             row["nearest region"] = 1 - scope.regions.index(text.region) / len(scope.regions)

@@ -42,7 +42,8 @@ def texts_sql(passages: str) -> str:
 # Passage ids are hashes, so the lowest are a fair sample. Being one statement, it sees one version.
 _LOAD = f"""
 with kept as (
-    select p.id, article_id, p.language, kind, position, heading, table_header, text, leads_to, true as matchable
+    select p.id, article_id, p.language, kind, position, heading, table_header, text, leads_to,
+        true as matchable
     from helpdesk.passages p join helpdesk.articles a on (a.id, a.language) = (p.article_id, p.language)
     where helpdesk.in_scope(a, %(audience)s, %(today)s) order by p.id limit %(limit)s
 )

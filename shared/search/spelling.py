@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from string import ascii_lowercase
@@ -19,8 +20,11 @@ _LEAST_LIKENESS = 0.76
 
 
 class Corrector:
-    def __init__(self, desk: Desk, language: str, vocabulary: Counter[str]) -> None:
-        """`vocabulary` counts the words of the desk's articles."""
+    def __init__(
+        self, desk: Desk, language: str, vocabulary: Counter[str], tagged: Callable[[], frozenset[str]]
+    ) -> None:
+        """`vocabulary` counts the words of the desk's articles, and `tagged` gives those like "Hall"."""
+        self._tagged = tagged
         self._desk, self._language, self._vocabulary = desk, language, vocabulary
         self._grammar = grammar(desk, language)
         listed: dict[str, str] = rules(desk, language).get("shorthand", {})
@@ -36,8 +40,10 @@ class Corrector:
         after = words_in(found.string[found.end() : found.end() + 20])[:1]
         # A key of two words is for a short form that means something else elsewhere, as "2" does.
         meant = self._shorthand.get(" ".join([*before, word])) or self._shorthand.get(word)
-        is_name = len(word) == 1 and (not after or (typed.isupper() and before))  # As in "Block D".
-        if meant and not is_name:
+        if meant and len(word) > 1:
+            return meant
+        # The letter may be a name, as in "Block D".
+        if meant and after and not (before and (typed.isupper() or before[0] in self._tagged())):
             return meant
         # Only English has a word list that is long enough to tell a slip from a rare word.
         if self._language == "en" and word.isalpha() and typed[1:].islower():

@@ -26,7 +26,7 @@ def sound(accessible):
 
 
 def unsure():
-    return amend_search(lambda found: replace(found, answerable=False, answer=[]))
+    return amend_search(lambda found: replace(found, confidence=0.2, answer=[]))
 
 
 async def test_the_admin_sees_the_quote_and_mends_it_before_publishing(visit, admin, free, services, sound):

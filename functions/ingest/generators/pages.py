@@ -10,7 +10,7 @@ from typing import Any
 from functions.ingest.generators import templates
 from functions.ingest.generators.site import INDEXES, MARKDOWN, Site
 from shared.errors import Invalid
-from shared.importing import formats, markdown, records, values
+from shared.importing import formats, records, values
 from shared.importing.files import File
 from shared.importing.reading import Reading
 from shared.importing.text import clean
@@ -23,6 +23,8 @@ _FOR_GENERATORS |= {"nav_order", "parent", "menu", "toc", "type", "linktitle", "
 
 
 def front_matter(file: File) -> Mapping[str, Any]:
+    from shared.importing import markdown  # With YAML, which other formats do without.
+
     with suppress(Invalid):  # Reading the page reports it.
         return markdown.split(file.load(), [])[0]
     return {}
@@ -30,6 +32,8 @@ def front_matter(file: File) -> Mapping[str, Any]:
 
 def read(site: Site, path: str, name: str, data: bytes) -> Reading:
     from functions.ingest.generators import dialects
+
+    from shared.importing import markdown
 
     is_html = not name.lower().endswith(MARKDOWN)
     if formats.reader_for("page.md", data) != "markdown":

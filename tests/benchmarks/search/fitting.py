@@ -14,17 +14,17 @@ def names(text):
     return [name.strip() for name in text.split(",")]
 
 
-WORDS = names("""words, words by length, article by length, window by length, neighbours by length, pairs by length,
-    letters, letters by length, covered, beyond the title, passage gapless, passage complete, words beside, best words,
-    title, title pairs by length, title letters, title words, title asked for, heading pairs, heading letters,
-    heading words, heading asked for, beside best, shortness, size, opening, opening of the subject, opens a section,
-    markup, has the fact, lacks the fact, has own language, subject, subject if short,
-    subject if referred to, subject if agreed, sole subject if agreed, passage discussed""")
-MEANING = names("""meaning, meaning by length, best meaning, very close meaning, very close title, title meaning,
-    opening meaning, meaning beside, meaning in context""")
-RERANKED = names("unread, reranked, reranked chance, reranked in context, article reranked, second meaning")
+WORDS = names("""words, words by length, article by length, window by length, neighbours by length,
+    pairs by length, letters, letters by length, beyond the title, passage gapless, best words, title,
+    title pairs by length, title letters, title words, title asked for, heading letters, heading asked for,
+    beside best, shortness, size, opening, opening of the subject, opens a section, markup, has the fact,
+    lacks the fact, has own language, subject, subject if short, subject if referred to, subject if agreed,
+    sole subject if agreed, passage discussed""")
+MEANING = names("""meaning, meaning by length, best meaning, very close meaning, very close title,
+    opening meaning, meaning in context""")
+RERANKED = names("unread, reranked, reranked chance, reranked in context, second meaning")
 SIGNED = names("markup, lacks the fact, has own language, unread, opening, shortness")
-OF_PASSAGES = names("size, opening, opens a section, markup, lacks the fact, words beside, meaning beside")
+OF_PASSAGES = names("size, opening, opens a section, markup, lacks the fact")
 RANK = {
     "meaning": WORDS + MEANING,
     "glossed meaning": WORDS + MEANING,
@@ -33,24 +33,21 @@ RANK = {
     "meaning, reranked": WORDS + MEANING + RERANKED,
     "english words, reranked": WORDS + RERANKED,
 }
-ON_TOPIC = names("""bias, translated words, unknown, article, brevity, lead, shortness, closest, usual meaning,
-    discussed and close, title""")
-COVERED = (
-    ON_TOPIC
-    + names("""words, window by length, gapless, passage gapless, passage complete, follows, continues,
-    referred to, subject lost, best reranked, reranked chance, second meaning, title swapped, taught letters, meaning in context""")
-)
-ANSWERS = COVERED + names("""share, log share, first chance, covered, meaning, reranked, has the fact, lacks the fact, wants a fact,
-    heading swapped, heading asked for, title asked for, very close title, pairs by length, size, leaning,
-    only the subject, aspect, meaning beyond the title, yes or no""")
+ON_TOPIC = names("""bias, translated words, unknown, article, brevity, lead, shortness, closest,
+    usual meaning, discussed and close, title""")
+COVERED = ON_TOPIC + names("""words, window by length, gapless, passage gapless, follows, continues,
+    referred to, subject lost, reranked chance, second meaning""")
+ANSWERS = names("""bias, share, log share, passage gapless, only the subject, beyond the title, words,
+    unknown, lacks the fact, yes or no, size, closest, meaning beyond the title, very close title, continues,
+    reranked chance, second meaning""")
 
 RANK_PENALTY, ARTICLE_PENALTY, GATE_PENALTY = 0.03, 0.04, 0.004
 REFUSED = 0.1  # The share of covered questions that are taken for uncovered.
-NOT_OFFERED = 0.012  # The share of questions that choices would answer, but that get none.
+NOT_OFFERED = 0.011  # The share of questions that choices would answer, but that get none.
 KIND_SAY = {"spliced": 0.7, "two words spliced": 0.1, "small desk": 0}
 STRAYED = 0.05  # The share of questions on the subject that are taken for off-topic.
-WRONG = {"english words": 0.09, "english words, reranked": 0.09}  # Of the questions to real desks.
-USUALLY_WRONG = 0.072
+# Of the questions to real desks. Unseen desks do a little worse, so these are below the rates aimed at.
+WRONG = {"meaning": 0.07, "meaning, reranked": 0.058, "english words": 0.08, "english words, reranked": 0.065}
 SURE_ENOUGH = 0.6  # In other languages, which have no real desk to set the threshold by.
 
 
@@ -130,8 +127,6 @@ def quoted(one, ranking, quotes, count):
 def gate_say(one, case):
     """Real pages lead in English. In Mizo, only model-written sets have questions at all."""
     say = 0.4 if one.off_topic or one.kind not in ("plain", "written", "in Mizo") else 1
-    if one.set in DESKS + SAMPLES + TAUGHT:
-        say *= 0.3
     if one.set in MADE_UP:
         say = (0.15 if in_english(case) else 0.6) * (0.5 if one.off_topic else 1)
     return say * (1 if one.listed.case == case else 0.04)
@@ -143,7 +138,7 @@ def fit_gate(examples, summaries, used, truths, says):
         say / max(sizes[one.set, one.kind, truth], 15)
         for one, truth, say in zip(examples, truths, says, strict=True)
     ]
-    return regression.logistic(summaries, truths, shares, used, penalty=GATE_PENALTY / 4), shares
+    return regression.logistic(summaries, truths, shares, used, penalty=GATE_PENALTY / 10), shares
 
 
 def give_up(weights, summaries, shares, usual, share):
@@ -154,17 +149,17 @@ def give_up(weights, summaries, shares, usual, share):
 
 def fit_answers(examples, summaries, rights, case):
     """Only where a label says whether the quote itself answers, and at the sets' own rates."""
-    say = dict.fromkeys(DESKS + SAMPLES, 1) | dict.fromkeys([*MADE_UP, *TAUGHT, "covid-faq"], 0.25)
+    say = dict.fromkeys(DESKS + SAMPLES, 1) | dict.fromkeys([*MADE_UP, *TAUGHT, "covid-faq"], 0.1)
     says = [
         say.get(one.set, 0) * (0.3 if one.off_topic else 1) * (1 if one.listed.case == case else 0.3)
         for one in examples
     ]
-    weights = regression.logistic(summaries, rights, says, ANSWERS, penalty=GATE_PENALTY)
+    weights = regression.logistic(summaries, rights, says, ANSWERS, penalty=3 * GATE_PENALTY)
     threshold = np.log(SURE_ENOUGH / (1 - SURE_ENOUGH))
     if in_english(case):
         real = [n for n, one in enumerate(examples) if one.set in DESKS and one.kind in ("plain", "written")]
         wrong = sorted((ranker.weigh(summaries[n], weights) for n in real if not rights[n]), reverse=True)
-        threshold = wrong[int(WRONG.get(case, USUALLY_WRONG) * len(real))]
+        threshold = wrong[int(WRONG[case] * len(real))]
     weights["bias"] -= threshold
     return weights
 
@@ -192,13 +187,17 @@ def fit_case(examples, case):
     model["answers"] = fit_answers(taught, of_passages, rights, case)
     real = [one.set in DESKS + SAMPLES for one in taught]
     says = [gate_say(one, case) for one in taught]
+    covered_says = [
+        say * (0.05 if one.set in DESKS + SAMPLES + TAUGHT else 1)
+        for one, say in zip(taught, says, strict=True)
+    ]
     # Choices are there to spare an off-topic question, and are most often needed on real pages.
     near_says = [
-        (3 if is_real else 1) * say * (3 if one.off_topic else 1 if hit else 0.05)
+        (1 if is_real else 0.5) * say * (3 if one.off_topic else 1 if hit else 0.05)
         for one, say, is_real, hit in zip(taught, says, real, reached, strict=True)
     ]
     for name, used, truths, weighed, share, by_real_desks in (
-        ("covered", COVERED, [one.covered for one in taught], says, REFUSED, False),
+        ("covered", COVERED, [one.covered for one in taught], covered_says, REFUSED, False),
         ("near", COVERED, reached, near_says, NOT_OFFERED, True),
         ("on topic", ON_TOPIC, [not one.off_topic for one in taught], says, STRAYED, False),
     ):

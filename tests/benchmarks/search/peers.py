@@ -38,7 +38,7 @@ def titled(piece):
 
 
 async def outcomes(desk, *, with_history, both_models):
-    """For each question: whether it is covered, the best score, which of the best three are right, a length."""
+    """For each question: whether it is covered, the best score, which of three are right, and a length."""
     pages = [Document(content=one.content, meta={"title": one.title}) for one in desk.articles]
     pieces = DocumentSplitter(split_by="word", split_length=100).run(pages)["documents"]
     store, joiner = InMemoryDocumentStore(), DocumentJoiner(join_mode="reciprocal_rank_fusion", top_k=DEPTH)

@@ -111,7 +111,7 @@ class TestTryAQuestion:
         ]
 
     async def test_each_choice_comes_with_what_taking_it_gives(self, admin, free):
-        with amend_search(lambda found: replace(found, answerable=False, answer=[])):
+        with amend_search(lambda found: replace(found, confidence=0.2, answer=[])):
             tried = await self.reply(admin, "When is the office open?")
             assert tried["content"] == (await free.ask("When is the office open?"))["content"]
         assert tried["choices"][0]["reply"]["content"] == (await free.ask("1"))["content"]
@@ -140,7 +140,7 @@ class TestProposals:
 
         async def take(question, *titles):
             member = await person()
-            with amend_search(lambda found: replace(found, answerable=False, answer=[])):
+            with amend_search(lambda found: replace(found, confidence=0.2, answer=[])):
                 choices = (await member.ask(question))["choices"]
             for title in titles:
                 choice = next(one for one in choices if one["label"].startswith(title))
@@ -187,7 +187,7 @@ class TestProposals:
 
         def widened(found):
             choice = replace(found.choices[0], line=PETS, passage_ids=ids)
-            return replace(found, answerable=False, answer=[], choices=[choice])
+            return replace(found, confidence=0.2, answer=[], choices=[choice])
 
         with amend_search(widened):
             await free.ask("Must animals stay outside at the meetup?")

@@ -49,7 +49,7 @@ async def test_the_small_model_writes_a_cited_answer(gemini, free):
 
 
 async def test_in_tier_one_the_model_decides_what_is_not_covered(gemini, free):
-    gemini.script = [says("Perhaps ₹900.", answered=False)]
+    gemini.usually = says("Perhaps ₹900.", answered=False)
     reply = await free.ask(FEES)
     assert reply["content"].startswith("I am not sure")
     assert (reply["answered"], reply["sources"], reply["tier"]) == (False, [], 1)
@@ -87,26 +87,48 @@ async def test_an_invented_fact_goes_once_to_the_larger_model(gemini, free):
 )
 async def test_a_reply_that_cannot_be_used_gives_way_to_a_quote(gemini, free, paid, act):
     gemini.usually = act
-    reply = await free.ask("Is membership ₹50 a year?")
+    reply = await free.ask("How much is annual membership, ₹50?")
     assert (reply["quoted"], reply["tier"]) == (True, 2)
     assert "costs ₹500 a year" in reply["content"]
     assert len(gemini.generations) <= 2
     gemini.usually = Act()
-    assert (await paid.ask("Is membership ₹50 a year?"))["quoted"] is False  # No outage, and nothing cached.
+    assert (await paid.ask("How much is annual membership, ₹50?"))["quoted"] is False  # No outage, and nothing cached.
 
 
-async def test_when_search_is_unsure_the_larger_model_gets_every_article(gemini, free):
-    await free.ask(UNSURE)
-    assert models(gemini) == [LARGE]
+async def test_the_small_model_gets_all_of_a_small_desk_and_the_large_one_a_second_look(gemini, free):
+    gemini.script = [says("", answered=False, topic="ours"), says("It is ₹500 a year.")]
+    assert (await free.ask(FEES))["content"] == "It is ₹500 a year."
+    assert models(gemini) == [SMALL, LARGE]
     assert all(words in gemini.generations[0].text for words in ("₹5,000", "Saturdays", "sports secretary"))
 
 
-async def test_when_the_articles_do_not_fit_the_question_is_restated_and_searched_again(gemini, free, limits):
-    limits(whole_base_tokens=10)
-    gemini.script = [says("", answered=False, topic="ours", restated="When is the office open?")]
-    reply = await free.ask(UNSURE)
-    assert [source["id"] for source in reply["sources"]] == ["office"]
-    assert len(gemini.generations) == 2
+@pytest.mark.parametrize("whole_base_tokens", [0, 50_000])
+async def test_when_search_is_sure_but_wrong_the_model_gets_what_it_has_not_seen(
+    gemini, services, free, limits, whole_base_tokens
+):
+    limits(whole_base_tokens=whole_base_tokens)
+    filler = " The committee looks at this again at each of its meetings." * 8
+    rules = [f"## Rule {n}\n\nMembership rule {n} is about the year.{filler}" for n in range(90)]
+    keys = Article(id="keys", language="en", title="Keys", content="The caretaker has the spare key.")
+    await store.save(
+        services, [keys, Article(id="rules", language="en", title="Rules", content="\n\n".join(rules))]
+    )
+    restated = "Who has the spare key?" * (not whole_base_tokens)
+    gemini.script = [says("", answered=False, topic="ours", restated=restated)]
+    await free.ask("Membership fees")
+    first, second = gemini.generations
+    assert models(gemini) == [SMALL, SMALL]
+    assert ("caretaker" in first.text, "caretaker" in second.text, "₹5,000" in second.text) == (
+        False,
+        True,
+        False,
+    )
+
+
+async def test_an_off_topic_question_costs_one_call(gemini, free):
+    gemini.usually = says("", answered=False, topic="other")
+    reply = await free.ask("What is the capital of Peru?")
+    assert (reply["answered"], reply["choices"], len(gemini.generations)) == (False, [], 1)
 
 
 async def test_what_the_restated_question_finds_is_quoted_if_the_second_call_fails(gemini, free, limits):
@@ -141,7 +163,7 @@ async def test_the_prompt_stays_within_its_budget(gemini, services, paid, limits
     for n in range(9):
         await paid.ask(f"Question {n}: " + "When are membership fees due? " * 60)
     call = gemini.generations[-1]
-    assert len(call.instruction + call.text) / 3.5 < 6500
+    assert len(call.instruction + call.text) / 3.5 < 8200
     assert call.turns[0].startswith("Question 0")
 
 

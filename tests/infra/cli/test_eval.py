@@ -20,18 +20,40 @@ def write_lines(file, rows):
 def test_a_folder_is_measured_in_a_scratch_database(tmp_path, capsys):
     write_lines(tmp_path / "set/articles.jsonl", ARTICLES)
     questions = [
-        {"question": "What does the hall cost?", "articles": ["hall"], "answer": "₹2,000 a day"},
+        {"question": "What does the hall cost?", "articles": ["hall"], "needs": [["₹2,000 A DAY", "never"]]},
+        {
+            "question": "How much is the hall?",
+            "articles": ["hall"],
+            "needs": [["₹2,000"], ["deposit"]],
+            "kind": "list",
+        },
         {"question": "When does the office open?", "articles": ["hall"]},
         {"question": "Is there a swimming pool?", "articles": []},
     ]
     write_lines(tmp_path / "set/questions.jsonl", questions)
     write_lines(tmp_path / "strays/questions.jsonl", [{"question": "Is Pluto a planet?", "articles": []}])
-    assert main(["eval", str(tmp_path / "set"), str(tmp_path / "strays"), "--embeddings=none", "--json"]) == 0
+    assert (
+        main(
+            [
+                "eval",
+                str(tmp_path / "set"),
+                str(tmp_path / "strays"),
+                "--embeddings=none",
+                "--no-reranker",
+                "--json",
+            ]
+        )
+        == 0
+    )
     (measured,) = json.loads(capsys.readouterr().out)["sets"]
-    expected = {"first": 0.5, "top_five": 1, "auroc": 1, "wrong_answers": 1 / 3, "wrong_refusals": 0}
-    expected |= {"off_topic_refused": 1, "quote_holds_answer": 1}
+    expected = {"right": 1 / 3, "reached": 1 / 3, "wrong_answers": 1 / 2, "first": 2 / 3, "auroc": 1}
+    expected |= {"off_topic_refused": 1, "in_prompt": 2 / 3}
     assert {name: measured[name] for name in expected} == pytest.approx(expected)
-    assert [miss["question"] for miss in measured["misses"]] == ["When does the office open?"]
+    assert [miss["question"] for miss in measured["misses"]] == [
+        "How much is the hall?",
+        "When does the office open?",
+    ]
+    assert measured["kinds"] == {"list": {"questions": 1, "right": 0, "reached": 0, "wrong_answers": 1}}
 
 
 async def test_a_sheet_is_asked_of_the_desks_own_articles(

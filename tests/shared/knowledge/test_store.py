@@ -36,7 +36,7 @@ async def test_old_text_is_gone_from_search_as_soon_as_a_change_returns(services
     await store.save(services, [article("parking", "Parking costs ₹20.")])
     assert (await find(services, "parking")).results[0].text == "Parking costs ₹20."
     await store.save(services, [article("parking", "Parking is free.")])
-    assert (await find(services, "parking")).results[0].sections == ("Parking is free.",)
+    assert (await find(services, "parking")).results[0].text == "Parking is free."
     await store.save(services, [article("parking", "Parking is free.", active=False)])
     assert ids(await find(services, "parking")) == []
     await store.save(services, [article("parking", "Parking is free.")])
@@ -63,7 +63,7 @@ async def test_an_interrupted_save_leaves_the_old_version_whole(services, monkey
 async def test_simultaneous_saves_leave_one_whole_version(services):
     await asyncio.gather(*(store.save(services, [article("rules", f"Text {n}.")]) for n in range(6)))
     (stored,) = await store.get(services, "rules")
-    assert (await find(services, "rules")).results[0].sections == (stored.content,)
+    assert (await find(services, "rules")).results[0].text == stored.content
     assert len(await store.versions(services, "rules")) == 5
 
 

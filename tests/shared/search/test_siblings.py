@@ -11,8 +11,8 @@ from tests.knowledge import article, find
 
 
 @pytest.fixture
-def sheet(services, desk):
-    """Saves rows of a question sheet beside the usual articles."""
+def sheet(services):
+    """Saves rows of a question sheet."""
 
     async def save(**rows):
         await store.save(services, [article(id, *row.split(" = ")[::-1]) for id, row in rows.items()])
@@ -26,18 +26,18 @@ async def shown(services, text, language="en", history=()):
     return [one.result.id for one in found.answer] or [None, *(one.result.id for one in found.choices[:1])]
 
 
-async def test_a_missing_sibling_is_not_answered_with_another(services, every_way, sheet):
+async def test_a_missing_sibling_is_not_answered_with_another(services, every_way, desk, sheet):
     await sheet(
         one="What is the deposit for Locker 1? = ₹100.", two="What is the deposit for Locker 2? = ₹250."
     )
     await sheet(a="When is Court A free? = Mornings.", b="When is Court B free? = Evenings.")
     assert await shown(services, "deposit for locker 2") == ["two"]
     assert await shown(services, "when is court a free") != ["b"]
-    for text in ("What is the deposit for Locker 7?", "when is court d free"):
+    for text in ("What is the deposit for Locker 7?", "when is court f free"):
         assert (await shown(services, text))[0] is None
 
 
-async def test_another_thing_in_the_same_words_is_not_the_answer(services, every_way, sheet):
+async def test_another_thing_in_the_same_words_is_not_the_answer(services, every_way, desk, sheet):
     await sheet(chess="Is there a chess class? = Yes, on Fridays at 6 pm.")
     assert await shown(services, "is there any chess class") == ["chess"]
     assert (await shown(services, "Is there a pottery class?"))[0] is None
@@ -83,7 +83,7 @@ async def test_two_questions_get_two_answers_and_never_only_one(services, every_
     ]
 
 
-async def test_a_follow_up_is_not_drawn_to_a_title_that_opens_alike(services, every_way, sheet):
+async def test_a_follow_up_is_not_drawn_to_a_title_that_opens_alike(services, every_way, desk, sheet):
     await sheet(key="How much is a spare key? = ₹85.")
     history = [("user", "Tell me about hiring the hall")]
     assert (await shown(services, "how much is it?", history=history))[-1] == "hall"

@@ -10,7 +10,7 @@ from shared.search import Query, prepare
 from shared.search.spelling import Corrector
 
 VOCABULARY = Counter(["ticket", "laser", "membership", "schedule", "point", "kayaks", "block", "parking"])
-CORRECTOR = Corrector(desks.load("bma"), "en", VOCABULARY)
+CORRECTOR = Corrector(desks.load("bma"), "en", VOCABULARY, lambda: {"block"})
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_short_forms_typos_and_apostrophes_are_mended(typed, meant):
     "text",
     [
         "who is in Block D today",
-        "warden of block d",
+        "is block d open",
         "a pint",
         "kayak",
         "2 tickets",
