@@ -1,3 +1,4 @@
+from functions.backfill import likely_questions
 from shared.http import Call, Function
 from shared.knowledge import vectors
 from shared.services import Services
@@ -5,8 +6,8 @@ from shared.upkeep import runs
 
 
 async def run_backfill(call: Call, query: runs.Budget) -> runs.Run:
-    """Embed the passages that lack a vector from the current model."""
-    return await runs.run(call.services, "backfill", query, _embed)
+    """Embed the passages that lack a vector, and write likely questions for new ones."""
+    return await runs.run(call.services, "backfill", query, _embed, likely_questions.write)
 
 
 async def _embed(services: Services, seconds: float) -> runs.Counts:

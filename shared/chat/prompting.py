@@ -12,7 +12,7 @@ from shared.search.results import CHARACTERS_A_TOKEN, Found, Result
 
 _PASSAGE_CHARACTERS = int(7200 * CHARACTERS_A_TOKEN)
 _SECOND_CHARACTERS = int(5000 * CHARACTERS_A_TOKEN)
-_FEW_CHARACTERS = int(3000 * CHARACTERS_A_TOKEN)
+_FEW_CHARACTERS = int(4500 * CHARACTERS_A_TOKEN)
 _HISTORY_CHARACTERS = int(3000 * CHARACTERS_A_TOKEN)
 _SUMMARY_CHARACTERS = int(500 * CHARACTERS_A_TOKEN)
 
@@ -78,7 +78,7 @@ def second_passages(turn: Turn, found: Found, seen: Sequence[Result]) -> tuple[l
     unseen = search.for_prompt(found, turn.scope, 2 * everything + _SECOND_CHARACTERS, seen)
     if sum(len(as_text(passage)) for passage in unseen) > everything:
         unseen = search.for_prompt(found, turn.scope, _SECOND_CHARACTERS, seen)
-    return (unseen, False) if unseen else (search.for_prompt(found, turn.scope, _FEW_CHARACTERS // 2), True)
+    return (unseen, False) if unseen else (search.for_prompt(found, turn.scope, _FEW_CHARACTERS // 3), True)
 
 
 def earlier_characters(turn: Turn) -> int:

@@ -13,11 +13,11 @@ from shared.markdown import without_struck
 
 _ADD = """
 with added as (
-    insert into helpdesk.passages
+    insert into helpdesk.passages as p
     select * from json_populate_recordset(null::helpdesk.passages, %s)
     on conflict (id) do update
-    set (position, table_header, text, terms)
-        = (excluded.position, excluded.table_header, excluded.text, excluded.terms)
+    set (position, table_header, text) = (excluded.position, excluded.table_header, excluded.text),
+        terms = case when p.questions is null then excluded.terms else p.terms end
     returning id
 )
 insert into helpdesk.vectors (passage_id) select id from added on conflict do nothing

@@ -17,7 +17,8 @@ create or replace trigger changes before insert or delete or truncate or update 
     id, language, title, content, category, tags, url, region, valid_from, valid_until, public, active, sample, details,
     stale_figures
     on helpdesk.articles execute function helpdesk.knowledge_changes();
-create or replace trigger changes before insert or delete or update
+create or replace trigger changes before insert or delete or update of
+    article_id, position, table_header, text, terms, leads_to, questions
     on helpdesk.passages execute function helpdesk.knowledge_changes();
 create or replace trigger changes before update of model, embedding
     on helpdesk.vectors execute function helpdesk.knowledge_changes();

@@ -36,7 +36,7 @@ with taken as (
     ))
     returning passage_id
 )
-select p.id, p.language, p.kind, p.heading, p.table_header, p.text, a.title
+select p.id, p.language, p.kind, p.heading, p.table_header, p.text, p.questions, a.title
 from taken join helpdesk.passages p on p.id = passage_id
 join helpdesk.articles a on (a.id, a.language) = (p.article_id, p.language)
 """
@@ -154,7 +154,7 @@ class _Run:
         if row["language"] != "en" and row["language"] not in (self.understood or ()):
             gloss = lexicon(self.services.desk, row["language"]).gloss
             title, text = gloss(title), gloss(text) or text
-        return title, text[:_LONGEST_TEXT]
+        return title, "\n".join(filter(None, (row["questions"], text)))[:_LONGEST_TEXT]
 
 
 def usable(vector: Embedding) -> bool:

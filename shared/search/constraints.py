@@ -98,11 +98,12 @@ def is_swapped(words: list[str], postings: Postings, text: Text) -> bool:
     if grammar.language != "en" or len(text.labels) > 1:  # Only English tells a synonym from another thing.
         return False
     ours, theirs = (
-        [word for word in listed if word not in grammar.stop_words]
+        [word for word in listed if word.isalpha() and word not in grammar.stop_words]
         for listed in (words, words_in(text.title))
     )
     asked, titled = grammar.stems(ours), grammar.stems(theirs)
-    if len(others := set(titled) - set(asked)) != 1:
+    implied = grammar.stems([one for word in words for one in grammar.implied.get(word, ())])
+    if len(others := set(titled) - {*asked, *implied}) != 1:
         return False
     [other] = others
     for step in (1, -1):

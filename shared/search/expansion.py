@@ -21,6 +21,7 @@ _RELATED = 0.65
 _PART_OF_TRANSLATION = 0.45
 _FALSE_FRIEND = 0.3
 _STORY = 0.7
+_OWN_FIGURE = 0.4
 
 Candidates = Iterable[tuple[str, float]]
 
@@ -55,13 +56,13 @@ class Expander:
             if self._may_occur(number, 1):
                 for word in takewhile(str.isdigit, words[end::-1]):
                     found[word] = {number: 1}
-        return [
-            Word(
-                tuple(sorted(forms.items(), key=lambda item: (-item[1], item[0]))),
-                self._telling(word) * (_STORY if word in story else 1),
-            )
-            for word, forms in found.items()
-        ]
+        expanded = []
+        for word, forms in found.items():
+            # A figure that no article has is usually the member's own, and names no subject.
+            weight = _OWN_FIGURE if word.isdigit() and not forms else _STORY if word in story else 1
+            by_trust = tuple(sorted(forms.items(), key=lambda item: (-item[1], item[0])))
+            expanded.append(Word(by_trust, weight * self._telling(word)))
+        return expanded
 
     def skim(self, words: list[str]) -> list[Word]:
         """Like `expand`, but quick: earlier turns are long, and need only give the subject."""

@@ -141,7 +141,8 @@ class Index:
     def _add(self, article: int, row: Row) -> Text:
         text, title = Text(row, article, row["language"]), None
         postings = self.in_language(text.language)
-        for id, kind, position, heading, table_header, content, leads_to, matchable in row.pop("passages"):
+        rows = row.pop("passages")
+        for id, kind, position, heading, table_header, content, leads_to, questions, matchable in rows:
             place = len(self.passages)
             self.passages.append(Passage(content, heading, table_header, kind))
             self.plain.append(plain(table_header + content))
@@ -155,7 +156,7 @@ class Index:
             if kind == "title":
                 title, about = place, " ".join([*row["tags"], row["category"] or ""])
             if matchable:
-                words = words_in(f"{about}\n{self.plain[place]}")
+                words = words_in(f"{about}\n{self.plain[place]}\n{questions or ''}")
                 self.vocabulary.update(words)
                 postings.add(
                     place, article, postings.grammar.terms_of(words), title if kind == "text" else None

@@ -30,11 +30,11 @@ from helpdesk.vectors where model = %(model)s
 
 _LIKELY = f"""
 with likely as (
-    select *, (select leads_to from helpdesk.passages p where p.id = l.id and l.kind = 'phrasing')
+    select l.*, p.leads_to, p.questions
     from helpdesk.likely_passages(
         %(vector)b, %(model)s, %(terms)s, %(now)s, %(earlier)s,
         %(audience)s, %(today)s, %(regions)s, {_SEEDS}
-    ) l
+    ) l, lateral (select leads_to, questions from helpdesk.passages where id = l.id offset 0) p
 )
 select *, (select json_agg(texts order by id, language) from ({texts_sql("likely")}) texts) as texts
 from ({_COSINES} and passage_id = any (array(select id from likely where matchable))) cosines

@@ -29,7 +29,7 @@ def texts_sql(passages: str) -> str:
         ) as size
     from (
         select article_id, language, json_agg(
-            json_build_array(id, kind, position, heading, table_header, text, leads_to, matchable)
+            json_build_array(id, kind, position, heading, table_header, text, leads_to, questions, matchable)
             order by position, id
         ) as passages
         from {passages} group by article_id, language
@@ -43,7 +43,7 @@ def texts_sql(passages: str) -> str:
 _LOAD = f"""
 with kept as (
     select p.id, article_id, p.language, kind, position, heading, table_header, text, leads_to,
-        true as matchable
+        questions, true as matchable
     from helpdesk.passages p join helpdesk.articles a on (a.id, a.language) = (p.article_id, p.language)
     where helpdesk.in_scope(a, %(audience)s, %(today)s) order by p.id limit %(limit)s
 )

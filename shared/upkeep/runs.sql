@@ -17,7 +17,8 @@ create or replace function helpdesk.cron_is_due(_name text) returns boolean lang
                            where closed_at is null and helpdesk.unanswered_since(e) > coalesce(reminded_at, '-infinity'))
             when 'backfill' then
                 exists (select from helpdesk.cron_runs
-                        where name = _name and (result ->> 'embedded')::int > 0 and (result ->> 'backlog')::int > 0)
+                        where name = _name and ((result ->> 'embedded')::int > 0 and (result ->> 'backlog')::int > 0
+                                                or (result ->> 'given_questions')::int > 0))
                 or exists (select from helpdesk.cron_runs sync, helpdesk.cron_runs own
                            where (sync.name, own.name) = ('ingest', _name) and sync.ran_at > own.ran_at
                                and (sync.result ->> 'backlog')::int > 0)

@@ -42,8 +42,8 @@ async def test_a_person_takes_over_after_whatsapp_fails_late_and_gives_the_conve
     await button(console, "Send").click()
     await expect(chat.locator(".message.staff")).to_contain_text("I will refund one payment.")
 
-    await send(chat, "Ka lawm e!")
-    await expect(console.locator(".message.user").last).to_contain_text("Ka lawm e!")
+    await send(chat, "Thank you!")
+    await expect(console.locator(".message.user").last).to_contain_text("Thank you!")
     await expect(console.locator(".message.staff .badge")).to_have_text("Read")
     await button(console, "Resolve").click()
     await console.get_by_label("Notes, for staff only").fill("Refunded by UPI.")

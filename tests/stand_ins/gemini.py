@@ -147,9 +147,10 @@ def vector(request):
 def reply_text(act, received):
     if isinstance(act.reply, str):
         return act.reply
-    if "summary" in received.body.get("generationConfig", {}).get("responseJsonSchema", {}).get(
-        "properties", {}
-    ):
+    fields = received.body.get("generationConfig", {}).get("responseJsonSchema", {}).get("properties", {})
+    if "passages" in fields:
+        return json.dumps({"passages": [], **(act.reply or {})})
+    if "summary" in fields:
         return json.dumps({"summary": "The member asked about fees.", **(act.reply or {})})
     opening = re.search(r"^\[1\] .*\n+(?:#.*\n+)*(.+)", received.turns[-1], re.MULTILINE)
     answer = {

@@ -32,7 +32,6 @@ def front_matter(file: File) -> Mapping[str, Any]:
 
 def read(site: Site, path: str, name: str, data: bytes) -> Reading:
     from functions.ingest.generators import dialects
-
     from shared.importing import markdown
 
     is_html = not name.lower().endswith(MARKDOWN)

@@ -13,8 +13,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Self
 from urllib.parse import quote, unquote, urljoin
 
-import yaml
-
 from shared.errors import Invalid
 from shared.importing.files import File, load
 
@@ -177,6 +175,8 @@ class Site:
 def _parse(path: PurePosixPath, read: Callable[[], bytes]) -> Mapping[str, Any]:
     """YAML is read as plain text, lists and tables, since MkDocs' settings name Python objects."""
     parsers: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".json": json.loads}
+    import yaml  # Only a site generator's folder needs it.
+
     with suppress(Invalid, ValueError, yaml.YAMLError, RecursionError):
         parse = parsers.get(path.suffix, partial(yaml.load, Loader=yaml.BaseLoader))
         if isinstance(settings := parse(read().decode("utf-8-sig")), dict):

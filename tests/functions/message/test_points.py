@@ -12,15 +12,15 @@ async def test_points_follow_the_kind_of_message(gemini, paid):
         says("It is ₹500 a year.", suggestions=[{"question": "When is the office open?", "passage": 1}]),
         says("On Saturdays."),
         says("", answered=False, topic="ours"),
+        says("", answered=False, topic="ours"),
         says("", answered=False, topic="other"),
-        says("", answered=False, topic="ours"),
-        says("", answered=False, topic="ours"),
     ]
+    gemini.usually = says("", answered=False, topic="ours")
     earned = {
         "Hello": 1,
         FEES: 3,
         "When is the office open?": 2,
-        "Do members get a gym discount?": 5,
+        "Is there a gym?": 5,
         "Who won the chess world championship?": 0,
         "sdfkjh qwrtp zxcvb": 0,
         "My father is in hospital": 0,

@@ -87,12 +87,12 @@ async def test_an_invented_fact_goes_once_to_the_larger_model(gemini, free):
 )
 async def test_a_reply_that_cannot_be_used_gives_way_to_a_quote(gemini, free, paid, act):
     gemini.usually = act
-    reply = await free.ask("How much is annual membership, ₹50?")
-    assert (reply["quoted"], reply["tier"]) == (True, 2)
+    reply = await free.ask("Is membership ₹50 a year?")
+    assert (reply["quoted"] or bool(reply["choices"]), reply["tier"]) == (True, 2)
     assert "costs ₹500 a year" in reply["content"]
     assert len(gemini.generations) <= 2
     gemini.usually = Act()
-    assert (await paid.ask("How much is annual membership, ₹50?"))["quoted"] is False  # No outage, and nothing cached.
+    assert (await paid.ask("Is membership ₹50 a year?"))["quoted"] is False  # No outage, and nothing cached.
 
 
 async def test_the_small_model_gets_all_of_a_small_desk_and_the_large_one_a_second_look(gemini, free):
@@ -108,7 +108,7 @@ async def test_when_search_is_sure_but_wrong_the_model_gets_what_it_has_not_seen
 ):
     limits(whole_base_tokens=whole_base_tokens)
     filler = " The committee looks at this again at each of its meetings." * 8
-    rules = [f"## Rule {n}\n\nMembership rule {n} is about the year.{filler}" for n in range(90)]
+    rules = [f"## Rule {n}\n\nMembership fees are the matter of rule {n}.{filler}" for n in range(90)]
     keys = Article(id="keys", language="en", title="Keys", content="The caretaker has the spare key.")
     await store.save(
         services, [keys, Article(id="rules", language="en", title="Rules", content="\n\n".join(rules))]
