@@ -9,7 +9,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from infra.local.programs import program
 from infra.migrate import connect, migrate
-from shared.errors import Invalid
+from shared.core.errors import Invalid
 
 
 def backup(url: str, file: Path) -> None:

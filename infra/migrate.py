@@ -6,7 +6,7 @@ from pathlib import Path
 import psycopg
 
 import shared
-from shared.errors import Invalid
+from shared.core.errors import Invalid
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 LIBRARY = Path(shared.__file__).parent

@@ -15,10 +15,10 @@ from starlette.responses import Response
 
 from functions.ingest.main import IngestRequest
 from infra import site
-from shared.contacts import ShownContact
-from shared.models import Model
-from shared.quota import RateLimit
-from shared.routes import PREFIX, ROUTES, Route
+from shared.conversations.contacts import ShownContact
+from shared.core.models import Model
+from shared.http.routes import PREFIX, ROUTES, Route
+from shared.members.quota import RateLimit
 
 FILE = Path(__file__).parent.parent / "functions" / "web" / "openapi.json"
 

@@ -32,11 +32,11 @@ def gupshup_server():
 def patience(monkeypatch):
     """On a busy machine, a stand-in may take longer than the desk gives the real service."""
     for name in (
-        "shared.handover.notify.SECONDS",
-        "shared.handover.upkeep._SEND_SECONDS",
+        "shared.conversations.handover.notify.SECONDS",
+        "functions.maintain.reminders._SEND_SECONDS",
         "functions.escalate.main._ALERT_SECONDS",
         "functions.admin.alerts._FALLBACK_SECONDS",
-        "shared.alerts.record._TEST_SECONDS",
+        "functions.admin.alerting.record._TEST_SECONDS",
     ):
         monkeypatch.setattr(name, 30)
 

@@ -15,16 +15,16 @@ import httpx
 import httpx2
 import pytest
 
+from functions.ingest.importing.batch import import_folder
 from infra.site import Site
-from shared import members
-from shared.database import Database
-from shared.importing.batch import import_folder
+from shared.core.database import Database
+from shared.core.redis import Redis
+from shared.core.services import Services
+from shared.core.settings import Settings
+from shared.http.routes import PREFIX
 from shared.knowledge import store
 from shared.knowledge.article import Article
-from shared.redis import Redis
-from shared.routes import PREFIX
-from shared.services import Services
-from shared.settings import Settings
+from shared.members import members
 from tests import desk
 from tests.stand_ins import gemini as gemini_stand_in
 from tests.stand_ins.server import serving

@@ -4,11 +4,13 @@ from uuid import UUID
 
 from pydantic import Field, ValidationError
 
-from shared import auth, log
-from shared.alerts import bounces, reach, receipts, record, sending
+from functions.admin.alerting import bounces, record
+from shared.alerts import reach, receipts, sending
+from shared.core import log
+from shared.core.models import Model
+from shared.core.paging import Paging
 from shared.http import Call
-from shared.models import Model
-from shared.paging import Paging
+from shared.members import auth
 
 _FALLBACK_SECONDS = 4
 

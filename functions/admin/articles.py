@@ -4,12 +4,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from shared import markdown
+from functions.admin.knowledge import conflicts, editing, restoring
+from functions.admin.learning import trying
+from shared.core.models import Language, Model, Text
 from shared.http import Call
-from shared.knowledge import conflicts, restoring, store
+from shared.knowledge import store
 from shared.knowledge.article import MAX_CHARACTERS
-from shared.learning import editing, trying
-from shared.models import Language, Model, Text
+from shared.text import markdown
 
 
 class OneLanguage(Model):

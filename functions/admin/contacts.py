@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from shared import contacts
-from shared.desk import Contact
-from shared.errors import Invalid
+from shared.conversations import contacts
+from shared.core.desk import Contact
+from shared.core.errors import Invalid
+from shared.core.models import Model
 from shared.http import Call
-from shared.models import Model
 
 
 class Contacts(Model):

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from shared.dashboard import export, figures
+from shared.features.dashboard import export, figures
 from shared.http import Call
 
 

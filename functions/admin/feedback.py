@@ -4,9 +4,9 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
-from shared import feedback
+from shared.conversations import feedback
+from shared.core.models import Model
 from shared.http import Call
-from shared.models import Model
 
 
 class Review(Model):

@@ -3,10 +3,11 @@
 from typing import Literal
 from uuid import UUID
 
+from functions.admin.knowledge import editing
+from functions.admin.learning import gaps, proposals, quotes, teaching, wordings
+from shared.core.models import Model
+from shared.core.paging import Paging
 from shared.http import Call
-from shared.learning import editing, gaps, proposals, quotes, teaching, wordings
-from shared.models import Model
-from shared.paging import Paging
 
 
 class Reopening(Model):

@@ -5,12 +5,13 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from functions.admin.handover import case, inbox
+from functions.admin.handover.inbox import Escalation
 from shared.alerts import sending
-from shared.handover import case, deleted, escalations, inbox, notify
-from shared.handover.inbox import Escalation
+from shared.conversations.handover import deleted, escalations, notify
+from shared.core.models import FilledText, Model, Text
 from shared.http import Call
-from shared.members import StaffRole
-from shared.models import FilledText, Model, Text
+from shared.members.members import StaffRole
 
 Notes = Annotated[Text, Field(max_length=4000)]
 

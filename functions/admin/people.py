@@ -5,10 +5,11 @@ from uuid import UUID
 
 from pydantic import Field
 
-from shared import members, staff
+from functions.admin import staff
+from shared.core.models import Model, Text
+from shared.core.paging import Paging
 from shared.http import Call
-from shared.models import Model, Text
-from shared.paging import Paging
+from shared.members import members
 
 
 class MemberFilter(Paging):

@@ -2,10 +2,10 @@
 
 from uuid import UUID
 
-from shared import reports
-from shared.errors import NotFound
+from shared.core.errors import NotFound
+from shared.features.civic import reports
+from shared.features.civic.letters import dossier
 from shared.http import Call
-from shared.letters import dossier
 
 
 async def inspect_attachments(call: Call, id: UUID) -> dossier.Dossier:

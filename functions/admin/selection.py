@@ -5,12 +5,12 @@ from uuid import UUID
 
 from pydantic import Field, model_validator
 
-from shared.errors import Problem
-from shared.knowledge import listing, store
+from functions.admin.knowledge import editing, listing
+from shared.core.errors import Problem
+from shared.core.models import Model, Text
+from shared.core.services import Services
+from shared.knowledge import store
 from shared.knowledge.article import ArticleId, Label
-from shared.learning import editing
-from shared.models import Model, Text
-from shared.services import Services
 
 
 class Matching(Model):

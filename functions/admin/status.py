@@ -1,4 +1,4 @@
-from shared import status
+from shared.features import status
 from shared.http import Call
 
 

@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from functions.admin import selection
 from functions.admin.disagreements import findings
-from shared.errors import NotFound
+from shared.core.errors import NotFound
 from shared.http import Call
 
 

@@ -6,18 +6,20 @@ from datetime import timedelta
 
 from pydantic import ValidationError
 
-from shared import log, status, wording
 from shared.ai import prompt
 from shared.ai.failures import AIFailure, Outage
 from shared.ai.fallback import Fallback, whole
 from shared.ai.prompt import Prompt, Tokens
-from shared.database import Row
+from shared.core import log
+from shared.core.database import Row
+from shared.core.models import Model, Text
+from shared.core.runs import Counts
+from shared.core.services import Services
+from shared.features import status
 from shared.knowledge import vectors
 from shared.knowledge.passage import Passage
-from shared.knowledge.words import grammar
-from shared.models import Model, Text
-from shared.services import Services
-from shared.upkeep.runs import Counts
+from shared.text import wording
+from shared.text.words import grammar
 
 _INSTRUCTION = (
     "For each numbered passage of an organisation's pages, write the questions that a member would type and "

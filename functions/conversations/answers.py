@@ -2,9 +2,9 @@
 
 from uuid import UUID
 
+from functions.conversations import news
 from shared.http import Call
-from shared.learning import news
-from shared.members import scope_of
+from shared.members.members import scope_of
 
 
 async def list_new_answers(call: Call) -> news.NewAnswers:

@@ -2,11 +2,11 @@
 
 from datetime import date
 
-from shared import markdown
+from shared.core.models import Model
 from shared.http import Call
 from shared.knowledge import store
-from shared.members import scope_of
-from shared.models import Model
+from shared.members.members import scope_of
+from shared.text import markdown
 
 
 class Readable(Model):

@@ -2,9 +2,9 @@
 
 from uuid import UUID
 
-from shared import feedback
+from shared.conversations import feedback
+from shared.conversations.messages import Feedback
 from shared.http import Call
-from shared.messages import Feedback
 
 
 async def give_feedback(call: Call, id: UUID, body: Feedback) -> Feedback:

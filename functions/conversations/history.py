@@ -4,11 +4,11 @@ from uuid import UUID
 
 from pydantic import Field
 
-from shared import conversations
-from shared.handover import deleted, escalations
+from shared.conversations import conversations
+from shared.conversations.handover import deleted, escalations
+from shared.core.models import Model
+from shared.core.paging import Paging
 from shared.http import Call
-from shared.models import Model
-from shared.paging import Paging
 
 
 class Since(Model):

@@ -2,11 +2,12 @@
 
 from pydantic import Field
 
-from shared import auth, guests
-from shared.errors import Problem
+from functions.conversations import guests
+from shared.core.errors import Problem
+from shared.core.models import Model, Text
 from shared.http import Call
-from shared.members import Member
-from shared.models import Model, Text
+from shared.members import auth
+from shared.members.members import Member
 
 
 async def read_me(call: Call) -> Member:

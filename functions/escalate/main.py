@@ -4,14 +4,14 @@ from uuid import UUID
 
 from pydantic import Field
 
-from shared import contacts, conversations
 from shared.alerts import sending
-from shared.contacts import ShownContact
-from shared.errors import DatabaseDown, Problem
-from shared.handover import escalations, notify
+from shared.conversations import contacts, conversations
+from shared.conversations.contacts import ShownContact
+from shared.conversations.handover import escalations, notify
+from shared.core.errors import DatabaseDown, Problem
+from shared.core.models import Model, Text
 from shared.http import Call, Function
-from shared.language import intent
-from shared.models import Model, Text
+from shared.text import intent
 
 _ALERT_SECONDS = 5
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from uuid import UUID
 
 from functions.ingest.generators import pages, sorting
+from functions.ingest.importing.batch import Outcome, import_files
+from functions.ingest.importing.files import File
 from functions.ingest.scans import drafts
-from shared.importing.batch import Outcome, import_files
-from shared.importing.files import File
-from shared.services import Services
+from shared.core.services import Services
 
 
 async def take_in(

@@ -4,20 +4,20 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, ValidationError
 
+from functions.ingest.importing import values
+from functions.ingest.importing.batch import FileResult, warnings_of
+from functions.ingest.importing.files import uploaded
+from functions.ingest.importing.reading import MAX_ARTICLES
 from functions.ingest.intake import take_in
 from functions.ingest.sources import handlers as sources
-from shared.desk import WebAddress
-from shared.errors import Invalid
+from shared.core.desk import WebAddress
+from shared.core.errors import Invalid
+from shared.core.models import Model, explain
 from shared.http import Call, Function
-from shared.importing import values
-from shared.importing.batch import FileResult, warnings_of
-from shared.importing.files import uploaded
-from shared.importing.reading import MAX_ARTICLES
 from shared.knowledge import store
 from shared.knowledge.article import Article
 from shared.knowledge.imports import API, Entry, Imported, importing
 from shared.knowledge.vectors import backfill
-from shared.models import Model, explain
 
 # As a `knowledge_base` table has them. Ignoring `is_active` would publish what was withdrawn.
 _COLUMNS = {"is_active": "active", "source_url": "url"}

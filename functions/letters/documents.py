@@ -6,16 +6,17 @@ from uuid import UUID
 from pydantic import Field
 
 from functions.letters.guards import own_conversation, require
-from shared import markdown, members
-from shared.chat.answer import source_of
-from shared.chat.answering import look_up
-from shared.errors import Problem
+from shared.conversations.messages import Source
+from shared.core.errors import Problem
+from shared.core.models import FilledText, Model, Text
+from shared.features.civic.letters import drafts
 from shared.http import Call
-from shared.letters import drafts
-from shared.members import scope_of
-from shared.messages import Source
-from shared.models import FilledText, Model, Text
+from shared.members import members
+from shared.members.members import scope_of
 from shared.search import Query
+from shared.text import markdown
+from shared.turn.answer import source_of
+from shared.turn.answering import look_up
 
 
 class Search(Model):

@@ -8,13 +8,13 @@ from pydantic import Field
 from starlette.responses import Response
 
 from functions.letters.guards import own_conversation, require
-from shared import wording
+from shared.core.models import Model
+from shared.features.civic.letters import dossier, drafts
+from shared.features.civic.letters.letter import Edit
+from shared.features.civic.photos import store
 from shared.http import Call
-from shared.letters import dossier, drafts
-from shared.letters.letter import Edit
-from shared.members import scope_of
-from shared.models import Model
-from shared.photos import store
+from shared.members.members import scope_of
+from shared.text import wording
 
 
 class Agreement(Model):
@@ -56,7 +56,7 @@ async def discard_letter(call: Call, id: UUID) -> None:
 
 async def download_letter(call: Call, id: UUID) -> Response:
     """Fetch the finished letter as a PDF, with the photos attached."""
-    from shared.letters import pdf
+    from functions.letters import pdf
 
     await _allow(call, id)
     services = call.services

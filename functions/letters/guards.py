@@ -2,8 +2,8 @@
 
 from uuid import UUID
 
-from shared import conversations
-from shared.errors import NotFound
+from shared.conversations import conversations
+from shared.core.errors import NotFound
 from shared.http import Call
 
 

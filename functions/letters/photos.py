@@ -5,10 +5,10 @@ from uuid import UUID
 from starlette.responses import Response
 
 from functions.letters.guards import own_conversation, require
-from shared.errors import Problem
+from shared.core.errors import Problem
+from shared.features.civic.letters import dossier
+from shared.features.civic.photos import store
 from shared.http import Call
-from shared.letters import dossier
-from shared.photos import store
 
 
 async def add_photo(call: Call, id: UUID) -> store.Photo:

@@ -6,9 +6,9 @@ from uuid import UUID
 from starlette.responses import Response
 
 from functions.letters.guards import own_conversation, require
-from shared import reports
+from shared.features.civic import reports
+from shared.features.civic.letters import drafts
 from shared.http import Call
-from shared.letters import drafts
 
 
 async def share_report(call: Call, id: UUID, body: reports.Share) -> reports.Report:

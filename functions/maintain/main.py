@@ -1,7 +1,8 @@
-from shared.handover import upkeep as handover
+from functions.maintain import reminders as handover
+from functions.maintain import retention, watch
+from shared.core import runs
+from shared.features.learning import upkeep as learning
 from shared.http import Call, Function
-from shared.learning import upkeep as learning
-from shared.upkeep import retention, runs, watch
 
 
 async def run_maintain(call: Call, query: runs.Budget) -> runs.Run:

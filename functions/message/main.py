@@ -3,10 +3,10 @@ from uuid import uuid4
 
 from starlette.responses import Response
 
-from shared.chat import turn
-from shared.chat.reply import Question, Reply
-from shared.errors import Problem
+from shared.core.errors import Problem
 from shared.http import Call, Function, streaming
+from shared.turn import turn
+from shared.turn.reply import Question, Reply
 
 _KEY_CHARACTERS = 255
 

@@ -1,5 +1,5 @@
-from shared import quota
 from shared.http import Call, Function
+from shared.members import quota
 
 
 async def read_rate_limit(call: Call) -> quota.RateLimit:

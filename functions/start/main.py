@@ -2,9 +2,10 @@ from uuid import UUID
 
 from pydantic import Field
 
-from shared import auth, conversations, quota
+from shared.conversations import conversations
+from shared.core.models import Language, Model
 from shared.http import Call, Function
-from shared.models import Language, Model
+from shared.members import auth, quota
 
 
 class Start(Model):

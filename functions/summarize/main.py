@@ -1,5 +1,6 @@
+from functions.summarize import summaries
+from shared.core import runs
 from shared.http import Call, Function
-from shared.upkeep import runs, summaries
 
 
 async def run_summarize(call: Call, query: runs.Budget) -> runs.Run:

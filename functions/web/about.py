@@ -6,11 +6,13 @@ from pydantic import Field
 from starlette.responses import Response
 
 from functions.web import files
-from shared import auth, contacts, wording
-from shared.desk import Features, Links, translate
+from shared.conversations import contacts
+from shared.core.desk import Features, Links, translate
+from shared.core.models import Model
+from shared.features.civic.letters import drafts
 from shared.http import Call
-from shared.letters import drafts
-from shared.models import Model
+from shared.members import auth
+from shared.text import wording
 
 
 class Supabase(Model):

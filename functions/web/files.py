@@ -10,7 +10,7 @@ from pathlib import Path
 from starlette.requests import Request
 from starlette.responses import Response
 
-from shared.errors import NotFound
+from shared.core.errors import NotFound
 
 FOREVER = "public, max-age=31536000, s-maxage=31536000, immutable"
 

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from starlette.responses import Response
 
-from shared import status
+from shared.features import status
 from shared.http import Call
 
 _OPENAPI = Path(__file__).with_name("openapi.json")

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 from starlette.responses import Response
 
 from functions.web import files
-from shared import wording
-from shared.errors import NotFound
+from shared.core.errors import NotFound
 from shared.http import Call
+from shared.text import wording
 
 
 async def chat_page(call: Call) -> Response:

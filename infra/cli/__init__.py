@@ -11,7 +11,7 @@ import os
 import sys
 from collections.abc import Coroutine, Sequence
 
-from shared.errors import DatabaseDown, Problem
+from shared.core.errors import DatabaseDown, Problem
 
 COMMANDS = {
     "serve": "Run the whole desk on this machine.",

@@ -6,13 +6,14 @@ from uuid import uuid4
 from pydantic import ValidationError
 
 from infra.cli import target
-from shared import conversations, members
-from shared.auth import Caller
-from shared.chat import turn
-from shared.chat.reply import Question, Reply
-from shared.errors import Invalid
-from shared.language.detect import language_of
-from shared.models import explain
+from shared.conversations import conversations
+from shared.core.errors import Invalid
+from shared.core.models import explain
+from shared.members import members
+from shared.members.auth import Caller
+from shared.text.detect import language_of
+from shared.turn import turn
+from shared.turn.reply import Question, Reply
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

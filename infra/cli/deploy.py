@@ -1,8 +1,8 @@
 import argparse
 
 from infra.deploy.cloud_run import Deployment
-from shared.errors import Invalid
-from shared.settings import Settings
+from shared.core.errors import Invalid
+from shared.core.settings import Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -15,11 +15,11 @@ from infra.evaluation import asking, sets
 from infra.evaluation.asking import Outcome
 from infra.evaluation.figures import Figures, average, by_kind, figures, is_miss, shown
 from infra.evaluation.sets import Question, QuestionSet
-from shared import desk as desks
-from shared.errors import Invalid
+from shared.core import desk as desks
+from shared.core.errors import Invalid
+from shared.core.services import Services
+from shared.core.settings import Settings
 from shared.knowledge import glossary
-from shared.services import Services
-from shared.settings import Settings
 
 _LABELS = {
     "questions": "Questions",

@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
+from functions.ingest.importing import markdown, values
+from functions.ingest.importing.exporting import export
+from functions.ingest.importing.files import found_at
 from infra.cli import target
-from shared.errors import Invalid
-from shared.importing import markdown, values
-from shared.importing.exporting import export
-from shared.importing.files import found_at
+from shared.core.errors import Invalid
 from shared.knowledge import imports
 
 

@@ -10,16 +10,16 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from functions.admin.knowledge import listing
+from functions.ingest.importing import values
+from functions.ingest.importing.batch import FileResult, Outcome
+from functions.ingest.importing.files import found_at
 from functions.ingest.intake import take_in
 from infra.cli import sources, target
 from infra.local import ocr
-from shared.errors import Invalid
-from shared.importing import values
-from shared.importing.batch import FileResult, Outcome
-from shared.importing.files import found_at
-from shared.knowledge import listing
+from shared.core.errors import Invalid
+from shared.core.services import Services
 from shared.knowledge.vectors import backfill, backlog
-from shared.services import Services
 
 _EMBEDDING_SECONDS = 3600  # The articles are saved by then, so Ctrl+C loses nothing.
 

@@ -4,8 +4,8 @@ import shlex
 import shutil
 from pathlib import Path
 
-from shared import desk as desks
-from shared.errors import Invalid
+from shared.core import desk as desks
+from shared.core.errors import Invalid
 
 _NEW_DESK = Path(__file__).parent.parent / "new_desk"
 

@@ -6,11 +6,12 @@ from typing import get_args
 
 from pydantic import ValidationError
 
+from functions.admin import erasure
 from infra.cli import target
-from shared import erasure, members
-from shared.errors import Invalid
-from shared.models import explain
-from shared.services import Services
+from shared.core.errors import Invalid
+from shared.core.models import explain
+from shared.core.services import Services
+from shared.members import members
 
 _COLUMNS = ("email", "name", "plan", "paid_until", "region", "role", "id")
 _CLEARABLE = ("paid_until", "region", "role", "whatsapp")
@@ -92,8 +93,8 @@ async def _set(services: Services, arguments: argparse.Namespace) -> None:
 
 
 async def _import(services: Services, arguments: argparse.Namespace) -> None:
-    from shared.importing import member_changes
-    from shared.importing import members as member_files
+    from functions.ingest.importing import member_changes
+    from functions.ingest.importing import members as member_files
 
     found = member_files.read(services.desk, arguments.file.name, arguments.file.read_bytes())
     kept = await member_changes.save(services, found.entries, replace=arguments.replace)

@@ -11,12 +11,12 @@ from infra.local import ocr, samples, server
 from infra.local.folder import HOME, LATEST, DataFolder
 from infra.local.processes import LOOPBACK
 from infra.migrate import migrate
-from shared import desk as desks
 from shared.ai.failures import AIFailure
-from shared.errors import Invalid
+from shared.core import desk as desks
+from shared.core.errors import Invalid
+from shared.core.services import Services
+from shared.core.settings import Settings
 from shared.knowledge import glossary
-from shared.services import Services
-from shared.settings import Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,9 +10,9 @@ from pydantic import ValidationError
 from functions.ingest.sources import catalogue, sync
 from functions.ingest.sources.catalogue import Changes, NewSource, SourceStatus
 from functions.ingest.sources.records import Schedule
-from shared.errors import Invalid
-from shared.models import explain
-from shared.services import Services
+from shared.core.errors import Invalid
+from shared.core.models import explain
+from shared.core.services import Services
 
 _SECONDS = 24 * 3600  # A sync has limits of its own.
 _LONGEST_WAIT = 120

@@ -9,9 +9,9 @@ from pathlib import Path
 import psycopg
 
 from infra.local.folder import DataFolder
-from shared.errors import Invalid
-from shared.services import Services
-from shared.settings import Settings
+from shared.core.errors import Invalid
+from shared.core.services import Services
+from shared.core.settings import Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

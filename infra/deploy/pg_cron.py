@@ -7,8 +7,8 @@ import psycopg
 from psycopg import sql
 
 from infra.crons import CRONS, SCHEDULE
-from shared.errors import Invalid
-from shared.services import Services
+from shared.core.errors import Invalid
+from shared.core.services import Services
 
 _NAME = "helpdesk"
 _SECRET = "helpdesk_cron_secret"

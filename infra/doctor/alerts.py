@@ -10,9 +10,9 @@ import psycopg
 
 from infra.doctor.findings import Finding, broken, doubtful, fine, unfit
 from shared.alerts import email, reach, texts, whatsapp
-from shared.errors import DatabaseDown
-from shared.services import Services
-from shared.settings import Settings
+from shared.core.errors import DatabaseDown
+from shared.core.services import Services
+from shared.core.settings import Settings
 
 _SECONDS = 10
 _RESEND = "Check RESEND_API_KEY, and that RESEND_FROM is on a domain that Resend has verified."

@@ -4,12 +4,12 @@ import re
 from collections.abc import AsyncIterator
 
 from infra.doctor.findings import Finding, broken, fine, unfit
-from shared import contacts, wording
-from shared.errors import Invalid
+from shared.conversations import contacts
+from shared.core.errors import Invalid
+from shared.core.services import Services
 from shared.knowledge import glossary
-from shared.language import intent
-from shared.language.facts import Evidence
-from shared.services import Services
+from shared.text import intent, wording
+from shared.text.facts import Evidence
 
 PLACEHOLDER = re.compile(r"\bexample\.(org|com|net)\b")
 _SHORTEST_SECRET = 32

@@ -8,15 +8,15 @@ from uuid import uuid4
 import httpx
 
 from infra.doctor.findings import Finding, broken, doubtful, fine, unfit
-from shared import quota
 from shared.ai import diagnosis
 from shared.ai.embedder import DIMENSIONS
 from shared.ai.failures import AIFailure
-from shared.chat import cache, gate
-from shared.errors import RedisDown
-from shared.routes import PREFIX, ROUTES
-from shared.services import Services
-from shared.settings import HostedModel
+from shared.core.errors import RedisDown
+from shared.core.services import Services
+from shared.core.settings import HostedModel
+from shared.http.routes import PREFIX, ROUTES
+from shared.members import quota
+from shared.turn import cache, gate
 
 _EMBEDS = f"makes vectors of {DIMENSIONS} values"
 _SAME_SETTINGS = "See that the deployment has the same settings as here; deploy again after a change."

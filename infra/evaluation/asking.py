@@ -12,16 +12,16 @@ from infra.evaluation.sets import Question
 from infra.migrate import migrate
 from shared import search
 from shared.ai.failures import AIFailure
-from shared.chat import answering, composing, prompting
-from shared.errors import Invalid
+from shared.core.errors import Invalid
+from shared.core.services import Services
+from shared.core.settings import Settings
 from shared.knowledge import store
 from shared.knowledge.article import Article, Scope
 from shared.knowledge.vectors import backfill, backlog
-from shared.language.detect import language_of
 from shared.search import Found, Query
 from shared.search.results import CHARACTERS_A_TOKEN
-from shared.services import Services
-from shared.settings import Settings
+from shared.text.detect import language_of
+from shared.turn import answering, composing, prompting
 
 _EMBEDDING_SECONDS = 3600
 

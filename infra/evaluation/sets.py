@@ -9,12 +9,12 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, ValidationError
 
-from shared.desk import Desk
-from shared.errors import Invalid
-from shared.importing import formats, read, sheets
-from shared.importing.text import decode
+from functions.ingest.importing import formats, read, sheets
+from functions.ingest.importing.text import decode
+from shared.core.desk import Desk
+from shared.core.errors import Invalid
+from shared.core.models import FilledText, Language, Model, Text, explain
 from shared.knowledge.article import Article
-from shared.models import FilledText, Language, Model, Text, explain
 
 
 class Turn(Model):

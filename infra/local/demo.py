@@ -13,10 +13,10 @@ from starlette.routing import BaseRoute, Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from shared import members
-from shared.errors import Invalid, Problem
-from shared.models import Model, explain
-from shared.services import Services
+from shared.core.errors import Invalid, Problem
+from shared.core.models import Model, explain
+from shared.core.services import Services
+from shared.members import members
 
 Kind = Literal["free", "paid", "volunteer", "admin"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import IO, Self
 
 from infra.local.processes import try_lock
-from shared.errors import Invalid
-from shared.settings import Settings
+from shared.core.errors import Invalid
+from shared.core.settings import Settings
 
 HOME = Path(".helpdesk")
 """Holds a data folder for each desk that is served without `--data-dir`."""

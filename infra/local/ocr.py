@@ -8,7 +8,7 @@ from itertools import groupby
 from statistics import median
 
 from infra.local import programs
-from shared.errors import Invalid
+from shared.core.errors import Invalid
 
 _SECONDS = 120
 # Of 100. Tesseract also finds "words" in foliage and faces, and is unsure of those.

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from shared.errors import Invalid
+from shared.core.errors import Invalid
 
 LOOPBACK = "127.0.0.1"
 _PATIENCE_SECONDS = 60

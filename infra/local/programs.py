@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from shared.errors import Invalid
+from shared.core.errors import Invalid
 
 
 @dataclass(frozen=True)

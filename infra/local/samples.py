@@ -3,7 +3,7 @@
 import sys
 
 from infra.local.folder import DataFolder
-from shared.services import Services
+from shared.core.services import Services
 
 
 async def load_once(services: Services, folder: DataFolder) -> None:
@@ -17,7 +17,7 @@ async def load_once(services: Services, folder: DataFolder) -> None:
         return
     if not begun.exists() and await services.db.value("select exists (select from helpdesk.articles)"):
         return
-    from shared.importing.batch import import_folder
+    from functions.ingest.importing.batch import import_folder
 
     print(f"Loading the articles in {articles}", file=sys.stderr)
     begun.touch()

@@ -12,10 +12,10 @@ from infra.crons import CRONS, EVERY_MINUTES
 from infra.local import demo
 from infra.local.processes import LOOPBACK
 from infra.site import Site
-from shared import log
-from shared.errors import Invalid
-from shared.routes import Route
-from shared.services import Services
+from shared.core import log
+from shared.core.errors import Invalid
+from shared.core.services import Services
+from shared.http.routes import Route
 
 
 @contextmanager

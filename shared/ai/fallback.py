@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from pydantic_core import from_json
 
-from shared import log
 from shared.ai import health, silence
 from shared.ai.failures import AIFailure, Outage, Rejected
 from shared.ai.prompt import Prompt, Tokens
-from shared.services import Services
+from shared.core import log
+from shared.core.services import Services
 
 T = TypeVar("T")
 Reader = Callable[[AsyncIterator[str]], Awaitable[T]]

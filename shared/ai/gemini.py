@@ -12,7 +12,7 @@ from google.genai import errors, types
 from shared.ai.embedder import DIMENSIONS, Embedding
 from shared.ai.failures import AIFailure, Outage, Reason, Rejected
 from shared.ai.prompt import Prompt, Tokens
-from shared.settings import Settings
+from shared.core.settings import Settings
 
 _MAX_OUTPUT_TOKENS = 1500
 _REASONS: dict[int, Reason] = {401: "key", 402: "credit", 403: "key", 404: "retired", 429: "limit"}

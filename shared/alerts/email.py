@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Literal
 
 from shared.alerts.outcome import Fault, Outcome, detail
-from shared.settings import Settings
+from shared.core.settings import Settings
 
 _MAX_RECIPIENTS = 50
 # It needs no verified domain, and reaches only the owner of the Resend account.

@@ -4,7 +4,7 @@ from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import Literal
 
-from shared import log
+from shared.core import log
 
 Channel = Literal["whatsapp", "email"]
 Fault = Literal["key", "sender", "trial", "credit", "limit", "down", "bounced", "address", "opt_in", "other"]

@@ -6,9 +6,9 @@ from pydantic import Field
 
 from shared.alerts import email, whatsapp
 from shared.alerts.outcome import Channel, Fault
-from shared.database import Row
-from shared.models import Model
-from shared.services import Services
+from shared.core.database import Row
+from shared.core.models import Model
+from shared.core.services import Services
 
 _THEN_TEST = " Then send a test alert."
 

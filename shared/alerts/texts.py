@@ -4,9 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from shared import wording
-from shared.database import Row
-from shared.services import Services
+from shared.core.database import Row
+from shared.core.services import Services
+from shared.text import wording
 
 _HEADLINES = {
     "escalation": "A member asks for a person",

@@ -10,8 +10,8 @@ import httpx
 from pydantic import Field, ValidationError
 
 from shared.alerts.outcome import Outcome, detail
-from shared.models import Model, Text
-from shared.settings import Settings
+from shared.core.models import Model, Text
+from shared.core.settings import Settings
 
 
 class _Answer(Model):

@@ -3,10 +3,10 @@
 import asyncio
 from uuid import uuid4
 
-from shared import auth, burst, members
-from shared.errors import Problem
+from shared.core.errors import Problem
 from shared.http.call import Call
-from shared.routes import Role
+from shared.http.routes import Role
+from shared.members import auth, burst, members
 
 
 async def check(call: Call, role: Role) -> None:

@@ -8,9 +8,9 @@ from pydantic import TypeAdapter, ValidationError
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope
 
-from shared.errors import NotFound, Problem
+from shared.core.errors import NotFound, Problem
+from shared.core.models import Text, explain
 from shared.http.call import Call
-from shared.models import Text, explain
 
 Handler = Callable[..., Awaitable[Any]]
 

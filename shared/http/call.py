@@ -9,12 +9,13 @@ from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException
 from starlette.requests import Request
 
-from shared import auth, wording
-from shared.auth import Caller
-from shared.errors import Problem
-from shared.members import Member
-from shared.routes import Route
-from shared.services import Services
+from shared.core.errors import Problem
+from shared.core.services import Services
+from shared.http.routes import Route
+from shared.members import auth
+from shared.members.auth import Caller
+from shared.members.members import Member
+from shared.text import wording
 
 
 @dataclass

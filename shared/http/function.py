@@ -11,14 +11,14 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from shared import database, log
-from shared.errors import Invalid, NotFound, Problem
+from shared.core import database, log
+from shared.core.errors import Invalid, NotFound, Problem
+from shared.core.services import Services
+from shared.core.settings import Settings
 from shared.http import access, arguments, responses, routing
 from shared.http.arguments import Handler
 from shared.http.call import Call
-from shared.routes import ROUTES, Route
-from shared.services import Services
-from shared.settings import Settings
+from shared.http.routes import ROUTES, Route
 
 # Their statements may rightly take long, and nobody in trouble is waiting on them.
 _LONG_WORK = ("staff", "admin", "cron")

@@ -7,10 +7,11 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 from starlette.responses import Response
 
-from shared import contacts, members, quota
-from shared.errors import DatabaseDown, Problem
+from shared.conversations import contacts
+from shared.core.errors import DatabaseDown, Problem
+from shared.core.models import Model
 from shared.http.call import Call
-from shared.models import Model
+from shared.members import members, quota
 
 
 def of_result(result: object) -> Response:

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 from starlette.routing import compile_path
 from starlette.types import Scope
 
-from shared.routes import PREFIX, Route
+from shared.http.routes import PREFIX, Route
 
 
 def at_path(routes: Iterable[Route], scope: Scope) -> list[tuple[Route, dict[str, str]]]:

@@ -8,10 +8,10 @@ from pydantic_core import to_json
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from shared.chat.stream import Emit
 from shared.http.call import Call
 from shared.http.function import as_problem
 from shared.http.responses import error_body
+from shared.turn.stream import Emit
 
 
 def wanted(call: Call) -> bool:

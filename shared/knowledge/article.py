@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from shared.desk import WebAddress
-from shared.models import FilledText, Language, Model, Text
+from shared.core.desk import WebAddress
+from shared.core.models import FilledText, Language, Model, Text
 
 MAX_CHARACTERS = 2_000_000
 MAX_PHRASING_CHARACTERS = 2000

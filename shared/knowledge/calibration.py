@@ -4,8 +4,8 @@ from dataclasses import astuple, dataclass
 from operator import mul
 
 from shared.ai.embedder import Embedder
-from shared.knowledge.words import rules
-from shared.services import Services
+from shared.core.services import Services
+from shared.text.words import rules
 
 _UNDERSTOOD = 0.7  # The share of a language's probe questions that must find their passage.
 

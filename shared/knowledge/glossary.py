@@ -1,7 +1,7 @@
 """A desk's own translations: `glossary.csv` in its folder, with a column for each language."""
 
-from shared.desk import Desk
-from shared.errors import Invalid
+from shared.core.desk import Desk
+from shared.core.errors import Invalid
 
 
 def read(desk: Desk) -> list[dict[str, str]]:
@@ -9,7 +9,7 @@ def read(desk: Desk) -> list[dict[str, str]]:
     file = desk.folder / "glossary.csv"
     if not file.exists():
         return []
-    from shared.importing import formats, sheets
+    from functions.ingest.importing import formats, sheets
 
     rows = []
     try:

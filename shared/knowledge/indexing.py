@@ -5,11 +5,11 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from shared.database import Connection, Row
-from shared.desk import Desk
+from shared.core.database import Connection, Row
+from shared.core.desk import Desk
 from shared.knowledge.passage import Passage
-from shared.knowledge.words import grammar
-from shared.markdown import without_struck
+from shared.text.markdown import without_struck
+from shared.text.words import grammar
 
 _ADD = """
 with added as (

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
 
-from shared import log
-from shared.desk import Desk
-from shared.errors import Invalid
+from shared.core import log
+from shared.core.desk import Desk
+from shared.core.errors import Invalid
 from shared.knowledge import glossary
-from shared.knowledge.words import Spellings, fold, grammar, words_in
+from shared.text.words import Spellings, fold, grammar, words_in
 
 LONGEST_PHRASE = 3
 _BUILT_IN = Path(__file__).parent / "lexicons"

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from shared.knowledge.words import words_in
-from shared.markdown import without_struck
+from shared.text.markdown import without_struck
+from shared.text.words import words_in
 
 _STILL_THE_SAME = 0.2
 _MARKUP = re.compile(

@@ -10,13 +10,13 @@ from uuid import UUID
 
 from pydantic import Field
 
-from shared.database import Connection, Row
-from shared.errors import Invalid, NotFound
+from shared.core.database import Connection, Row
+from shared.core.errors import Invalid, NotFound
+from shared.core.models import Model
+from shared.core.services import Services
 from shared.knowledge import indexing, phrasings
 from shared.knowledge.article import Article, Scope
 from shared.knowledge.vectors import backfill
-from shared.models import Model
-from shared.services import Services
 
 EMBEDDING_SECONDS = 20  # What is not embedded by then is left to the scheduled backfill.
 KEPT_VERSIONS = 50
@@ -352,7 +352,7 @@ def as_rows(services: Services, articles: Sequence[Article]) -> list[Row]:
     for article in articles:
         language = article.language
         if language is None:
-            from shared.language.detect import language_of
+            from shared.text.detect import language_of
 
             language = language_of(services.desk, f"{article.title}\n{article.content}")
         if (article.id, language) in rows:

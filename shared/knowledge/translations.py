@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from shared.database import Row
-from shared.desk import Desk
-from shared.language.facts.fact import Fact, Key
-from shared.language.facts.reading import facts_in
-from shared.language.facts.vocabulary import Vocabulary
-from shared.language.rules import once_per_desk
+from shared.core.database import Row
+from shared.core.desk import Desk
+from shared.text.facts.fact import Fact, Key
+from shared.text.facts.reading import facts_in
+from shared.text.facts.vocabulary import Vocabulary
+from shared.text.rules import once_per_desk
 
 _vocabulary = once_per_desk(Vocabulary)
 _PHONE_DIGITS = 10

@@ -10,12 +10,12 @@ from datetime import date
 from functools import lru_cache
 from itertools import pairwise
 
-from shared.desk import Desk
+from shared.core.desk import Desk
 from shared.knowledge.lexicon import related, telling
-from shared.knowledge.words import Grammar, fold, rules, words_in
 from shared.search import dates
 from shared.search.index import Text
 from shared.search.postings import Postings
+from shared.text.words import Grammar, fold, rules, words_in
 
 _TAG = r"([A-Z]|\d{1,3}[A-Z]?)(?![\w'’]|[.,:]\d)"
 _TYPED_NAME = re.compile(rf"\b([A-Z]{{3,}})(?=[ -]{_TAG})", re.IGNORECASE)

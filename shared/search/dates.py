@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from shared.desk import Desk
-from shared.knowledge.words import fold, rules, words_in
-from shared.language import sentences
+from shared.core.desk import Desk
+from shared.text import sentences
+from shared.text.words import fold, rules, words_in
 
 _YEAR = re.compile(r"(?<![\w₹$€£.,])(?<!Rs )((?:19|20)\d\d)(?:[-–/]((?:20)?\d\d)(?![-/\d]))?(?![\w]|[.,]\d)")
 _LAST = 99  # The ordinal "last", as the wording numbers it.

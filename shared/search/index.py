@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from shared.database import Row
-from shared.desk import Desk
+from shared.core.database import Row
+from shared.core.desk import Desk
 from shared.knowledge.article import Scope
 from shared.knowledge.passage import Passage, place_of, plain
-from shared.knowledge.words import grammar, words_in
 from shared.search.postings import Postings
 from shared.search.results import Result
+from shared.text.words import grammar, words_in
 
 _SHOWN = ("id", "title", "language", "category", "url", "region", "details", "valid_from", "sample")
 

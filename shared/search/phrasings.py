@@ -3,8 +3,8 @@
 import math
 from collections import Counter, defaultdict
 
-from shared.knowledge.words import words_in
 from shared.search.index import Index
+from shared.text.words import words_in
 
 
 class Profiles:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, zip_longest
 
-from shared import log
 from shared.ai.embedder import Embedding
 from shared.ai.failures import AIFailure
+from shared.core import log
+from shared.core.services import Services
 from shared.knowledge.article import Scope
 from shared.search import quote, ranker, snapshot
 from shared.search.candidates import Matches
@@ -18,7 +19,6 @@ from shared.search.ranker import Ranking
 from shared.search.results import Found, Quote
 from shared.search.retrieval import retrieve
 from shared.search.snapshot import Snapshot
-from shared.services import Services
 
 CHOICES = 3
 _EVENTS = 5

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from shared.knowledge.words import Grammar, words_in
 from shared.search.candidates import PADDING, Overlap
 from shared.search.postings import as_line, idf
+from shared.text.words import Grammar, words_in
 
 
 @lru_cache(4096)

@@ -8,14 +8,14 @@ from functools import cache
 from typing import Any
 
 from shared.knowledge.lexicon import lexicon
-from shared.knowledge.words import Grammar, grammar, rules, words_in
-from shared.language.detect import language_of
 from shared.search import constraints, dates
 from shared.search.constraints import Constraints
 from shared.search.expansion import Expander
 from shared.search.index import Index
 from shared.search.postings import Word
 from shared.search.spelling import Corrector
+from shared.text.detect import language_of
+from shared.text.words import Grammar, grammar, rules, words_in
 
 _CHARACTERS = 2000
 _EARLIER_CHARACTERS = 500

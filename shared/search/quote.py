@@ -5,16 +5,16 @@ import textwrap
 from collections import Counter
 from dataclasses import dataclass
 
-from shared import markdown
 from shared.knowledge.article import Scope
 from shared.knowledge.passage import plain
-from shared.knowledge.words import words_in
 from shared.search import constraints, dates, units
 from shared.search.candidates import Matches
 from shared.search.postings import as_line, idf
 from shared.search.proximity import Proximity, pairs
 from shared.search.results import Quote
 from shared.search.units import Unit
+from shared.text import markdown
+from shared.text.words import words_in
 
 ANSWER_CHARACTERS = 770
 CHOICE_CHARACTERS = 1600  # A member who picks a section has asked to read it.

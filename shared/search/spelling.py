@@ -7,9 +7,9 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from string import ascii_lowercase
 
-from shared.desk import Desk
+from shared.core.desk import Desk
 from shared.knowledge.lexicon import is_english, lexicon
-from shared.knowledge.words import grammar, rules, words_in
+from shared.text.words import grammar, rules, words_in
 
 # A word that stands alone: no part of an address, a code or a contraction.
 _LOOSE_WORD = re.compile(r"(?<![\w'’@/.-])[A-Za-z0-9]+(?![\w'’@/-]|\.\w)")

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Literal
 
 from shared.knowledge.passage import Passage
-from shared.language import sentences
+from shared.text import sentences
 
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s")
 _WRAPPED = re.compile(r"[ \t]+(?![-*+•]\s|\d{1,3}[.)]\s|[|\s])")  # A further paragraph of an item.

@@ -15,10 +15,10 @@ from collections import defaultdict
 from datetime import date
 from pathlib import Path
 
-from shared import desk
-from shared.language import intent, sentences
-from shared.language.detect import language_of
-from shared.language.facts import Evidence
+from shared.core import desk
+from shared.text import intent, sentences
+from shared.text.detect import language_of
+from shared.text.facts import Evidence
 
 DESK = desk.load("bma")
 TODAY = date(2027, 1, 1)

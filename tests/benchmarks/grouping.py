@@ -14,10 +14,10 @@ from itertools import combinations
 from operator import mul
 from pathlib import Path
 
-from shared import desk as desks
 from shared.ai.minilm import MiniLM
-from shared.learning import scale as scales
-from shared.learning.grouping import Gaps, Phrasing, in_english, terms_of
+from shared.core import desk as desks
+from shared.features.learning import scale as scales
+from shared.features.learning.grouping import Gaps, Phrasing, in_english, terms_of
 
 
 def score(desk, questions, texts, vectors, scale):

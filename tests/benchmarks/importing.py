@@ -19,9 +19,9 @@ from tempfile import TemporaryDirectory
 
 from reportlab.platypus import Paragraph, Table
 
+from functions.ingest.importing import read
 from infra.evaluation.asking import scratch_database
-from shared.errors import Invalid
-from shared.importing import read
+from shared.core.errors import Invalid
 from tests import documents
 
 WORDS = [

@@ -9,8 +9,8 @@ import re
 import sys
 from pathlib import Path
 
-from shared import desk
-from shared.language.detect import clear_language_of, language_of
+from shared.core import desk
+from shared.text.detect import clear_language_of, language_of
 
 DESK = desk.load("bma")
 

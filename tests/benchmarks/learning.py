@@ -13,9 +13,9 @@ from datetime import timedelta
 from functools import partial
 
 from shared.ai.embedder import DIMENSIONS
+from shared.features.learning import upkeep
 from shared.knowledge import store
 from shared.knowledge.article import Article
-from shared.learning import upkeep
 from tests.benchmarks.timing import compare_sizes, median_ms
 
 # A year of conversations with three questions each. One question in ten is missed, and each missed

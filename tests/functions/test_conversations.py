@@ -1,6 +1,6 @@
 import pytest
 
-from shared import erasure
+from functions.admin import erasure
 from shared.knowledge import store
 from tests.conftest import ARTICLES
 from tests.stand_ins.gemini import says

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from shared.handover import notify
+from shared.conversations.handover import notify
 from shared.knowledge import store
 from tests.conftest import ARTICLES
 from tests.stand_ins.gemini import Act

@@ -7,7 +7,7 @@ import pytest
 from psycopg.types.json import Jsonb
 
 from infra import migrate
-from shared.database import Database
+from shared.core.database import Database
 from tests.mailboxes import signed_in, standing
 from tests.servers import new_database
 

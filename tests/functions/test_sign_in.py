@@ -6,7 +6,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from starlette.responses import JSONResponse
 
-from shared import members
+from shared.members import members
 from tests import desk
 from tests.stand_ins.server import serving
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from infra.cli import main
-from shared.settings import Settings
+from shared.core.settings import Settings
 
 
 @pytest.fixture

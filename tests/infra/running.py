@@ -10,8 +10,8 @@ from pathlib import Path
 
 import httpx
 
-from shared.routes import PREFIX
-from shared.settings import Settings
+from shared.core.settings import Settings
+from shared.http.routes import PREFIX
 
 ROOT = Path(__file__).parents[2]
 HELPDESK = Path(sys.executable).with_name("helpdesk")

@@ -5,7 +5,7 @@ import pytest
 
 from infra import migrate as migrations
 from infra.migrate import migrate
-from shared.errors import Invalid
+from shared.core.errors import Invalid
 from tests.servers import new_database
 
 

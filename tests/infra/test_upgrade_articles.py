@@ -3,11 +3,12 @@
 import psycopg
 import pytest
 
+from functions.admin.knowledge import restoring
+from functions.ingest.importing.batch import import_files
+from functions.ingest.importing.files import uploaded
 from infra import migrate as migrations
-from shared.database import Database
-from shared.importing.batch import import_files
-from shared.importing.files import uploaded
-from shared.knowledge import restoring, store
+from shared.core.database import Database
+from shared.knowledge import store
 from tests.servers import new_database
 
 ADMIN = "00000000-0000-0000-0000-000000000001"

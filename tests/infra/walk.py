@@ -5,7 +5,7 @@ from uuid import uuid4
 
 import httpx
 
-from shared.routes import PREFIX, ROUTES
+from shared.http.routes import PREFIX, ROUTES
 from tests import desk
 
 
@@ -36,7 +36,7 @@ async def walk(address, admin_token, transport=None):
         for path in (
             "/.env",
             "/pyproject.toml",
-            "/shared/settings.py",
+            "/shared/core/settings.py",
             "/static/..%2Fmain.py",
             "/demo/members",
         ):

@@ -8,11 +8,11 @@ from datetime import date
 import pytest
 import yaml
 
-from shared import desk as desks
+from shared.core import desk as desks
 from shared.knowledge.article import Article
-from shared.language import intent, sentences
-from shared.language.detect import language_of
-from shared.language.facts import Evidence
+from shared.text import intent, sentences
+from shared.text.detect import language_of
+from shared.text.facts import Evidence
 
 
 def articles_of(desk):

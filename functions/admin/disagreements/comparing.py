@@ -11,11 +11,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from shared.desk import Desk
-from shared.language import facts
-from shared.language.facts.fact import Fact, Key
-from shared.language.facts.kinds import TERM, Kind
-from shared.language.facts.subjects import Mention, Words
+from shared.core.desk import Desk
+from shared.text import facts
+from shared.text.facts.fact import Fact, Key
+from shared.text.facts.kinds import TERM, Kind
+from shared.text.facts.subjects import Mention, Words
 
 # The share of a statement's words, weighted by their rarity, that the other must have.
 _CLOSER = 0.8  # For the one that is more nearly contained in the other.

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from functions.admin.disagreements.comparing import Text
-from shared.desk import Contact, Desk, translate
-from shared.language import facts, sentences
-from shared.language.facts.fact import Fact
-from shared.language.facts.subjects import Words
-from shared.language.rules import listed, tables_of
-from shared.language.text import words
+from shared.core.desk import Contact, Desk, translate
+from shared.text import facts, sentences
+from shared.text.facts.fact import Fact
+from shared.text.facts.subjects import Words
+from shared.text.rules import listed, tables_of
+from shared.text.text import words
 
 _SHORT = re.compile(r"\d{3,4}")  # Such as 112, which is read as a plain number.
 

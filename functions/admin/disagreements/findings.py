@@ -11,11 +11,11 @@ from pydantic import Field
 from functions.admin.disagreements import comparing, past
 from functions.admin.disagreements.comparing import Text
 from functions.admin.disagreements.contacts import contradicted
-from shared import contacts
-from shared.database import Row
-from shared.desk import Contact, Desk, translate
-from shared.models import Model
-from shared.services import Services
+from shared.conversations import contacts
+from shared.core.database import Row
+from shared.core.desk import Contact, Desk, translate
+from shared.core.models import Model
+from shared.core.services import Services
 
 _LISTED = 100
 _LIVE = """

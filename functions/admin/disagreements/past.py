@@ -4,10 +4,10 @@ import re
 from datetime import date
 from typing import NamedTuple, cast
 
-from shared.desk import Desk
-from shared.language import facts, sentences
-from shared.language.rules import listed, tables_of
-from shared.language.text import words
+from shared.core.desk import Desk
+from shared.text import facts, sentences
+from shared.text.rules import listed, tables_of
+from shared.text.text import words
 
 _NOTICE_CHARACTERS = 3000  # A longer text has more to say than its dates.
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from bs4 import BeautifulSoup
 
-from shared.importing import html
+from functions.ingest.importing import html
 
 Link = Callable[[str], str | None]
 """Gives the address of a target inside the site, if it has one."""

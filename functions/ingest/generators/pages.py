@@ -9,11 +9,11 @@ from typing import Any
 
 from functions.ingest.generators import templates
 from functions.ingest.generators.site import INDEXES, MARKDOWN, Site
-from shared.errors import Invalid
-from shared.importing import formats, records, values
-from shared.importing.files import File
-from shared.importing.reading import Reading
-from shared.importing.text import clean
+from functions.ingest.importing import formats, records, values
+from functions.ingest.importing.files import File
+from functions.ingest.importing.reading import Reading
+from functions.ingest.importing.text import clean
+from shared.core.errors import Invalid
 
 EMPTY = "The page has no text of its own."
 
@@ -23,7 +23,7 @@ _FOR_GENERATORS |= {"nav_order", "parent", "menu", "toc", "type", "linktitle", "
 
 
 def front_matter(file: File) -> Mapping[str, Any]:
-    from shared.importing import markdown  # With YAML, which other formats do without.
+    from functions.ingest.importing import markdown
 
     with suppress(Invalid):  # Reading the page reports it.
         return markdown.split(file.load(), [])[0]
@@ -32,7 +32,7 @@ def front_matter(file: File) -> Mapping[str, Any]:
 
 def read(site: Site, path: str, name: str, data: bytes) -> Reading:
     from functions.ingest.generators import dialects
-    from shared.importing import markdown
+    from functions.ingest.importing import markdown
 
     is_html = not name.lower().endswith(MARKDOWN)
     if formats.reader_for("page.md", data) != "markdown":

@@ -13,8 +13,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Self
 from urllib.parse import quote, unquote, urljoin
 
-from shared.errors import Invalid
-from shared.importing.files import File, load
+from functions.ingest.importing.files import File, load
+from shared.core.errors import Invalid
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 INDEXES = ("index", "_index", "readme")

@@ -10,9 +10,9 @@ from urllib.parse import unquote_to_bytes
 
 from functions.ingest.generators import pages
 from functions.ingest.generators.site import MARKDOWN, Site
+from functions.ingest.importing.files import File
 from functions.ingest.scans.pictures import PICTURES
-from shared.errors import Invalid
-from shared.importing.files import File
+from shared.core.errors import Invalid
 
 _WEB_PAGES = (".html", ".htm")
 _DOCUMENTS = (".pdf", ".docx", ".doc", ".xlsx", ".xls", ".pptx", ".odt")

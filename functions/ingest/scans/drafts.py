@@ -10,15 +10,15 @@ from hashlib import sha256
 from pathlib import PurePosixPath
 from uuid import UUID
 
+from functions.ingest.importing import values
+from functions.ingest.importing.batch import FileResult
+from functions.ingest.importing.files import File
+from functions.ingest.importing.reading import Reading
+from functions.ingest.importing.text import clean
 from functions.ingest.scans import pictures, transcribing
-from shared.errors import Invalid
-from shared.importing import values
-from shared.importing.batch import FileResult
-from shared.importing.files import File
-from shared.importing.reading import Reading
-from shared.importing.text import clean
+from shared.core.errors import Invalid
+from shared.core.services import Services
 from shared.knowledge.imports import Entry, Imported, importing
-from shared.services import Services
 
 _AT_ONCE = 4
 _CHECK = "It is a draft. Check it against the picture, under Articles in the console, and publish it there."

@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from shared.errors import Invalid, Problem
+from shared.core.errors import Invalid, Problem
 
 PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".heic", ".avif")
 MAX_PAGES = 20
@@ -11,7 +11,7 @@ _SIDE = 1600  # Pixels. Cleaning keeps no more.
 
 def of_photo(data: bytes) -> list[bytes]:
     """Upright, and without the place where it was taken."""
-    from shared.photos.cleaning import clean
+    from shared.features.civic.photos.cleaning import clean
 
     try:
         return [clean(data).jpeg]
@@ -26,7 +26,7 @@ def of_pdf(data: bytes) -> list[bytes]:
     """Empty if the PDF cannot be opened."""
     import pypdfium2 as pdfium
 
-    from shared.importing.pdf import PDFIUM
+    from functions.ingest.importing.pdf import PDFIUM
 
     pages = []
     try:

@@ -4,14 +4,15 @@ import asyncio
 
 from pydantic import ValidationError
 
-from shared import log, status
 from shared.ai import prompt
 from shared.ai.failures import AIFailure
 from shared.ai.fallback import Fallback, whole
 from shared.ai.prompt import Prompt, Tokens
-from shared.errors import Invalid
-from shared.models import Model
-from shared.services import Services
+from shared.core import log
+from shared.core.errors import Invalid
+from shared.core.models import Model
+from shared.core.services import Services
+from shared.features import status
 
 _INSTRUCTION = (
     "Transcribe the notice or document in the picture as Markdown, in its own language and words. Open with "

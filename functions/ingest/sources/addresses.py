@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urljoin, urlsplit
 
-from shared.errors import Invalid
+from shared.core.errors import Invalid
 
 Kind = Literal["website", "document", "sheet", "calendar"]
 

@@ -8,10 +8,10 @@ from pydantic import Field
 from functions.ingest.sources import addresses, records
 from functions.ingest.sources.addresses import Kind
 from functions.ingest.sources.records import Patterns, Progress, Result, Schedule, State
-from shared.errors import Invalid, NotFound, Problem
+from shared.core.errors import Invalid, NotFound, Problem
+from shared.core.models import FilledText, Model
+from shared.core.services import Services
 from shared.knowledge.imports import importing
-from shared.models import FilledText, Model
-from shared.services import Services
 
 _LIST = """
 select s.*, progress is not null as syncing,

@@ -11,13 +11,13 @@ from urllib.parse import unquote, urlsplit
 
 from lxml import etree
 
+from functions.ingest.importing import formats
+from functions.ingest.importing.text import one_line
 from functions.ingest.sources import addresses
 from functions.ingest.sources.fetching import MAX_FILE_BYTES, Failed, Reply
 from functions.ingest.sources.records import State
-from shared.database import Row
-from shared.errors import Invalid
-from shared.importing import formats
-from shared.importing.text import one_line
+from shared.core.database import Row
+from shared.core.errors import Invalid
 
 NEEDS_SCRIPTS = "It needs JavaScript to show its text. Print it to PDF and import that."
 _MOST_LINKS = 5000

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from functions.ingest.sources.records import Page
-from shared.database import Row
+from shared.core.database import Row
 
 _FEWEST = 3  # Pages that must have a part before it counts as the site's.
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()\s]*\)")

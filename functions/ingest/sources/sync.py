@@ -13,9 +13,9 @@ from functions.ingest.sources import publishing, records
 from functions.ingest.sources.crawling import Crawl
 from functions.ingest.sources.fetching import Busy, Failed, Fetcher
 from functions.ingest.sources.records import Progress, Source, Superseded
-from shared import log
-from shared.errors import DatabaseDown
-from shared.services import Services
+from shared.core import log
+from shared.core.errors import DatabaseDown
+from shared.core.services import Services
 
 _PAUSES = 20
 _RETRY = timedelta(hours=3)

@@ -6,10 +6,10 @@ import numpy as np
 
 from infra.evaluation import asking
 from shared import search
+from shared.core.settings import Settings
 from shared.knowledge.article import Scope
 from shared.search import quote, ranker
 from shared.search.retrieval import retrieve
-from shared.settings import Settings
 from tests.benchmarks.search import regression, variants
 from tests.benchmarks.search.models import Remembering, RememberingReranker
 

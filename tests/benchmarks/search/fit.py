@@ -17,8 +17,8 @@ from unittest.mock import patch
 
 from infra.evaluation import asking
 from infra.evaluation.figures import average, by_kind, figures
+from shared.core.settings import Settings
 from shared.search import ranker
-from shared.settings import Settings
 from tests.benchmarks.search import fitting, variants
 from tests.benchmarks.search.examples import collect
 from tests.benchmarks.search.models import Remembering, RememberingReranker

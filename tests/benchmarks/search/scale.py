@@ -15,9 +15,9 @@ import numpy as np
 
 from infra.evaluation import asking, sets
 from infra.evaluation.figures import figures, mean
+from shared.core.settings import Settings
 from shared.knowledge.article import Article
 from shared.knowledge.splitting import split
-from shared.settings import Settings
 from tests.benchmarks.search.models import Remembering
 from tests.benchmarks.search.variants import ENGLISH
 

@@ -13,7 +13,7 @@ from unittest.mock import patch
 
 from infra.evaluation import asking, sets
 from infra.evaluation.figures import average, figures
-from shared.settings import Settings
+from shared.core.settings import Settings
 from tests.benchmarks.search.models import Remembering, Rescaled
 from tests.benchmarks.search.variants import DESKS
 

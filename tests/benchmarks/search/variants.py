@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from infra.evaluation import sets
-from shared import desk as desks
-from shared.knowledge.words import grammar, words_in
+from shared.core import desk as desks
+from shared.text.words import grammar, words_in
 from tests.benchmarks.search import small_desks
 
 ENGLISH = ["gov-dmv", "gov-veterans", "covid-faq", "cloud-docs", "govt-pages"]

@@ -7,7 +7,7 @@ import time
 from uuid import uuid4
 
 from infra.local.processes import LOOPBACK
-from shared.routes import PREFIX
+from shared.http.routes import PREFIX
 
 _KEEP_ALIVE_SECONDS = 1.5  # The framework's server hangs up after two.
 

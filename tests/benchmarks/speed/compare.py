@@ -21,7 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from shared.learning import wordings
+from functions.admin.learning import wordings
 from tests.benchmarks.speed import usage
 from tests.benchmarks.speed.client import Client, percentile
 from tests.benchmarks.speed.relay import Relay

@@ -20,17 +20,18 @@ from uuid import UUID, uuid4
 
 import httpx
 
+from functions.ingest.importing.batch import import_folder
 from infra.deploy.cloud_run import stage_function
 from infra.local import processes
 from infra.local.postgres import postgres
 from infra.local.processes import LOOPBACK
 from infra.local.valkey import valkey
 from infra.migrate import migrate
-from shared import conversations, members
-from shared import desk as desks
-from shared.importing.batch import import_folder
-from shared.services import Services
-from shared.settings import Settings
+from shared.conversations import conversations
+from shared.core import desk as desks
+from shared.core.services import Services
+from shared.core.settings import Settings
+from shared.members import members
 from tests import desk as drivers
 from tests.infra.running import ROOT, uv
 from tests.stand_ins import gemini

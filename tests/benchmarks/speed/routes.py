@@ -13,8 +13,8 @@ from hashlib import md5
 from statistics import median
 from uuid import UUID
 
-from shared import members
-from shared.routes import ROUTES
+from shared.http.routes import ROUTES
+from shared.members import members
 from tests import desk as drivers
 from tests.benchmarks.learning import FILL
 from tests.benchmarks.speed.client import Client

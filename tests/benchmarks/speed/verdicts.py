@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from shared import quota
+from shared.members import quota
 from tests.benchmarks.speed.traffic import URGENT
 
 _TURNS = """

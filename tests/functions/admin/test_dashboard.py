@@ -3,9 +3,9 @@ import io
 
 import pytest
 
+from shared.features.learning import upkeep
 from shared.knowledge import store
 from shared.knowledge.article import Article
-from shared.learning import upkeep
 
 pytestmark = pytest.mark.usefixtures("articles")
 

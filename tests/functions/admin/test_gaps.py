@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from shared import erasure
-from shared.learning import upkeep
+from functions.admin import erasure
+from shared.features.learning import upkeep
 from tests.stand_ins.gemini import Act
 
 pytestmark = pytest.mark.usefixtures("articles")

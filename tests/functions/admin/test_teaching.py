@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from shared import erasure
+from functions.admin import erasure
 from shared.knowledge import store
 from tests import desk
 from tests.functions.admin.test_gaps import listed, news, teach

@@ -2,8 +2,8 @@
 
 import pytest
 
+from functions.ingest.importing.files import found_at
 from functions.ingest.intake import take_in
-from shared.importing.files import found_at
 
 
 @pytest.fixture

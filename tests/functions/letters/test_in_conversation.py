@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from shared import wording
+from shared.text import wording
 from tests.letters import attached, edit, write
 from tests.stand_ins.gemini import Act, says
 

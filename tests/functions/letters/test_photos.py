@@ -6,7 +6,7 @@ from io import BytesIO
 
 from PIL import Image
 
-from shared.photos import store
+from shared.features.civic.photos import store
 from tests.letters import at, attached, picture, refusal, upload
 from tests.stand_ins.gemini import Act
 

@@ -3,10 +3,11 @@ import threading
 
 import pytest
 
-from shared import contacts, erasure
-from shared.desk import Contact
+from functions.admin import erasure
+from shared.conversations import contacts
+from shared.core.desk import Contact
+from shared.features.status import ai_status
 from shared.knowledge import store
-from shared.status import ai_status
 from tests.conftest import ARTICLES
 from tests.desk import until
 from tests.stand_ins.gemini import Act

@@ -4,9 +4,10 @@ from collections import Counter
 
 import pytest
 
-from shared import quota, search
-from shared.chat import embedding, ledger
-from shared.routes import ROUTES
+from shared import search
+from shared.http.routes import ROUTES
+from shared.members import quota
+from shared.turn import embedding, ledger
 from tests.desk import until
 from tests.stand_ins.gemini import Act
 

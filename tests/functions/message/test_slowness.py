@@ -6,13 +6,13 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from shared import database
-from shared import services as services_module
 from shared.ai import silence
-from shared.chat import writing
-from shared.database import Database
-from shared.errors import DatabaseDown
-from shared.status import ai_status
+from shared.core import database
+from shared.core import services as services_module
+from shared.core.database import Database
+from shared.core.errors import DatabaseDown
+from shared.features.status import ai_status
+from shared.turn import writing
 from tests.stand_ins.gemini import HANG, Act, says
 
 pytestmark = pytest.mark.usefixtures("articles")

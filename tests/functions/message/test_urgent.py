@@ -2,8 +2,8 @@
 
 import pytest
 
-from shared import contacts
-from shared.desk import Contact
+from shared.conversations import contacts
+from shared.core.desk import Contact
 from tests import desk
 from tests.stand_ins.gemini import says
 

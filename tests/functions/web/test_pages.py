@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from shared import desk, wording
+from shared.core import desk
 from shared.knowledge import store
 from shared.knowledge.article import Article
+from shared.text import wording
 from tests.desk import Person
 
 STATIC = Path(__file__).parents[3] / "functions/web/static"

@@ -1,5 +1,5 @@
 from infra.cli import main
-from shared import desk
+from shared.core import desk
 
 
 def test_a_name_is_kept_as_typed(tmp_path):

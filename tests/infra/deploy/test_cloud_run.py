@@ -12,7 +12,7 @@ import pytest
 
 from infra.deploy import cloud_run, plan
 from infra.local import processes
-from shared.settings import Settings
+from shared.core.settings import Settings
 from tests import desk
 from tests.infra.running import bare_environment, new_python
 from tests.infra.walk import walk

@@ -2,9 +2,9 @@ import json
 import re
 
 from infra.deploy import plan, vercel
+from shared.core.settings import Settings
 from shared.http import routing
-from shared.routes import ROUTES
-from shared.settings import Settings
+from shared.http.routes import ROUTES
 from tests.infra.running import ROOT
 
 SHIPPED = json.loads(vercel.FILE.read_bytes())

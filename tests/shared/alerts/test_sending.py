@@ -2,8 +2,9 @@ import asyncio
 
 import pytest
 
+from functions.maintain import reminders as upkeep
 from shared.alerts import sending
-from shared.handover import escalations, upkeep
+from shared.conversations.handover import escalations
 from tests.channels import CALLBACK_SECRET, configure
 
 

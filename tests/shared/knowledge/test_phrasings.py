@@ -2,11 +2,12 @@ import json
 
 import pytest
 
-from shared.importing import markdown
-from shared.importing.batch import import_files
-from shared.importing.exporting import export
-from shared.importing.files import found_at, uploaded
-from shared.knowledge import phrasings, restoring, store
+from functions.admin.knowledge import restoring
+from functions.ingest.importing import markdown
+from functions.ingest.importing.batch import import_files
+from functions.ingest.importing.exporting import export
+from functions.ingest.importing.files import found_at, uploaded
+from shared.knowledge import phrasings, store
 from tests.knowledge import article, find, ids
 
 DOG, CAT = "Can my dog come?", "And cats: no, yes?"

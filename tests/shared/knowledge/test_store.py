@@ -3,8 +3,9 @@ from datetime import date
 
 import pytest
 
-from shared.errors import Invalid, NotFound
-from shared.knowledge import indexing, listing, phrasings, restoring, store
+from functions.admin.knowledge import listing, restoring
+from shared.core.errors import Invalid, NotFound
+from shared.knowledge import indexing, phrasings, store
 from shared.knowledge.article import Scope
 from tests.knowledge import article, find, ids
 from tests.stand_ins.embedder import BagOfWords

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from shared import desk as desks
+from shared.core import desk as desks
 from shared.knowledge import store
 from shared.search import dates
 from tests.knowledge import article, find

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shared import desk as desks
+from shared.core import desk as desks
 from shared.knowledge.article import Scope
 from shared.search import Query, prepare
 from shared.search.spelling import Corrector

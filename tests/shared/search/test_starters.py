@@ -1,9 +1,9 @@
 import pytest
 
-from shared import desk as desks
+from functions.ingest.importing import read
 from shared.ai.local_reranker import LocalReranker
 from shared.ai.minilm import MiniLM
-from shared.importing import read
+from shared.core import desk as desks
 from shared.knowledge import store
 from tests.knowledge import find
 

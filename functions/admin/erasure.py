@@ -1,0 +1,20 @@
+"""Erasing a member."""
+
+from contextlib import suppress
+from uuid import UUID
+
+from shared.core.errors import RedisDown
+from shared.core.services import Services
+from shared.members import burst, quota
+from shared.turn import cache
+
+
+async def erase(services: Services, member_id: UUID) -> bool:
+    """Remove everything of theirs, and say whether there was such a member."""
+    erased = await services.db.run("delete from helpdesk.members where id = %s", (member_id,))
+    # If Redis is down, all of this still expires within a day.
+    with suppress(RedisDown):
+        await services.redis.command("DEL", burst.key(member_id), *quota.keys(services, member_id))
+        # No entry says who asked first, and an answer may echo their question.
+        await cache.clear(services)
+    return bool(erased)

@@ -1,0 +1,87 @@
+"""One conversation as staff see it, with all that was done about it."""
+
+import asyncio
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from functions.admin.alerting import record
+from functions.admin.handover import inbox
+from shared.conversations import conversations
+from shared.conversations.messages import Message
+from shared.core.errors import NotFound
+from shared.core.models import Model
+from shared.core.services import Services
+from shared.members.members import Member
+
+
+class Event(Model):
+    escalation_id: UUID | None = Field(description="Null for `handled`, which is about an urgent message.")
+    action: Literal[
+        "opened",
+        "acknowledged",
+        "replied",
+        "assigned",
+        "unassigned",
+        "raised",
+        "lowered",
+        "resolved",
+        "dismissed",
+        "left",
+        "lapsed",
+        "returned",
+        "asked_again",
+        "handled",
+    ]
+    actor_id: UUID | None = Field(description="Null for the desk itself, and for somebody who was erased.")
+    actor: str | None
+    assignee: str | None
+    created_at: datetime
+
+
+class Case(Model):
+    id: UUID
+    member: Member
+    title: str | None
+    summary: str | None
+    language: str
+    created_at: datetime
+    urgent_at: datetime | None
+    with_staff: bool
+    read_through: UUID | None = Field(description="The last staff reply that the member has been shown.")
+    messages: list[Message]
+    escalations: list[inbox.Escalation] = Field(description="The open one first, then the latest.")
+    events: list[Event]
+    alerts: list[record.Alert]
+
+
+async def read(services: Services, id: UUID) -> Case:
+    row, messages, escalations, events, alerts = await asyncio.gather(
+        services.db.one(
+            f"""select id, title, summary, language, created_at, urgent_at, {inbox.MEMBER} as member,
+                       coalesce(with_staff_until > %(now)s, false) as with_staff,
+                       (select id from helpdesk.messages
+                        where conversation_id = c.id and role = 'staff' and position <= c.read_through
+                        order by position desc limit 1) as read_through
+                from helpdesk.conversations c where id = %(id)s""",
+            {"id": id, "now": services.now(), "today": services.today},
+        ),
+        conversations.messages(services, id),
+        inbox.escalations_of(services, id),
+        services.db.all(
+            """select *, helpdesk.name_for_staff(actor_id) as actor,
+                      helpdesk.name_for_staff(assignee_id) as assignee
+               from helpdesk.escalation_events
+               where conversation_id = %(id)s or escalation_id = any (array(
+                   select id from helpdesk.escalations where conversation_id = %(id)s))
+               order by position""",
+            {"id": id},
+        ),
+        record.about(services, id),
+    )
+    if row is None:
+        raise NotFound
+    events_shown = [Event(**event) for event in events]
+    return Case(**row, messages=messages, escalations=escalations, events=events_shown, alerts=alerts)

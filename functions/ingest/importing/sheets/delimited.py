@@ -1,0 +1,52 @@
+"""CSV, with commas, semicolons, tabs or bars between its cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+
+from functions.ingest.importing import tables
+from functions.ingest.importing.sheets.sheet import Sheet
+from functions.ingest.importing.text import decode
+from shared.core.errors import Invalid
+
+_DELIMITERS = "\t;,|"  # In a tie the first wins: prose is likelier to hold a comma than a tab.
+_QUOTED = re.compile(r'(?<![^\t;,|\n ])(?:"[^"]*")+')
+_NAMED_DELIMITER = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+
+csv.field_size_limit(2**31 - 1)
+
+
+def sheets(data: bytes, warnings: list[str]) -> list[Sheet]:
+    text = re.sub("\r+\n?", "\n", decode(data, warnings).replace("\r\n", "\n").replace("\x00", ""))
+    named = _NAMED_DELIMITER.match(text)
+    delimiter = named[1] if named else _delimiter(text[:100_000])
+    lines = io.StringIO(text[named.end() :] if named else text)
+    rows: dict[int, list[str]] = {}
+    number = cells = 0
+    try:
+        for number, row in enumerate(
+            csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
+        ):
+            cells += len(row) or 1
+            tables.check_cells(cells)
+            if any(cell.strip() for cell in row):
+                rows[number] = row
+    except csv.Error:
+        raise Invalid(
+            f"In row {number + 1}: a double quote is not closed where its cell ends. "
+            'Inside a cell, write it twice ("").'
+        ) from None
+    return [Sheet("", rows)]
+
+
+def _delimiter(sample: str) -> str:
+    """The one that most lines have, and equally often. csv.Sniffer is misled by a title or decimal commas."""
+    lines = _QUOTED.sub("x", sample).split("\n")
+
+    def score(delimiter: str) -> float:
+        counts = Counter(line.count(delimiter) for line in lines if delimiter in line)
+        decimal = sum(line.count(",") == len(re.findall(r"\d,\d", line)) > 0 for line in lines)
+        return counts.total() + max(counts.values(), default=0) - (decimal / 2 if delimiter == "," else 0)
+
+    return max(_DELIMITERS, key=score)

@@ -1,0 +1,109 @@
+"""A letter on A4, with its photos on the pages after it."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from reportlab import rl_config
+from reportlab.lib.pagesizes import A4
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.units import mm
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import Flowable, Image, KeepTogether, PageBreak, Paragraph, SimpleDocTemplate
+
+from shared.core.errors import Problem
+from shared.features.civic.letters.layout import Block, Style
+from shared.features.civic.letters.letter import Letter
+from shared.text.wording import Wording
+
+_REGULAR, _BOLD = "DejaVuSerif", "DejaVuSerif-Bold"
+_MARGIN = 22 * mm
+_PHOTO_BOX = (160 * mm, 108 * mm)  # Two to a page.
+
+# ASCII85 is done in pure Python, and makes the photos a quarter larger.
+rl_config.useA85 = 0
+# ReportLab's fonts are shared by the whole process, and keep a reading position.
+_one_at_a_time = threading.Lock()
+
+
+def render(say: Wording, letter: Letter, layout: list[Block], photos: Sequence[bytes]) -> bytes:
+    with _one_at_a_time:
+        return _render(say, letter, layout, photos)
+
+
+def _render(say: Wording, letter: Letter, layout: list[Block], photos: Sequence[bytes]) -> bytes:
+    _check_printable(layout)
+    story = list(_text(layout))
+    if photos:
+        story += [PageBreak(), *_photos(say, photos)]
+    output = BytesIO()
+    SimpleDocTemplate(
+        output,
+        pagesize=A4,
+        leftMargin=_MARGIN,
+        rightMargin=_MARGIN,
+        topMargin=_MARGIN,
+        bottomMargin=_MARGIN,
+        title=letter.subject,
+        author=letter.sender.partition("\n")[0],
+        subject="",
+        creator="",
+        lang=letter.language,
+    ).build(story, onLaterPages=_number_page)
+    return output.getvalue()
+
+
+def _check_printable(layout: list[Block]) -> None:
+    """A character that the font lacks would be printed as an empty box, in a letter to an authority."""
+    text = "".join(block.text for block in layout).replace("\n", "")
+    if lacking := [character for character in dict.fromkeys(text) if ord(character) not in _printable()]:
+        raise Problem(409, "letter_characters", characters=" ".join(lacking[:10]))
+
+
+@cache
+def _printable() -> set[int]:
+    fonts = [TTFont(name, Path(__file__).parent / "fonts" / f"{name}.ttf") for name in (_REGULAR, _BOLD)]
+    for font in fonts:
+        pdfmetrics.registerFont(font)
+    return set.intersection(*(set(font.face.charToGlyph) for font in fonts))
+
+
+@cache
+def _styles() -> dict[Style, ParagraphStyle]:
+    text = ParagraphStyle("text", fontName=_REGULAR, fontSize=10.5, leading=15, spaceAfter=9)
+    return {
+        "text": text,
+        "address": ParagraphStyle("address", text, spaceAfter=14),
+        "subject": ParagraphStyle("subject", text, fontName=_BOLD, spaceAfter=4),
+        "heading": ParagraphStyle(
+            "heading", text, fontName=_BOLD, spaceBefore=8, spaceAfter=3, keepWithNext=1
+        ),
+        "item": ParagraphStyle("item", text, leftIndent=14, spaceAfter=3, bulletFontName=_REGULAR),
+        "signature": ParagraphStyle("signature", text, spaceBefore=34),
+    }
+
+
+def _text(layout: list[Block]) -> Iterator[Flowable]:
+    for block, following in zip(layout, [*layout[1:], None], strict=True):
+        for part in block.text.split("\n\n"):
+            bullet = "•" if block.style == "item" else None
+            paragraph = Paragraph(escape(part).replace("\n", "<br/>"), _styles()[block.style], bullet)
+            if following and following.style == "signature":
+                paragraph.keepWithNext = True
+            yield paragraph
+
+
+def _photos(say: Wording, photos: Sequence[bytes]) -> Iterator[Flowable]:
+    for number, jpeg in enumerate(photos, 1):
+        caption = Paragraph(escape(say("letter_text.photo", number=number)), _styles()["heading"])
+        yield KeepTogether([caption, Image(BytesIO(jpeg), *_PHOTO_BOX, kind="proportional", hAlign="LEFT")])
+
+
+def _number_page(canvas: Canvas, document: SimpleDocTemplate) -> None:
+    canvas.setFont(_REGULAR, 9)
+    canvas.drawCentredString(A4[0] / 2, _MARGIN / 2, str(document.page))

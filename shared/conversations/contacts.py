@@ -1,0 +1,95 @@
+"""How to reach a person: desk.toml's contacts, until staff change them in the console."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from psycopg.types.json import Jsonb
+
+from shared.core.desk import Contact, translate
+from shared.core.errors import DatabaseDown, Invalid, Problem
+from shared.core.models import Model
+from shared.core.services import Services
+from shared.text.wording import Wording
+
+
+class ShownContact(Model):
+    label: str
+    phone: str | None
+    email: str | None
+    url: str | None
+    emergency: bool
+
+
+def known(services: Services) -> list[Contact]:
+    """The contacts as last read, which needs no service."""
+    return services.desk.contacts if services.edited_contacts is None else services.edited_contacts
+
+
+def remember(services: Services, stored: list[dict[str, Any]] | None) -> None:
+    services.edited_contacts = None if stored is None else [Contact(**contact) for contact in stored]
+
+
+async def read(services: Services) -> list[Contact]:
+    with suppress(DatabaseDown):
+        remember(services, await services.db.value("select contacts from helpdesk.desk"))
+    return known(services)
+
+
+def version(contacts: Sequence[Contact]) -> str:
+    listed = json.dumps([contact.model_dump() for contact in contacts], sort_keys=True)
+    return hashlib.sha256(listed.encode()).hexdigest()[:16]
+
+
+async def save(services: Services, contacts: Sequence[Contact], based_on: str | None = None) -> None:
+    """`based_on` is the version of the list that was edited."""
+    async with services.db.transaction() as connection:
+        cursor = await connection.execute("select contacts from helpdesk.desk for update")
+        [row] = await cursor.fetchall()
+        remember(services, row["contacts"])
+        before = known(services)
+        # Saving the list as it stands is a retry.
+        if based_on and version(before) not in (based_on, version(contacts)):
+            raise Problem(409, "changed", "The contacts were changed elsewhere. Check them, and try again.")
+        if any(each.emergency for each in before) and not any(each.emergency for each in contacts):
+            raise Invalid(
+                "A member in danger needs somebody to call. Add another emergency contact first.",
+                "last_emergency_contact",
+            )
+        stored = [contact.model_dump() for contact in contacts]
+        await connection.execute("update helpdesk.desk set contacts = %s", (Jsonb(stored),))
+
+
+def shown(contacts: Sequence[Contact], language: str) -> list[ShownContact]:
+    """Emergency contacts come first."""
+    return [
+        ShownContact(**contact.model_dump(exclude={"label"}), label=translate(contact.label, language))
+        for contact in sorted(contacts, key=lambda contact: not contact.emergency)
+    ]
+
+
+def as_list(contacts: Sequence[ShownContact]) -> str:
+    """The same contacts in Markdown, for a client that shows only a reply's text."""
+    return "\n".join(f"- {contact.label}: {' '.join(_links(contact))}" for contact in contacts)
+
+
+def in_danger(contacts: Sequence[ShownContact], say: Wording) -> str:
+    """The emergency ones in plain text, for an error's message."""
+    numbers = [
+        f"{contact.label}: {contact.phone or contact.email or contact.url}."
+        for contact in contacts
+        if contact.emergency
+    ]
+    return " ".join([say("chat.urgent"), *numbers]) if numbers else ""
+
+
+def _links(contact: ShownContact) -> Iterator[str]:
+    if contact.phone:
+        yield f"[{contact.phone}](tel:{re.sub('[^+0-9]', '', contact.phone)})"
+    if contact.email:
+        yield f"<{contact.email}>"
+    if contact.url:
+        yield f"<{contact.url}>"

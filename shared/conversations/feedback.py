@@ -1,0 +1,106 @@
+"""Members' thumbs and corrections."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from shared.conversations.messages import Feedback, Source
+from shared.core.errors import NotFound, Problem
+from shared.core.models import Model
+from shared.core.paging import Paging
+from shared.core.services import Services
+
+NEEDS_REVIEW = "reviewed_at is null and (not helpful or correction is not null)"
+
+_SHOWN = {
+    "all": "true",
+    "to_review": NEEDS_REVIEW,
+    "corrections": "correction is not null",
+    "unhelpful": "not helpful",
+    "helpful": "helpful",
+}
+
+
+class Filter(Paging):
+    show: Literal["all", "to_review", "corrections", "unhelpful", "helpful"] = "all"
+
+
+class Listed(Model):
+    id: UUID
+    conversation_id: UUID
+    message_id: UUID | None
+    helpful: bool | None
+    correction: str | None
+    question: str | None
+    answer: str | None
+    sources: list[Source]
+    created_at: datetime
+    reviewed_at: datetime | None
+
+
+class Page(Model):
+    feedback: list[Listed]
+    next_offset: int | None
+
+
+async def give(services: Services, member_id: UUID, message_id: UUID, said: Feedback) -> Feedback:
+    """Change the fields that are given, so that a thumb does not wipe a correction."""
+    async with services.db.transaction() as connection:
+        cursor = await connection.execute(
+            """insert into helpdesk.feedback as f
+                   (conversation_id, message_id, helpful, correction, created_at)
+               select c.id, m.id, %(helpful)s, %(correction)s, %(now)s
+               from helpdesk.messages m join helpdesk.conversations c on c.id = m.conversation_id
+               where m.id = %(message)s and m.role in ('assistant', 'staff') and c.member_id = %(member)s
+               on conflict (message_id) do update
+               set helpful = case when 'helpful' = any(%(given)s) then excluded.helpful else f.helpful end,
+                   correction = case when 'correction' = any(%(given)s) then excluded.correction
+                                     else f.correction end,
+                   created_at = excluded.created_at, reviewed_at = null
+               returning id, helpful, correction""",
+            {
+                "helpful": said.helpful,
+                "correction": (said.correction or "").strip() or None,
+                "given": list(said.model_fields_set),
+                "message": message_id,
+                "member": member_id,
+                "now": services.now(),
+            },
+        )
+        row = await cursor.fetchone()
+        if row is None:
+            raise NotFound
+        if row["helpful"] is None and row["correction"] is None:
+            await connection.execute("delete from helpdesk.feedback where id = %(id)s", row)
+    return Feedback(**row)
+
+
+async def page(services: Services, wanted: Filter) -> Page:
+    rows = await services.db.all(
+        f"""select f.*, question.content as question, answer.content as answer,
+                   coalesce(answer.sources, '[]') as sources
+            from (select * from helpdesk.feedback where {_SHOWN[wanted.show]}
+                  order by created_at desc, id desc limit %(limit)s + 1 offset %(offset)s) f
+            left join helpdesk.messages answer on answer.id = f.message_id
+            left join helpdesk.taken_choices taken on taken.reply_id = answer.id
+            left join helpdesk.messages question
+                on question.id = coalesce(taken.question_id, answer.question_id)
+            order by f.created_at desc, f.id desc""",
+        wanted.model_dump(),
+    )
+    return Page(
+        feedback=[Listed(**row) for row in rows[: wanted.limit]], next_offset=wanted.next_offset(rows)
+    )
+
+
+async def mark_reviewed(services: Services, id: UUID, seen: datetime | None) -> None:
+    """`seen` is the `created_at` of what the reviewer read, which every change by the member renews."""
+    if await services.db.run(
+        """update helpdesk.feedback set reviewed_at = coalesce(reviewed_at, %s)
+           where id = %s and created_at = coalesce(%s, created_at)""",
+        (services.now(), id, seen),
+    ):
+        return
+    if await services.db.value("select true from helpdesk.feedback where id = %s", (id,)):
+        raise Problem(409, "changed", "The member has changed this since. Read it again.")
+    raise NotFound

@@ -1,0 +1,72 @@
+"""Deleting a conversation. If staff were needed in it, they are still shown who needed them, and when."""
+
+from datetime import datetime
+from uuid import UUID
+
+from pydantic import Field
+
+from functions.admin.handover import inbox
+from shared.conversations.handover.change import changing
+from shared.core.errors import NotFound
+from shared.core.models import Model
+from shared.core.paging import Paging
+from shared.core.services import Services
+from shared.members.members import Member
+
+
+class Trace(Model):
+    id: UUID = Field(description="That of the conversation.")
+    member: Member
+    urgent_at: datetime | None = Field(description="Set if it held an urgent message that nobody dealt with.")
+    escalated_at: datetime | None = Field(description="Set if it had an open escalation.")
+    deleted_at: datetime
+    handled_by: str | None
+    handled_at: datetime | None
+
+
+class TraceFilter(Paging):
+    handled: bool = False
+
+
+class TracePage(Model):
+    conversations: list[Trace]
+    next_offset: int | None
+
+
+async def delete(services: Services, member: UUID, conversation: UUID) -> None:
+    async with changing(services, member, conversation=conversation, own=True) as change:
+        if change.escalation or change.conversation["urgent_at"]:
+            await change.run(
+                """insert into helpdesk.deleted_conversations
+                       (id, member_id, urgent_at, escalated_at, deleted_at)
+                   values (%(conversation)s, %(actor)s, %(urgent_at)s, %(escalated_at)s, %(now)s)""",
+                urgent_at=change.conversation["urgent_at"],
+                escalated_at=change.escalation.get("created_at"),
+            )
+        await change.run("delete from helpdesk.conversations where id = %(conversation)s")
+
+
+async def page(services: Services, wanted: TraceFilter) -> TracePage:
+    rows = await services.db.all(
+        f"""select c.id, urgent_at, escalated_at, deleted_at, handled_at, {inbox.MEMBER} as member,
+                   helpdesk.name_for_staff(handled_by) as handled_by
+            from helpdesk.deleted_conversations c where (handled_at is not null) = %(handled)s
+            order by handled_at desc, urgent_at is null, deleted_at, id
+            limit %(limit)s + 1 offset %(offset)s""",
+        wanted.model_dump() | {"today": services.today},
+    )
+    return TracePage(
+        conversations=[Trace(**row) for row in rows[: wanted.limit]], next_offset=wanted.next_offset(rows)
+    )
+
+
+async def mark_handled(services: Services, staff: UUID, id: UUID) -> None:
+    """The first to do so stays on record."""
+    if not await services.db.run(
+        """update helpdesk.deleted_conversations
+           set handled_by = case when handled_at is null then %s else handled_by end,
+               handled_at = coalesce(handled_at, %s)
+           where id = %s""",
+        (staff, services.now(), id),
+    ):
+        raise NotFound

@@ -1,0 +1,118 @@
+"""Secrets and addresses, read from the environment. What a desk says and allows is in `desk`."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, ValidationError
+
+from shared.core.errors import Invalid
+from shared.core.models import Model, explain
+
+Role = Literal["small", "large", "embedding"]
+
+
+@dataclass(frozen=True)
+class HostedModel:
+    """A vendor's model, with the names that a message about it needs."""
+
+    id: str
+    role: Role
+    vendor: str
+    setting: str  # The variable that chooses it.
+    key_setting: str
+    other_settings: tuple[str, ...] = ()  # Those that it must accept.
+
+
+class Settings(Model):
+    """Each field is the environment variable of the same name, in capitals."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=str.upper, validate_by_name=True)
+
+    helpdesk_desk: str = "bma"
+    helpdesk_url: str = ""
+    helpdesk_embeddings: Literal["gemini", "local", "none"] = "gemini"
+    helpdesk_reranker: Literal["auto", "none"] = "auto"
+    helpdesk_secret: str = Field("", repr=False)
+    helpdesk_address_header: str = ""
+    helpdesk_demo: bool = False
+
+    database_url: str = Field("", repr=False)
+    upstash_redis_rest_url: str = ""
+    upstash_redis_rest_token: str = Field("", repr=False)
+    cron_secret: str = Field("", repr=False)
+
+    supabase_url: str = ""
+    supabase_jwt_secret: str = Field("", repr=False)
+    supabase_jwt_issuer: str = ""
+    supabase_anon_key: str = ""
+
+    gemini_api_key: str = Field("", repr=False)
+    google_gemini_base_url: str = ""
+    gemini_small_model: str = "gemini-3.5-flash-lite"
+    gemini_large_model: str = "gemini-helium"
+    gemini_embedding_model: str = "gemini-embedding-2"
+    gemini_thinking_level: str = "minimal"
+
+    ai_tier_mode: Literal["auto", "tier1_only", "tier2_only", "tier3_only"] = "auto"
+    ai_cooldown_base_sec: float = Field(30, gt=0)
+    ai_deadline_sec: float = Field(5, gt=0)
+    ai_cache_ttl_sec: int = Field(3600, ge=0)
+    ai_cache_max_size: int = Field(500, ge=0)
+
+    resend_api_key: str = Field("", repr=False)
+    resend_api_url: str = "https://api.resend.com"
+    resend_from: str = ""
+    resend_webhook_secret: str = Field("", repr=False)
+    operator_email: str = ""
+
+    gupshup_api_key: str = Field("", repr=False)
+    gupshup_api_url: str = "https://api.gupshup.io"
+    gupshup_app_name: str = ""
+    gupshup_source: str = ""
+    gupshup_template_id: str = ""
+    gupshup_callback_secret: str = Field("", repr=False)
+
+    @property
+    def issuer(self) -> str:
+        """Who signs members' tokens. Empty when sign-in is not set up."""
+        return self.supabase_jwt_issuer or (self.supabase_url and f"{self.supabase_url.rstrip('/')}/auth/v1")
+
+    @property
+    def writing_models(self) -> dict[str, HostedModel]:
+        """By id, in the order in which they are tried. Empty without a key."""
+        if not self.gemini_api_key:
+            return {}
+        thinking = ("GEMINI_THINKING_LEVEL",)
+        chosen = [
+            _gemini(self.gemini_small_model, "small", thinking),
+            _gemini(self.gemini_large_model, "large", thinking),
+        ]
+        return {model.id: model for model in chosen}
+
+    @property
+    def embedding_model(self) -> HostedModel | None:
+        """None when there are no vectors, or a model in this process makes them."""
+        hosted = self.helpdesk_embeddings == "gemini" and self.gemini_api_key
+        return _gemini(self.gemini_embedding_model, "embedding") if hosted else None
+
+    @property
+    def hosted_models(self) -> list[HostedModel]:
+        return [*self.writing_models.values(), *filter(None, [self.embedding_model])]
+
+    @property
+    def ai_switched_off(self) -> bool:
+        return self.ai_tier_mode in ("tier2_only", "tier3_only")
+
+    @classmethod
+    def read(cls, environment: Mapping[str, str] = os.environ) -> Self:
+        try:
+            # Dashboards save a cleared variable as an empty one.
+            return cls.model_validate({name: value for name, value in environment.items() if value})
+        except ValidationError as error:
+            raise Invalid(f"A setting is wrong. {explain(error)}") from None
+
+
+def _gemini(id: str, role: Role, other_settings: tuple[str, ...] = ()) -> HostedModel:
+    return HostedModel(id, role, "Gemini", f"GEMINI_{role.upper()}_MODEL", "GEMINI_API_KEY", other_settings)

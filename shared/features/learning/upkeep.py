@@ -1,0 +1,12 @@
+"""The scheduled work, which keeps the admins' screens from having much to catch up on."""
+
+from shared.core.services import Services
+from shared.features.dashboard import counts
+from shared.features.learning import collecting
+
+
+async def run(services: Services, seconds: float) -> dict[str, int]:
+    return {
+        "days_counted": await counts.keep_recent(services),
+        "phrasings_grouped": await collecting.catch_up(services, seconds, mend=True),
+    }

@@ -1,1 +1,0 @@
-"""What the scheduled functions do. Each job is safe when it overlaps with itself or runs twice."""
