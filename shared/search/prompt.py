@@ -8,7 +8,7 @@ from shared.knowledge.article import Scope
 from shared.search.index import Index, Text
 from shared.search.results import Found, Result
 
-_WITH_NEIGHBOURS = 4  # An answer often runs on from the best passages into the next.
+_WITH_NEIGHBOURS = 6  # An answer often runs on from the best passages into the next.
 _AN_ARTICLE = 30  # Characters for its number, and for the words around its title and address.
 
 

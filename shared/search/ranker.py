@@ -27,8 +27,8 @@ RULES = {
     "contradicts": -4,
     "superseded": -3,
     "on the day": 2,
-    "taught letters": 5,
-    "taught meaning": 5,
+    "taught letters": 12,
+    "taught meaning": 12,
     "nearest region": 1.5,  # Enough to settle a near tie, not to lift a poor match.
 }
 
