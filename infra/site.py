@@ -5,9 +5,9 @@ from importlib import import_module
 
 from starlette.types import Receive, Scope, Send
 
-from shared.core.services import Services
 from shared.http import Function, routing
 from shared.http.routes import ROUTES
+from shared.services import Services
 
 
 @cache

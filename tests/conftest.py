@@ -19,12 +19,12 @@ from functions.ingest.importing.batch import import_folder
 from infra.site import Site
 from shared.core.database import Database
 from shared.core.redis import Redis
-from shared.core.services import Services
 from shared.core.settings import Settings
 from shared.http.routes import PREFIX
 from shared.knowledge import store
 from shared.knowledge.article import Article
 from shared.members import members
+from shared.services import Services
 from tests import desk
 from tests.stand_ins import gemini as gemini_stand_in
 from tests.stand_ins.server import serving

@@ -1,6 +1,7 @@
 """Short ways to write articles and ask for them."""
 
-from shared.knowledge.article import Article, Scope
+from shared.knowledge.article import Article
+from shared.members.scope import Scope
 from shared.search import Query, prepare, search
 
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 from uuid import UUID
 
 from shared.core.errors import RedisDown
-from shared.core.services import Services
 from shared.members import burst, quota
+from shared.services import Services
 from shared.turn import cache
 
 

@@ -8,9 +8,9 @@ from pydantic import Field, model_validator
 from functions.admin.knowledge import editing, listing
 from shared.core.errors import Problem
 from shared.core.models import Model, Text
-from shared.core.services import Services
 from shared.knowledge import store
 from shared.knowledge.article import ArticleId, Label
+from shared.services import Services
 
 
 class Matching(Model):

@@ -9,8 +9,8 @@ from functions.admin import erasure
 from shared.core.database import Connection
 from shared.core.errors import NotFound, Problem
 from shared.core.models import FilledText, Model
-from shared.core.services import Services
 from shared.members import members
+from shared.services import Services
 
 
 class Appointment(Model):

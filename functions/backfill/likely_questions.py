@@ -13,11 +13,11 @@ from shared.ai.prompt import Prompt, Tokens
 from shared.core import log
 from shared.core.database import Row
 from shared.core.models import Model, Text
-from shared.core.runs import Counts
-from shared.core.services import Services
 from shared.features import status
+from shared.http.runs import Counts
 from shared.knowledge import vectors
 from shared.knowledge.passage import Passage
+from shared.services import Services
 from shared.text import wording
 from shared.text.words import grammar
 

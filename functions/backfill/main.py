@@ -1,8 +1,7 @@
 from functions.backfill import likely_questions
-from shared.core import runs
-from shared.core.services import Services
-from shared.http import Call, Function
+from shared.http import Call, Function, runs
 from shared.knowledge import vectors
+from shared.services import Services
 
 
 async def run_backfill(call: Call, query: runs.Budget) -> runs.Run:

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from shared.core.services import Services
+from shared.services import Services
 
 
 async def adopt(services: Services, member_id: UUID, guest_id: UUID) -> None:

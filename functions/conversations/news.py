@@ -7,8 +7,8 @@ from pydantic import Field
 
 from shared.core.errors import NotFound
 from shared.core.models import Model
-from shared.core.services import Services
-from shared.knowledge.article import Scope
+from shared.members.scope import Scope
+from shared.services import Services
 
 _UNSEEN = """
 select * from (

@@ -9,7 +9,7 @@ from functions.ingest.generators import pages, sorting
 from functions.ingest.importing.batch import Outcome, import_files
 from functions.ingest.importing.files import File
 from functions.ingest.scans import drafts
-from shared.core.services import Services
+from shared.services import Services
 
 
 async def take_in(

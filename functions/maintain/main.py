@@ -1,8 +1,7 @@
 from functions.maintain import reminders as handover
 from functions.maintain import retention, watch
-from shared.core import runs
 from shared.features.learning import upkeep as learning
-from shared.http import Call, Function
+from shared.http import Call, Function, runs
 
 
 async def run_maintain(call: Call, query: runs.Budget) -> runs.Run:

@@ -10,7 +10,7 @@ from shared.conversations.handover import escalations
 from shared.conversations.handover.change import changing, patience
 from shared.core import log
 from shared.core.errors import DatabaseDown, NotFound
-from shared.core.services import Services
+from shared.services import Services
 
 _BATCH = 500
 _SEND_SECONDS = 6

@@ -6,8 +6,8 @@ from uuid import UUID
 import psycopg
 
 from shared.core import log
-from shared.core.runs import Counts
-from shared.core.services import Services
+from shared.http.runs import Counts
+from shared.services import Services
 
 _BATCH = 500
 

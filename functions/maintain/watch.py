@@ -5,10 +5,10 @@ import asyncio
 from shared.ai import diagnosis, health
 from shared.ai.failures import AIFailure
 from shared.conversations.handover import notify
-from shared.core.runs import Counts
-from shared.core.services import Services
 from shared.core.settings import HostedModel
 from shared.features import status
+from shared.http.runs import Counts
+from shared.services import Services
 
 _HOURS = 2
 _QUIET_SECONDS = 240

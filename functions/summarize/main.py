@@ -1,6 +1,5 @@
 from functions.summarize import summaries
-from shared.core import runs
-from shared.http import Call, Function
+from shared.http import Call, Function, runs
 
 
 async def run_summarize(call: Call, query: runs.Budget) -> runs.Run:

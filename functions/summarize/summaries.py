@@ -13,9 +13,9 @@ from shared.ai.prompt import Prompt, Tokens
 from shared.core import log
 from shared.core.database import Row
 from shared.core.models import FilledText, Model
-from shared.core.runs import Counts
-from shared.core.services import Services
 from shared.features import status
+from shared.http.runs import Counts
+from shared.services import Services
 
 _INSTRUCTION = (
     "Summarise this help-desk conversation in two or three English sentences: what the member needs, what "

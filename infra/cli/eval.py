@@ -17,9 +17,9 @@ from infra.evaluation.figures import Figures, average, by_kind, figures, is_miss
 from infra.evaluation.sets import Question, QuestionSet
 from shared.core import desk as desks
 from shared.core.errors import Invalid
-from shared.core.services import Services
 from shared.core.settings import Settings
 from shared.knowledge import glossary
+from shared.services import Services
 
 _LABELS = {
     "questions": "Questions",

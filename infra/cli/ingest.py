@@ -18,8 +18,8 @@ from functions.ingest.intake import take_in
 from infra.cli import sources, target
 from infra.local import ocr
 from shared.core.errors import Invalid
-from shared.core.services import Services
 from shared.knowledge.vectors import backfill, backlog
+from shared.services import Services
 
 _EMBEDDING_SECONDS = 3600  # The articles are saved by then, so Ctrl+C loses nothing.
 

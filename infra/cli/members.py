@@ -10,8 +10,8 @@ from functions.admin import erasure
 from infra.cli import target
 from shared.core.errors import Invalid
 from shared.core.models import explain
-from shared.core.services import Services
 from shared.members import members
+from shared.services import Services
 
 _COLUMNS = ("email", "name", "plan", "paid_until", "region", "role", "id")
 _CLEARABLE = ("paid_until", "region", "role", "whatsapp")

@@ -14,9 +14,9 @@ from infra.migrate import migrate
 from shared.ai.failures import AIFailure
 from shared.core import desk as desks
 from shared.core.errors import Invalid
-from shared.core.services import Services
 from shared.core.settings import Settings
 from shared.knowledge import glossary
+from shared.services import Services
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from functions.ingest.sources.catalogue import Changes, NewSource, SourceStatus
 from functions.ingest.sources.records import Schedule
 from shared.core.errors import Invalid
 from shared.core.models import explain
-from shared.core.services import Services
+from shared.services import Services
 
 _SECONDS = 24 * 3600  # A sync has limits of its own.
 _LONGEST_WAIT = 120

@@ -10,8 +10,8 @@ import psycopg
 
 from infra.local.folder import DataFolder
 from shared.core.errors import Invalid
-from shared.core.services import Services
 from shared.core.settings import Settings
+from shared.services import Services
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

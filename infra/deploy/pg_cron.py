@@ -8,7 +8,7 @@ from psycopg import sql
 
 from infra.crons import CRONS, SCHEDULE
 from shared.core.errors import Invalid
-from shared.core.services import Services
+from shared.services import Services
 
 _NAME = "helpdesk"
 _SECRET = "helpdesk_cron_secret"

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 
 from infra.doctor import alerts, database, desk, services, sign_in
 from infra.doctor.findings import Finding, broken
-from shared.core.services import Services
+from shared.services import Services
 
 Check = Callable[[Services], AsyncIterator[Finding]]
 

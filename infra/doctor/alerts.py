@@ -11,8 +11,8 @@ import psycopg
 from infra.doctor.findings import Finding, broken, doubtful, fine, unfit
 from shared.alerts import email, reach, texts, whatsapp
 from shared.core.errors import DatabaseDown
-from shared.core.services import Services
 from shared.core.settings import Settings
+from shared.services import Services
 
 _SECONDS = 10
 _RESEND = "Check RESEND_API_KEY, and that RESEND_FROM is on a domain that Resend has verified."

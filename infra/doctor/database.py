@@ -10,10 +10,10 @@ from infra import migrate
 from infra.crons import CRONS, EVERY_MINUTES
 from infra.doctor.findings import Finding, broken, doubtful, fine, unfit
 from shared.ai.embedder import DIMENSIONS
-from shared.core import runs
 from shared.core.errors import Invalid
-from shared.core.services import Services
+from shared.http import runs
 from shared.knowledge import vectors
+from shared.services import Services
 
 _MIGRATE = "Run `helpdesk migrate`."
 

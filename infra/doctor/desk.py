@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator
 from infra.doctor.findings import Finding, broken, fine, unfit
 from shared.conversations import contacts
 from shared.core.errors import Invalid
-from shared.core.services import Services
 from shared.knowledge import glossary
+from shared.services import Services
 from shared.text import intent, wording
 from shared.text.facts import Evidence
 

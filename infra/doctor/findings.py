@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from shared.core.services import Services
+from shared.services import Services
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from shared.ai import diagnosis
 from shared.ai.embedder import DIMENSIONS
 from shared.ai.failures import AIFailure
 from shared.core.errors import RedisDown
-from shared.core.services import Services
 from shared.core.settings import HostedModel
 from shared.http.routes import PREFIX, ROUTES
 from shared.members import quota
+from shared.services import Services
 from shared.turn import cache, gate
 
 _EMBEDS = f"makes vectors of {DIMENSIONS} values"

@@ -7,7 +7,7 @@ import httpx
 import jwt
 
 from infra.doctor.findings import Finding, broken, doubtful, fine
-from shared.core.services import Services
+from shared.services import Services
 
 
 async def check(services: Services) -> AsyncIterator[Finding]:

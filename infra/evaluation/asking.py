@@ -13,13 +13,14 @@ from infra.migrate import migrate
 from shared import search
 from shared.ai.failures import AIFailure
 from shared.core.errors import Invalid
-from shared.core.services import Services
 from shared.core.settings import Settings
 from shared.knowledge import store
-from shared.knowledge.article import Article, Scope
+from shared.knowledge.article import Article
 from shared.knowledge.vectors import backfill, backlog
+from shared.members.scope import Scope
 from shared.search import Found, Query
 from shared.search.results import CHARACTERS_A_TOKEN
+from shared.services import Services
 from shared.text.detect import language_of
 from shared.turn import answering, composing, prompting
 

@@ -15,8 +15,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from shared.core.errors import Invalid, Problem
 from shared.core.models import Model, explain
-from shared.core.services import Services
 from shared.members import members
+from shared.services import Services
 
 Kind = Literal["free", "paid", "volunteer", "admin"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -3,7 +3,7 @@
 import sys
 
 from infra.local.folder import DataFolder
-from shared.core.services import Services
+from shared.services import Services
 
 
 async def load_once(services: Services, folder: DataFolder) -> None:

@@ -14,8 +14,8 @@ from infra.local.processes import LOOPBACK
 from infra.site import Site
 from shared.core import log
 from shared.core.errors import Invalid
-from shared.core.services import Services
 from shared.http.routes import Route
+from shared.services import Services
 
 
 @contextmanager

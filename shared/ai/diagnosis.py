@@ -6,8 +6,8 @@ from shared.ai import silence
 from shared.ai.failures import Reason
 from shared.ai.fallback import whole
 from shared.ai.prompt import Prompt
-from shared.core.services import Services
 from shared.core.settings import HostedModel
+from shared.services import Services
 
 _PROBLEMS: dict[Reason, tuple[str, str]] = {
     "key": ("{vendor} does not accept the desk's key.", "Make a new key with {vendor}, and set {key} to it."),

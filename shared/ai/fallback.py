@@ -11,7 +11,7 @@ from shared.ai import health, silence
 from shared.ai.failures import AIFailure, Outage, Rejected
 from shared.ai.prompt import Prompt, Tokens
 from shared.core import log
-from shared.core.services import Services
+from shared.services import Services
 
 T = TypeVar("T")
 Reader = Callable[[AsyncIterator[str]], Awaitable[T]]

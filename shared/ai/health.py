@@ -11,7 +11,7 @@ from shared.ai.failures import AIFailure, Outage, Reason
 from shared.core import log
 from shared.core.errors import RedisDown
 from shared.core.models import Model
-from shared.core.services import Services
+from shared.services import Services
 
 # From so many failures in a row, the cooldown is so many times AI_COOLDOWN_BASE_SEC.
 _COOLDOWNS = {1: 1, 3: 10, 10: 30}

@@ -1,8 +1,8 @@
 """The tier: whether answers are written or quoted."""
 
 from shared.ai import health
-from shared.conversations.messages import Tier
-from shared.core.services import Services
+from shared.core.models import Tier
+from shared.services import Services
 
 _TIER_3_FAILURES = 10
 

@@ -8,7 +8,7 @@ from shared.alerts import email, whatsapp
 from shared.alerts.outcome import Channel, Fault
 from shared.core.database import Row
 from shared.core.models import Model
-from shared.core.services import Services
+from shared.services import Services
 
 _THEN_TEST = " Then send a test alert."
 

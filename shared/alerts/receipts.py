@@ -8,7 +8,7 @@ from pydantic import Field
 
 from shared.alerts.outcome import Fault, detail
 from shared.core.models import Model, Text
-from shared.core.services import Services
+from shared.services import Services
 
 _STATUSES = {"failed": "failed", "delivered": "delivered", "read": "delivered"}
 # Gupshup's codes, and Meta's longer ones.

@@ -11,7 +11,7 @@ from shared.alerts import email, receipts, texts, whatsapp
 from shared.alerts.outcome import Outcome, guarded
 from shared.core import log
 from shared.core.database import Row
-from shared.core.services import Services
+from shared.services import Services
 
 # The pause doubles from a minute, so the last try falls within the day that Resend remembers a key.
 MAX_ATTEMPTS = 11

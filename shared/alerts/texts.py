@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from shared.core.database import Row
-from shared.core.services import Services
+from shared.services import Services
 from shared.text import wording
 
 _HEADLINES = {

@@ -12,7 +12,7 @@ from psycopg.types.json import Jsonb
 from shared.core.desk import Contact, translate
 from shared.core.errors import DatabaseDown, Invalid, Problem
 from shared.core.models import Model
-from shared.core.services import Services
+from shared.services import Services
 from shared.text.wording import Wording
 
 

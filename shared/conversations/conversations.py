@@ -11,7 +11,7 @@ from shared.conversations.messages import Message
 from shared.core.errors import NotFound
 from shared.core.models import Model
 from shared.core.paging import Paging
-from shared.core.services import Services
+from shared.services import Services
 
 _PREVIEW_CHARACTERS = 120
 

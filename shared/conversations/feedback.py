@@ -8,7 +8,7 @@ from shared.conversations.messages import Feedback, Source
 from shared.core.errors import NotFound, Problem
 from shared.core.models import Model
 from shared.core.paging import Paging
-from shared.core.services import Services
+from shared.services import Services
 
 NEEDS_REVIEW = "reviewed_at is null and (not helpful or correction is not null)"
 

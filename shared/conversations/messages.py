@@ -6,11 +6,10 @@ from uuid import UUID
 
 from pydantic import BeforeValidator, Field, computed_field
 
+from shared.core.models import Classification as Classification
 from shared.core.models import Model, Text
+from shared.core.models import Tier as Tier
 from shared.text import markdown
-
-Classification = Literal["informational", "guidance", "urgent"]
-Tier = Literal[1, 2, 3]
 
 NO_CHOICE = "none"
 

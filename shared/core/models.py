@@ -1,7 +1,7 @@
 """Bases for the data that crosses the API, and the checks that all of it gets."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails, PydanticCustomError
@@ -46,3 +46,9 @@ def _fault(fault: ErrorDetails) -> str:
     if fault["type"] == "too_long" and isinstance(fault["input"], str):  # Pydantic would count its "items".
         return f"must have at most {fault['ctx']['max_length']} characters"
     return fault["msg"]
+
+
+Classification = Literal["informational", "guidance", "urgent"]
+
+
+Tier = Literal[1, 2, 3]

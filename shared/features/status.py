@@ -11,12 +11,11 @@ from shared.ai import diagnosis, tiers
 from shared.ai import health as model_health
 from shared.ai.failures import Reason
 from shared.alerts import reach
-from shared.conversations.messages import Tier
-from shared.core import runs
 from shared.core.errors import DatabaseDown, RedisDown
-from shared.core.models import Model
-from shared.core.services import Services
+from shared.core.models import Model, Tier
 from shared.core.settings import HostedModel, Role
+from shared.http import runs
+from shared.services import Services
 
 
 class Health(Model):

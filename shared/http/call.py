@@ -10,11 +10,11 @@ from starlette.formparsers import MultiPartException
 from starlette.requests import Request
 
 from shared.core.errors import Problem
-from shared.core.services import Services
 from shared.http.routes import Route
 from shared.members import auth
 from shared.members.auth import Caller
 from shared.members.members import Member
+from shared.services import Services
 from shared.text import wording
 
 

@@ -13,12 +13,12 @@ from starlette.types import Receive, Scope, Send
 
 from shared.core import database, log
 from shared.core.errors import Invalid, NotFound, Problem
-from shared.core.services import Services
 from shared.core.settings import Settings
 from shared.http import access, arguments, responses, routing
 from shared.http.arguments import Handler
 from shared.http.call import Call
 from shared.http.routes import ROUTES, Route
+from shared.services import Services
 
 # Their statements may rightly take long, and nobody in trouble is waiting on them.
 _LONG_WORK = ("staff", "admin", "cron")

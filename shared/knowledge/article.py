@@ -1,13 +1,13 @@
-"""An article, and who may read which."""
+"""An article: one text in one language."""
 
-from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from shared.core.desk import WebAddress
 from shared.core.models import FilledText, Language, Model, Text
+from shared.members.scope import Scope as Scope
 
 MAX_CHARACTERS = 2_000_000
 MAX_PHRASING_CHARACTERS = 2000
@@ -61,16 +61,3 @@ class Article(Model):
         if self.valid_from and self.valid_until and self.valid_until < self.valid_from:
             raise ValueError("valid_until is before valid_from")
         return self
-
-
-@dataclass(frozen=True)
-class Scope:
-    """What one reader may see. Every read of knowledge and every cache key takes one."""
-
-    audience: Literal["guests", "members"]
-    regions: tuple[str, ...]  # The reader's region and its ancestors, nearest first.
-    today: date
-
-    def is_elsewhere(self, region: str | None) -> bool:
-        """Whether a rule for this region is another region's. To a reader with no region, none is."""
-        return bool(self.regions and region and region not in self.regions)

@@ -4,7 +4,7 @@ from dataclasses import astuple, dataclass
 from operator import mul
 
 from shared.ai.embedder import Embedder
-from shared.core.services import Services
+from shared.services import Services
 from shared.text.words import rules
 
 _UNDERSTOOD = 0.7  # The share of a language's probe questions that must find their passage.

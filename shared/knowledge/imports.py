@@ -23,9 +23,9 @@ from pydantic import Field, ValidationError
 from shared.core.database import Connection, Row
 from shared.core.errors import Invalid
 from shared.core.models import Model
-from shared.core.services import Services
 from shared.knowledge import phrasings, store
 from shared.knowledge.article import Article
+from shared.services import Services
 
 API = ""
 """The origin of articles that are sent as JSON."""

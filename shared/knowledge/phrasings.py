@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 
 from shared.core.database import Connection, Row
 from shared.core.desk import Desk
-from shared.core.services import Services
 from shared.knowledge import indexing
 from shared.knowledge.article import MAX_PHRASING_CHARACTERS, Article
+from shared.services import Services
 
 Key = tuple[str, str]
 """An article's id and language."""

@@ -13,10 +13,11 @@ from pydantic import Field
 from shared.core.database import Connection, Row
 from shared.core.errors import Invalid, NotFound
 from shared.core.models import Model
-from shared.core.services import Services
 from shared.knowledge import indexing, phrasings
-from shared.knowledge.article import Article, Scope
+from shared.knowledge.article import Article
 from shared.knowledge.vectors import backfill
+from shared.members.scope import Scope
+from shared.services import Services
 
 EMBEDDING_SECONDS = 20  # What is not embedded by then is left to the scheduled backfill.
 KEPT_VERSIONS = 50

@@ -14,10 +14,10 @@ from shared.ai.embedder import DIMENSIONS, MAX_BATCH, Embedder, Embedding
 from shared.ai.failures import AIFailure, Outage, Rejected
 from shared.core import log
 from shared.core.database import Connection, Row
-from shared.core.services import Services
 from shared.knowledge.calibration import calibrate
 from shared.knowledge.lexicon import lexicon
 from shared.knowledge.passage import Passage
+from shared.services import Services
 
 _CLAIM = timedelta(minutes=4)  # Over before the next scheduled run.
 _LONGEST_TEXT = 4000

@@ -13,8 +13,8 @@ from uuid import UUID
 import jwt
 
 from shared.core.errors import NotFound, Problem
-from shared.core.services import Services
 from shared.core.settings import Settings
+from shared.services import Services
 
 _GUEST_ISSUER = "helpdesk-guests"
 _GUEST_SESSION = timedelta(days=30)

@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from shared.core.errors import Problem, RedisDown
-from shared.core.services import Services
+from shared.services import Services
 
 LUA = """
 local function count_request(key)

@@ -9,9 +9,9 @@ from pydantic import AfterValidator, Field
 
 from shared.core.errors import Invalid, NotFound, Problem
 from shared.core.models import Model, Text
-from shared.core.services import Services
-from shared.knowledge.article import Scope
 from shared.members.auth import Caller
+from shared.members.scope import Scope
+from shared.services import Services
 
 Plan = Literal["free", "paid"]
 StaffRole = Literal["volunteer", "admin"]

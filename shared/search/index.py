@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 
 from shared.core.database import Row
 from shared.core.desk import Desk
-from shared.knowledge.article import Scope
 from shared.knowledge.passage import Passage, place_of, plain
+from shared.members.scope import Scope
 from shared.search.postings import Postings
 from shared.search.results import Result
 from shared.text.words import grammar, words_in

@@ -9,8 +9,7 @@ from itertools import chain, zip_longest
 from shared.ai.embedder import Embedding
 from shared.ai.failures import AIFailure
 from shared.core import log
-from shared.core.services import Services
-from shared.knowledge.article import Scope
+from shared.members.scope import Scope
 from shared.search import quote, ranker, snapshot
 from shared.search.candidates import Matches
 from shared.search.question import Query, Question
@@ -19,6 +18,7 @@ from shared.search.ranker import Ranking
 from shared.search.results import Found, Quote
 from shared.search.retrieval import retrieve
 from shared.search.snapshot import Snapshot
+from shared.services import Services
 
 CHOICES = 3
 _EVENTS = 5

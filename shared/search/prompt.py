@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 
-from shared.knowledge.article import Scope
+from shared.members.scope import Scope
 from shared.search.index import Index, Text
 from shared.search.results import Found, Result
 

@@ -5,8 +5,8 @@ import textwrap
 from collections import Counter
 from dataclasses import dataclass
 
-from shared.knowledge.article import Scope
 from shared.knowledge.passage import plain
+from shared.members.scope import Scope
 from shared.search import constraints, dates, units
 from shared.search.candidates import Matches
 from shared.search.postings import as_line, idf

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from shared.ai.reranker import Reranker
-from shared.knowledge.article import Scope
+from shared.members.scope import Scope
 from shared.search import constraints, dates, features
 from shared.search.candidates import Matches
 from shared.search.conversation import softmax

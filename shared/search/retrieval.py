@@ -8,14 +8,14 @@ from pgvector import HalfVector
 
 from shared.ai.embedder import Embedding
 from shared.core.database import Row
-from shared.core.services import Services
 from shared.knowledge import vectors
-from shared.knowledge.article import Scope
 from shared.knowledge.calibration import Calibration
+from shared.members.scope import Scope
 from shared.search.candidates import Matches, Meaning
 from shared.search.index import Index
 from shared.search.question import Expanded, Question
 from shared.search.snapshot import Snapshot, index_rows, texts_sql
+from shared.services import Services
 
 _SEEDS = 20
 # How many rows of the keyword index one search may read. The rarest terms go first.

@@ -10,12 +10,12 @@ from weakref import WeakKeyDictionary
 
 from shared.ai.embedder import Embedding
 from shared.core.database import Database, Row
-from shared.core.services import Services
-from shared.knowledge.article import Scope
 from shared.knowledge.calibration import Calibration
+from shared.members.scope import Scope
 from shared.search.index import Index
 from shared.search.phrasings import Profiles
 from shared.search.question import Parser
+from shared.services import Services
 
 KEPT_PASSAGES = 3000
 

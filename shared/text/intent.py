@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from shared.conversations.messages import Classification
 from shared.core.desk import Desk
+from shared.core.models import Classification
 from shared.text import phrases, urgent
 from shared.text.phrases import Message, Phrasebook
 from shared.text.spelling import is_keyboard_noise

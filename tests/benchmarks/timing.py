@@ -11,10 +11,10 @@ import httpx
 
 from infra.evaluation.asking import scratch_database
 from infra.site import Site
-from shared.core.services import Services
 from shared.core.settings import Settings
 from shared.http.routes import PREFIX
 from shared.members import members
+from shared.services import Services
 from tests import desk
 
 SIZES = (1000, 100_000)

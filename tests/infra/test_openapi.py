@@ -10,8 +10,8 @@ from schemathesis.specs.openapi.checks import (
 
 from infra import openapi
 from infra.site import Site
-from shared.core.services import Services
 from shared.http.routes import PREFIX, ROUTES
+from shared.services import Services
 from tests import desk
 from tests.stand_ins.server import serving
 

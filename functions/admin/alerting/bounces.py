@@ -6,8 +6,8 @@ from email.utils import parseaddr
 from shared.alerts.outcome import Fault, detail
 from shared.core.errors import Problem
 from shared.core.models import Model, Text
-from shared.core.services import Services
 from shared.core.settings import Settings
+from shared.services import Services
 
 # After one bounce or complaint, Resend still accepts e-mail for that address, and sends none of it.
 _FAULTS: dict[str, tuple[Fault, str]] = {

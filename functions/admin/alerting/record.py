@@ -8,7 +8,7 @@ from shared.alerts import sending
 from shared.alerts.outcome import Channel
 from shared.core.models import Model
 from shared.core.paging import Paging
-from shared.core.services import Services
+from shared.services import Services
 
 _TEST_SECONDS = 6
 

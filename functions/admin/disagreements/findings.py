@@ -15,7 +15,7 @@ from shared.conversations import contacts
 from shared.core.database import Row
 from shared.core.desk import Contact, Desk, translate
 from shared.core.models import Model
-from shared.core.services import Services
+from shared.services import Services
 
 _LISTED = 100
 _LIVE = """

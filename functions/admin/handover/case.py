@@ -13,8 +13,8 @@ from shared.conversations import conversations
 from shared.conversations.messages import Message
 from shared.core.errors import NotFound
 from shared.core.models import Model
-from shared.core.services import Services
 from shared.members.members import Member
+from shared.services import Services
 
 
 class Event(Model):

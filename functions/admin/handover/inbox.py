@@ -12,8 +12,8 @@ from shared.conversations.handover.escalations import Priority
 from shared.core.errors import NotFound
 from shared.core.models import Model, Text
 from shared.core.paging import Paging
-from shared.core.services import Services
 from shared.members.members import Member
+from shared.services import Services
 
 # A host's tables may hold a row for each membership, as in `helpdesk.admit`.
 MEMBER = """(

@@ -10,10 +10,10 @@ from pydantic import AwareDatetime, Field
 from shared.core.database import Connection, Row
 from shared.core.errors import Invalid, NotFound, Problem
 from shared.core.models import Model
-from shared.core.services import Services
 from shared.knowledge import imports, store
 from shared.knowledge.article import Article
 from shared.knowledge.vectors import backfill
+from shared.services import Services
 
 _SHOWN = 20
 _SHOWN_CHARACTERS = 500_000  # Keeps the reply within what the strictest host sends.

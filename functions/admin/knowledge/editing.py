@@ -10,10 +10,10 @@ from functions.admin.learning.wordings import ApprovedWording
 from shared.core.errors import Invalid, Problem
 from shared.core.models import Language, Model, Text
 from shared.core.paging import Paging
-from shared.core.services import Services
 from shared.knowledge import phrasings, store
 from shared.knowledge.article import Article
 from shared.knowledge.vectors import backfill
+from shared.services import Services
 
 _MARKS = """
 select id,

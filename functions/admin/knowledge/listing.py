@@ -3,7 +3,7 @@
 from datetime import date, datetime
 
 from shared.core.models import Model
-from shared.core.services import Services
+from shared.services import Services
 from shared.text.words import words_in
 
 _LIST = r"""

@@ -4,9 +4,9 @@ from uuid import UUID
 
 from shared.core.database import Connection, Row
 from shared.core.errors import NotFound, Problem
-from shared.core.services import Services
 from shared.knowledge import store
 from shared.knowledge.vectors import backfill
+from shared.services import Services
 
 # The console sets these for all of an article's languages at once.
 _SETTINGS = ("category", "region", "valid_from", "valid_until", "public", "active", "sample")

@@ -10,8 +10,8 @@ from shared.core.database import Connection, Row
 from shared.core.errors import NotFound
 from shared.core.models import Model
 from shared.core.paging import Paging
-from shared.core.services import Services
 from shared.features.learning import collecting
+from shared.services import Services
 from shared.text.words import grammar, words_in
 
 State = Literal["open", "answered", "ignored"]

@@ -9,8 +9,8 @@ from functions.admin.learning.wordings import Phrasing
 from shared.core.errors import NotFound
 from shared.core.models import Model
 from shared.core.paging import Paging
-from shared.core.services import Services
 from shared.features.learning import collecting
+from shared.services import Services
 
 # Somebody who took several choices for one question was not content with the earlier ones. A passage's
 # id changes with its text, so a choice lapses when what was chosen is rewritten. Of a choice that spans

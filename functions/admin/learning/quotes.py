@@ -11,11 +11,12 @@ from functions.admin.knowledge import editing
 from shared.core.database import Row
 from shared.core.errors import NotFound
 from shared.core.models import FilledText, Language, Model, Text
-from shared.core.services import Services
 from shared.knowledge import phrasings, store
-from shared.knowledge.article import PassageText, Scope
+from shared.knowledge.article import PassageText
 from shared.knowledge.passage import place_of
+from shared.members.scope import Scope
 from shared.search import Query
+from shared.services import Services
 from shared.text import markdown
 from shared.text.detect import language_of
 from shared.text.words import grammar, words_in

@@ -8,10 +8,10 @@ from functions.admin.learning import gaps, wordings
 from functions.admin.learning.wordings import Approval, Content, Phrasing
 from shared.core.errors import Invalid
 from shared.core.models import Language, Model
-from shared.core.services import Services
 from shared.features.learning import collecting
 from shared.knowledge import phrasings, store
 from shared.knowledge.article import ArticleId, PassageText
+from shared.services import Services
 
 # A question that only staff answered was never a gap.
 _ENROL = """

@@ -9,8 +9,8 @@ from pydantic import Field
 from shared.core.database import Connection, Row
 from shared.core.errors import Invalid, NotFound, Problem
 from shared.core.models import FilledText, Language, Model
-from shared.core.services import Services
 from shared.knowledge.article import MAX_PHRASING_CHARACTERS
+from shared.services import Services
 from shared.text.facts import Evidence
 from shared.text.words import grammar
 from shared.turn import digest

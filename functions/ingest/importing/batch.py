@@ -16,10 +16,10 @@ from functions.ingest.importing.reading import Reading
 from functions.ingest.importing.text import clean
 from shared.core.errors import Invalid
 from shared.core.models import Model
-from shared.core.services import Services
 from shared.knowledge import phrasings, store
 from shared.knowledge.imports import Imported, Key, Results, importing
 from shared.knowledge.vectors import backfill
+from shared.services import Services
 from shared.text.detect import language_of
 
 

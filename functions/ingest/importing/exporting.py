@@ -4,9 +4,9 @@ import re
 from hashlib import sha256
 
 from functions.ingest.importing import values
-from shared.core.services import Services
 from shared.knowledge import phrasings
 from shared.knowledge.article import Article
+from shared.services import Services
 
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 

@@ -6,9 +6,9 @@ from typing import Any
 from psycopg.types.json import Jsonb
 
 from shared.core.errors import Invalid
-from shared.core.services import Services
 from shared.members import members
 from shared.members.members import Entry
+from shared.services import Services
 
 # The address that a member was imported under still names them after staff have changed it.
 _STORED = """

@@ -17,8 +17,8 @@ from functions.ingest.importing.reading import Reading
 from functions.ingest.importing.text import clean
 from functions.ingest.scans import pictures, transcribing
 from shared.core.errors import Invalid
-from shared.core.services import Services
 from shared.knowledge.imports import Entry, Imported, importing
+from shared.services import Services
 
 _AT_ONCE = 4
 _CHECK = "It is a draft. Check it against the picture, under Articles in the console, and publish it there."

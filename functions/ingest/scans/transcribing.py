@@ -11,8 +11,8 @@ from shared.ai.prompt import Prompt, Tokens
 from shared.core import log
 from shared.core.errors import Invalid
 from shared.core.models import Model
-from shared.core.services import Services
 from shared.features import status
+from shared.services import Services
 
 _INSTRUCTION = (
     "Transcribe the notice or document in the picture as Markdown, in its own language and words. Open with "

@@ -10,8 +10,8 @@ from functions.ingest.sources.addresses import Kind
 from functions.ingest.sources.records import Patterns, Progress, Result, Schedule, State
 from shared.core.errors import Invalid, NotFound, Problem
 from shared.core.models import FilledText, Model
-from shared.core.services import Services
 from shared.knowledge.imports import importing
+from shared.services import Services
 
 _LIST = """
 select s.*, progress is not null as syncing,

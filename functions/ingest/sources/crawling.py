@@ -11,7 +11,7 @@ from functions.ingest.sources import addresses, pages, records
 from functions.ingest.sources.addresses import Bounds
 from functions.ingest.sources.fetching import AGENT, Busy, Failed, Fetcher, Reply
 from functions.ingest.sources.records import Page, Progress, Source
-from shared.core.services import Services
+from shared.services import Services
 
 MAX_PAGES = 2000
 MAX_BYTES = 500_000_000

@@ -7,11 +7,10 @@ from pydantic import Field
 
 from functions.ingest.sources import catalogue
 from functions.ingest.sources.catalogue import Changes, NewSource, PageStatus, SourceStatus
-from shared.core import runs
 from shared.core.models import Model
-from shared.core.services import Services
-from shared.http import Call
+from shared.http import Call, runs
 from shared.knowledge.vectors import backfill, backlog
+from shared.services import Services
 
 SourceId = Annotated[int, Field(ge=1, lt=2**63)]
 

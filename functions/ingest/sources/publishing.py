@@ -15,9 +15,9 @@ from functions.ingest.sources.fetching import Failed
 from functions.ingest.sources.records import Page, Progress, Source
 from shared.core.database import Row
 from shared.core.errors import Invalid
-from shared.core.services import Services
 from shared.knowledge.article import Article
 from shared.knowledge.imports import Entry, Import, importing
+from shared.services import Services
 
 _BATCH = 50  # Other writers wait while one is saved.
 

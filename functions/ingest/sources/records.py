@@ -14,7 +14,7 @@ from pydantic import Field, StringConstraints
 from functions.ingest.sources.addresses import Kind
 from shared.core.database import Connection, Row
 from shared.core.models import FilledText, Model
-from shared.core.services import Services
+from shared.services import Services
 
 Schedule = Literal["hourly", "daily", "weekly", "manual"]
 INTERVALS = {"hourly": timedelta(hours=1), "daily": timedelta(days=1), "weekly": timedelta(weeks=1)}

@@ -15,7 +15,7 @@ from functions.ingest.sources.fetching import Busy, Failed, Fetcher
 from functions.ingest.sources.records import Progress, Source, Superseded
 from shared.core import log
 from shared.core.errors import DatabaseDown
-from shared.core.services import Services
+from shared.services import Services
 
 _PAUSES = 20
 _RETRY = timedelta(hours=3)

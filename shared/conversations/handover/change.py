@@ -12,7 +12,7 @@ from uuid import UUID, uuid5
 
 from shared.core.database import Connection, Row
 from shared.core.errors import NotFound, Problem
-from shared.core.services import Services
+from shared.services import Services
 from shared.text import wording
 
 Status = Literal["pending", "acknowledged", "resolved", "dismissed"]

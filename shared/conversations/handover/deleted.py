@@ -10,8 +10,8 @@ from shared.conversations.handover.change import changing
 from shared.core.errors import NotFound
 from shared.core.models import Model
 from shared.core.paging import Paging
-from shared.core.services import Services
 from shared.members.members import Member
+from shared.services import Services
 
 
 class Trace(Model):

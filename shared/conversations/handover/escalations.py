@@ -10,7 +10,7 @@ from uuid import UUID, uuid4, uuid5
 
 from shared.conversations.handover.change import UNSEEN, Change, Unread, changing, patience
 from shared.core.errors import Invalid
-from shared.core.services import Services
+from shared.services import Services
 
 Priority = Literal[1, 2, 3]
 

@@ -8,7 +8,7 @@ from uuid import UUID
 from shared.alerts import email, sending, texts
 from shared.alerts.outcome import guarded
 from shared.core.errors import DatabaseDown, RedisDown
-from shared.core.services import Services
+from shared.services import Services
 
 SECONDS = 2
 # The same span as in `helpdesk.alert_of_urgent`.

@@ -9,10 +9,10 @@ from pydantic import AfterValidator, Field
 from shared.core.errors import NotFound, Problem
 from shared.core.models import Model, Text
 from shared.core.paging import Paging
-from shared.core.services import Services
+from shared.features.civic import personal_details
 from shared.features.civic.letters.letter import Letter, one_line
 from shared.members.members import Member
-from shared.text import personal_details
+from shared.services import Services
 from shared.text.text import words
 
 FEED_LENGTH = 3000  # Even with the longest summaries, this fits in a platform's response.

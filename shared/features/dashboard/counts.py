@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 
 from shared.core.database import Row
 from shared.core.desk import Desk
-from shared.core.services import Services
+from shared.services import Services
 
 Counts = dict[str, Counter[str]]
 """By measure, then by key: `counts["language"]["lus"]`."""

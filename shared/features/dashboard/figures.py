@@ -10,10 +10,10 @@ from shared.core.database import Row
 from shared.core.desk import translate
 from shared.core.errors import Invalid
 from shared.core.models import Model
-from shared.core.services import Services
 from shared.features.dashboard import counts as counting
 from shared.features.dashboard import prices
 from shared.features.dashboard.counts import Counts
+from shared.services import Services
 
 MAX_DAYS = 1100
 _USUAL_DAYS = 30

@@ -11,11 +11,11 @@ from shared.ai.embedder import MAX_BATCH, Embedding
 from shared.ai.failures import AIFailure, Rejected
 from shared.core import log
 from shared.core.database import Connection, Row
-from shared.core.services import Services
 from shared.features.learning import scale as scales
 from shared.features.learning.grouping import Gaps, Phrasing, in_english, terms_of
 from shared.features.learning.scale import Scale
 from shared.knowledge.vectors import cursor, usable
+from shared.services import Services
 
 COMPARED = 3000  # A question is compared with this many open phrasings, the most recently asked.
 _CHARACTERS = 1000

@@ -7,7 +7,7 @@ from operator import mul
 from statistics import fmean
 
 from shared.ai.embedder import Embedder, Embedding
-from shared.core.services import Services
+from shared.services import Services
 
 # A question, the same in other words, and another on the same subject.
 _PROBES = [

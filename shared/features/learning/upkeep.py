@@ -1,8 +1,8 @@
 """The scheduled work, which keeps the admins' screens from having much to catch up on."""
 
-from shared.core.services import Services
 from shared.features.dashboard import counts
 from shared.features.learning import collecting
+from shared.services import Services
 
 
 async def run(services: Services, seconds: float) -> dict[str, int]:

@@ -7,7 +7,7 @@ import numpy as np
 from infra.evaluation import asking
 from shared import search
 from shared.core.settings import Settings
-from shared.knowledge.article import Scope
+from shared.members.scope import Scope
 from shared.search import quote, ranker
 from shared.search.retrieval import retrieve
 from tests.benchmarks.search import regression, variants

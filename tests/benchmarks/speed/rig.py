@@ -29,9 +29,9 @@ from infra.local.valkey import valkey
 from infra.migrate import migrate
 from shared.conversations import conversations
 from shared.core import desk as desks
-from shared.core.services import Services
 from shared.core.settings import Settings
 from shared.members import members
+from shared.services import Services
 from tests import desk as drivers
 from tests.infra.running import ROOT, uv
 from tests.stand_ins import gemini

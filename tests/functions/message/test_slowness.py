@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from shared import services as services_module
 from shared.ai import silence
 from shared.core import database
-from shared.core import services as services_module
 from shared.core.database import Database
 from shared.core.errors import DatabaseDown
 from shared.features.status import ai_status

@@ -5,8 +5,8 @@ import itertools
 
 import pytest
 
-from shared.core.services import Services
 from shared.features.status import ai_status
+from shared.services import Services
 from tests.stand_ins.gemini import HANG, Act, says
 
 pytestmark = pytest.mark.usefixtures("gemini", "articles")

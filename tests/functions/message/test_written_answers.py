@@ -8,10 +8,10 @@ import httpx
 import pytest
 
 from infra.site import Site
-from shared.core.services import Services
 from shared.http.routes import PREFIX
 from shared.knowledge import store
 from shared.knowledge.article import Article
+from shared.services import Services
 from tests import desk
 from tests.stand_ins.gemini import Act, says
 from tests.stand_ins.server import serving

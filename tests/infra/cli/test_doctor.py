@@ -6,10 +6,10 @@ from starlette.routing import Route
 
 from infra.cli import main
 from infra.site import Site
-from shared.core.services import Services
 from shared.core.settings import Settings
 from shared.knowledge import store
 from shared.knowledge.article import Article
+from shared.services import Services
 from tests import desk
 from tests.servers import new_database
 from tests.stand_ins.server import serving

@@ -6,7 +6,7 @@ import pytest
 from functions.admin.knowledge import listing, restoring
 from shared.core.errors import Invalid, NotFound
 from shared.knowledge import indexing, phrasings, store
-from shared.knowledge.article import Scope
+from shared.members.scope import Scope
 from tests.knowledge import article, find, ids
 from tests.stand_ins.embedder import BagOfWords
 

@@ -7,7 +7,7 @@ import pytest
 
 from shared.ai.minilm import MiniLM
 from shared.knowledge import store, vectors
-from shared.knowledge.article import Scope
+from shared.members.scope import Scope
 from shared.search import for_prompt, snapshot, suggestions
 from tests.benchmarks.search.models import Rescaled
 from tests.knowledge import article, find, ids

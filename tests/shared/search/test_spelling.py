@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shared.core import desk as desks
-from shared.knowledge.article import Scope
+from shared.members.scope import Scope
 from shared.search import Query, prepare
 from shared.search.spelling import Corrector
 

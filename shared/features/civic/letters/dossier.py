@@ -4,10 +4,10 @@ import asyncio
 from uuid import UUID
 
 from shared.core.models import Model
-from shared.core.services import Services
 from shared.features.civic import reports
 from shared.features.civic.letters import drafts
 from shared.features.civic.photos import store
+from shared.services import Services
 
 
 class Dossier(Model):

@@ -12,11 +12,11 @@ from shared.core.database import Connection
 from shared.core.desk import Desk
 from shared.core.errors import NotFound, Problem
 from shared.core.models import Model
-from shared.core.services import Services
 from shared.features.civic.letters import layout
 from shared.features.civic.letters.letter import Edit, Letter, Needed, Rule
-from shared.knowledge.article import Scope
 from shared.members.members import Member
+from shared.members.scope import Scope
+from shared.services import Services
 
 _DRAFT = """
     select letter, edited, (select count(*) from helpdesk.photos where conversation_id = %(id)s) as photos

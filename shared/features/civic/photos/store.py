@@ -10,8 +10,8 @@ from pydantic import Field
 from shared.core.database import Row
 from shared.core.errors import NotFound, Problem
 from shared.core.models import Model
-from shared.core.services import Services
 from shared.members.members import Member
+from shared.services import Services
 
 MAX_PHOTOS = 5
 MAX_MEGABYTES = 5

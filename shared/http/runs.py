@@ -10,7 +10,7 @@ from pydantic import Field
 from shared.core import log
 from shared.core.errors import DatabaseDown
 from shared.core.models import Model
-from shared.core.services import Services
+from shared.services import Services
 
 Counts = dict[str, int]
 Job = Callable[[Services, float], Awaitable[Counts]]

@@ -1,6 +1,6 @@
 import pytest
 
-from shared.text.personal_details import find
+from shared.features.civic.personal_details import find
 
 PERSONAL = """9876543210; 98765 43210; +91-98765-43210; (080) 2345 6789; 0812.3456.7890; 555-0100
 987.654.3210; 9 8 7 6 5 4 3 2 1 0; 98765\u201343210

@@ -1,0 +1,111 @@
+"""Everything outside the process, as one object that is passed to whatever needs it."""
+
+import gc
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from functools import cache, cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+from shared.ai.embedder import Embedder
+from shared.ai.generator import Generator
+from shared.ai.reranker import Reranker
+from shared.core import desk as desks
+from shared.core.database import Database
+from shared.core.settings import Settings
+
+if TYPE_CHECKING:
+    from shared.ai.gemini import Gemini
+    from shared.ai.health import ModelHealth
+    from shared.core.redis import Redis
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+@cache
+def _import_gemini() -> type["Gemini"]:
+    """The SDK defines a thousand classes that live as long as the process, so the garbage collector is kept
+    from searching them, now and afterwards."""
+    gc.disable()
+    try:
+        from shared.ai.gemini import Gemini
+    finally:
+        gc.enable()
+    gc.freeze()
+    return Gemini
+
+
+@dataclass
+class Services:
+    """Clients are made, and their libraries imported, on first use: a function pays only for its own."""
+
+    settings: Settings
+    now: Callable[[], datetime] = _now
+    # As last read from Postgres, so that they can still be given when it is down.
+    edited_contacts: list[desks.Contact] | None = None
+    # How each model stood when last seen, by its id.
+    model_health: dict[str, "ModelHealth"] = field(default_factory=dict)
+    # Whose messages Redis refused lately. Nothing is spent on their next ones before it has been asked.
+    refused: deque[UUID] = field(default_factory=lambda: deque(maxlen=200))
+    # Gives the text in a JPEG. Only a desk on a machine of its own has one.
+    ocr: Callable[[bytes], str] | None = None
+
+    @cached_property
+    def desk(self) -> desks.Desk:
+        return desks.load(self.settings.helpdesk_desk)
+
+    @cached_property
+    def db(self) -> Database:
+        return Database(self.settings.database_url)
+
+    @cached_property
+    def redis(self) -> "Redis":
+        from shared.core.redis import Redis
+
+        return Redis(self.settings.upstash_redis_rest_url, self.settings.upstash_redis_rest_token)
+
+    @cached_property
+    def _gemini(self) -> "Gemini":
+        return _import_gemini()(self.settings)
+
+    @cached_property
+    def generators(self) -> dict[str, Generator]:
+        """The adapter that calls each of the settings' writing models, by the model's id."""
+        models = self.settings.writing_models
+        return dict.fromkeys(models, self._gemini) if models else {}
+
+    @cached_property
+    def embedder(self) -> Embedder | None:
+        if self.settings.helpdesk_embeddings == "local":
+            from shared.ai.minilm import MiniLM
+
+            return MiniLM()
+        return self._gemini if self.settings.embedding_model else None
+
+    @cached_property
+    def reranker(self) -> Reranker | None:
+        """None on a host without the `local` extra, such as a deployed function."""
+        if self.settings.helpdesk_reranker == "none" or not find_spec("onnx"):
+            return None
+        from shared.ai.local_reranker import LocalReranker
+
+        return LocalReranker()
+
+    @property
+    def today(self) -> date:
+        return self.desk.day(self.now())
+
+    def load_clients(self) -> None:
+        """Before any deadline runs: on a slow new instance, loading would pass for everybody's outage."""
+        _ = self.generators, self.redis
+
+    async def close(self) -> None:
+        vars(self).pop("generators", None)
+        for name in ("db", "redis", "_gemini"):
+            if client := vars(self).pop(name, None):
+                await client.close()
