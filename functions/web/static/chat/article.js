@@ -2,8 +2,8 @@
 import { api } from "../lib/api.js";
 import { formatDate, say } from "../lib/desk.js";
 import { NEW_TAB, button, fill, h, prose } from "../lib/dom.js";
-import { typing } from "./message.js";
 import { openDialog } from "./more.js";
+import { typing } from "./state.js";
 
 const WORD = /[\p{L}\p{M}\p{N}]+/gu;
 

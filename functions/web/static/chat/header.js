@@ -2,7 +2,7 @@ import { contactList } from "../lib/contacts.js";
 import { desk, say } from "../lib/desk.js";
 import { CROSS, fill, h, iconButton } from "../lib/dom.js";
 import { framed, tellHost } from "../lib/host.js";
-import { load, on, state } from "./state.js";
+import { load, on, openHelp, state } from "./state.js";
 
 const LIST = "M4 7h16M4 12h16M4 17h10";
 const MORE = "M12 5v1M12 11.5v1M12 18v1";
@@ -10,10 +10,7 @@ const HEADSET = "M5 13v-1a7 7 0 0 1 14 0v1M4 13h3v5H4zM17 13h3v5h-3zM19 18c0 2-2
 
 export const header = h("header");
 export const banner = h(".banner", { role: "status" });
-export const menuItems = [];
 const subtitle = h("p.small");
-
-export const openHelp = async () => (await load(() => import("./help.js"))).openHelp();
 
 function draw() {
   fill(
@@ -38,6 +35,7 @@ function drawBanner() {
   fill(banner, !navigator.onLine && [h("p", h("b", say("offline"))), contactList(emergency)]);
 }
 
+on("help", async () => (await load(() => import("./help.js"))).openHelp());
 on("language", draw);
 on("changed", drawSubtitle);
 addEventListener("online", drawBanner);

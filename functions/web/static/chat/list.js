@@ -5,10 +5,9 @@ import { CROSS, button, fill, h, icon, iconButton } from "../lib/dom.js";
 import { session } from "../lib/session.js";
 import { focusComposer } from "./composer.js";
 import { openConversation } from "./conversation.js";
-import { typing } from "./message.js";
 import "./more.js";
 import { conversationRow, daysAgo } from "./row.js";
-import { emit, on, state } from "./state.js";
+import { emit, on, state, typing } from "./state.js";
 
 export const PLUS = "M12 5v14M5 12h14";
 

@@ -2,14 +2,14 @@ import { api } from "../lib/api.js";
 import { desk, loadDesk } from "../lib/desk.js";
 import { button, fill, h } from "../lib/dom.js";
 import { framed, onHost, tellHost } from "../lib/host.js";
-import { session, signIn } from "../lib/session.js";
+import { owner, session, signIn } from "../lib/session.js";
 import { keep, recall } from "../lib/stored.js";
 import { composer, focusComposer, tools, tray } from "./composer.js";
 import { begin, ensureConversation } from "./conversation.js";
-import { banner, header, menuItems } from "./header.js";
+import { banner, header } from "./header.js";
 import { openArticle, sourceList } from "./message.js";
 import { send } from "./sending.js";
-import { emit, load, on, refreshMember, state, toasts } from "./state.js";
+import { emit, load, menuItems, on, refreshMember, state, toasts } from "./state.js";
 import { thread } from "./thread.js";
 import "./updates.js";
 
@@ -23,6 +23,8 @@ async function start() {
   const civic =
     (evidence || letters || map || search || Object.keys(desk.regions)[0]) && import("../civic/chat.js");
   await signIn({ guests: true });
+  const earlier = recall(`guest.${owner()}`);
+  if (earlier) await (await import("./guest.js")).bringAlong(earlier);
 
   fill(document.body, h(framed ? "main.framed" : "main", header, banner, thread, toasts, composer));
   emit("language");

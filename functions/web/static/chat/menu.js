@@ -6,12 +6,11 @@ import { keepDraft, session, signOut, switchTo } from "../lib/session.js";
 import { focusComposer } from "./composer.js";
 import { openConversation } from "./conversation.js";
 import { exportConversation } from "./export.js";
-import { menuItems } from "./header.js";
 import { PLUS } from "./list.js";
 import { openDialog, openForm } from "./more.js";
 import * as outbox from "./outbox.js";
 import { titleOf } from "./row.js";
-import { load, state, toast } from "./state.js";
+import { load, menuItems, state, toast } from "./state.js";
 import { languageSwitch } from "./thread.js";
 import { expectsStaff } from "./updates.js";
 

@@ -1,16 +1,12 @@
 import { desk, formatDate, formatTime, say } from "../lib/desk.js";
 import { NEW_TAB, button, h, icon, iconButton, prose } from "../lib/dom.js";
 import { tellHost } from "../lib/host.js";
-import { openHelp } from "./header.js";
-import { emit, load } from "./state.js";
+import { emit, load, openHelp } from "./state.js";
 
 const PAGE = "M14 3H6v18h12V7zM14 3v4h4M9 12h6M9 16h6";
 const OUT = "M14 5h5v5M19 5l-8 8M17 14v5H5V7h5";
 const NEXT = "M9 6l6 6-6 6";
 const THUMB = "M7 11v9H4v-9zM7 11l4-7c2 0 3 1.5 2 5h5.5c1 0 1.7 1 1.5 2l-1.5 7.5c-.2 1-1 1.5-2 1.5H7";
-
-export const typing = (key = "typing") =>
-  h(".bubble.dots", { role: "img", "aria-label": say(key) }, h("i"), h("i"), h("i"));
 
 export function messageElement(message) {
   const { role, html, content, sources, choices, classification, created_at } = message;

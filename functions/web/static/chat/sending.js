@@ -6,10 +6,9 @@ import { button, fill, h, prose } from "../lib/dom.js";
 import { keep } from "../lib/stored.js";
 import { editInComposer, upgradeLink } from "./composer.js";
 import { ensureConversation, followLanguage, openConversation } from "./conversation.js";
-import { openHelp } from "./header.js";
-import { messageElement, typing } from "./message.js";
+import { messageElement } from "./message.js";
 import * as outbox from "./outbox.js";
-import { emit, on, state, update } from "./state.js";
+import { emit, on, openHelp, state, typing, update } from "./state.js";
 import { ask } from "./stream.js";
 import { addMessage, announce, drawChips, elements, following, thread, unsent } from "./thread.js";
 

@@ -10,6 +10,11 @@ const listeners = {};
 export const on = (name, listener) => (listeners[name] ??= []).push(listener);
 export const emit = (name, ...values) => Promise.all((listeners[name] ?? []).map((each) => each(...values)));
 
+export const openHelp = () => emit("help");
+
+/** What the optional features add to the menu. */
+export const menuItems = [];
+
 export function update(changes) {
   Object.assign(state, changes);
   emit("changed");
@@ -27,6 +32,9 @@ export function refreshMember() {
     () => {},
   );
 }
+
+export const typing = (key = "typing") =>
+  h(".bubble.dots", { role: "img", "aria-label": say(key) }, h("i"), h("i"), h("i"));
 
 export const toasts = h(".toasts", { role: "status" });
 

@@ -1,4 +1,5 @@
-import { ApiError, request, unreachable } from "../lib/api.js";
+import { request } from "../lib/api.js";
+import { ApiError, unreachable } from "../lib/desk.js";
 
 const SILENCE = 45_000;
 

@@ -1,8 +1,8 @@
 import { desk, formatDate, say } from "../lib/desk.js";
 import { NEW_TAB, button, fill, h } from "../lib/dom.js";
 import { openConversation, switchLanguage } from "./conversation.js";
-import { messageElement, typing } from "./message.js";
-import { emit, on, state, toast } from "./state.js";
+import { messageElement } from "./message.js";
+import { emit, on, state, toast, typing } from "./state.js";
 
 const intro = h(".intro");
 export const news = h(".news");

@@ -1,5 +1,5 @@
-import { ApiError, api } from "../lib/api.js";
-import { say } from "../lib/desk.js";
+import { api } from "../lib/api.js";
+import { ApiError, say } from "../lib/desk.js";
 import { openForm } from "../lib/dialog.js";
 import { CROSS, button, fill, h, iconButton } from "../lib/dom.js";
 import { shrink } from "../lib/shrink.js";

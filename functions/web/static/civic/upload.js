@@ -1,5 +1,5 @@
-import { ApiError, request } from "../lib/api.js";
-import { API, desk } from "../lib/desk.js";
+import { request } from "../lib/api.js";
+import { API, ApiError, desk } from "../lib/desk.js";
 import { renew, session } from "../lib/session.js";
 
 const PATIENCE = 120_000;

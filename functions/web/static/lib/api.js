@@ -1,16 +1,8 @@
-import { API, desk, say, timeLimit } from "./desk.js";
+import { API, ApiError, desk, timeLimit, unreachable } from "./desk.js";
 import { renew, session } from "./session.js";
 
 // Somebody is waiting on these. Others may embed articles or carry files, and are given five minutes.
 const QUICK = /^\/(chat\/(?!photos|.*pdf$)|admin\/(inbox|escalations|conversations))/;
-
-/** `message` is fit to show. `status` is 0 when the desk could not be reached. */
-export class ApiError extends Error {
-  constructor(status, body) {
-    super(body?.error?.message ?? say(status ? "failed" : "unreachable"));
-    Object.assign(this, { status, code: body?.error?.code, body });
-  }
-}
 
 /** The `Response` to a successful call. `body` is sent as JSON unless it is a form or a blob. */
 export async function request(method, path, { body, query, headers, signal } = {}, renewed = false) {
@@ -36,10 +28,6 @@ export async function request(method, path, { body, query, headers, signal } = {
     return request(method, path, { body, query, headers, signal }, true);
   }
   throw new ApiError(response.status, await response.json().catch(() => null));
-}
-
-export function unreachable() {
-  throw new ApiError(0);
 }
 
 async function call(...what) {

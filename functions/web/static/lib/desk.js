@@ -10,6 +10,18 @@ export function timeLimit(seconds = 20) {
   return limit.signal;
 }
 
+/** `message` is fit to show. `status` is 0 when the desk could not be reached. */
+export class ApiError extends Error {
+  constructor(status, body) {
+    super(body?.error?.message ?? say(status ? "failed" : "unreachable"));
+    Object.assign(this, { status, code: body?.error?.code, body });
+  }
+}
+
+export function unreachable() {
+  throw new ApiError(0);
+}
+
 export async function loadDesk(language, brief = false) {
   const query = new URLSearchParams({ language: language ?? "", brief });
   const response = await fetch(`${API}/desk?${query}`, { signal: timeLimit() });

@@ -49,8 +49,6 @@ export async function signIn({ guests = false } = {}) {
   const member = stored?.kind !== "guest" && stored;
   const guest = guests && desk.sign_in.guests && (stored ?? { kind: "guest" });
   setSession((await fromHost()) || member || guest || (await fromScreen()));
-  const earlier = recall(`guest.${owner()}`);
-  if (earlier) await (await import("./guest.js")).bringAlong(earlier);
 }
 
 /** Replace a token that was refused. Requests that fail together share one renewal. */
@@ -70,7 +68,7 @@ export async function switchTo(next) {
 }
 
 export async function signOut() {
-  await (await import("./sign-in.js")).leave(session);
+  await (await import("./sign-in.js")).leave(session, owner());
 }
 
 async function freshSession() {

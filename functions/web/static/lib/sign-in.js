@@ -1,11 +1,9 @@
 // The sign-in screen. It covers the page without leaving it, so the address and any draft are still there.
-import { ApiError, unreachable } from "./api.js";
 import { contactList } from "./contacts.js";
-import { desk, loadDesk, say, timeLimit } from "./desk.js";
+import { ApiError, desk, loadDesk, say, timeLimit, unreachable } from "./desk.js";
 import { field, form } from "./dialog.js";
 import { CROSS, NEW_TAB, button, fill, h, iconButton } from "./dom.js";
 import { framed, tellHost } from "./host.js";
-import { owner } from "./session.js";
 import { keep, recall } from "./stored.js";
 import { checkCode, revoke, sendCode } from "./supabase.js";
 
@@ -55,9 +53,9 @@ export function askToSignIn({ optional = false } = {}) {
   });
 }
 
-export async function leave(session) {
+export async function leave(session, owner) {
   if (session.kind === "email") await revoke(session.token).catch(() => {});
-  for (const name of ["session", `drafts.${owner()}`, `outbox.${owner()}`]) keep(name, null);
+  for (const name of ["session", `drafts.${owner}`, `outbox.${owner}`]) keep(name, null);
   location.replace(location.pathname);
 }
 

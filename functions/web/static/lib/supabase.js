@@ -1,6 +1,5 @@
 // Sign-in by e-mail code, through Supabase Auth's REST interface.
-import { ApiError, unreachable } from "./api.js";
-import { desk, say, timeLimit } from "./desk.js";
+import { ApiError, desk, say, timeLimit, unreachable } from "./desk.js";
 import { recall } from "./stored.js";
 
 async function post(path, body, refusal, token) {

@@ -1,7 +1,7 @@
 // What somebody did as a guest becomes theirs when they sign in.
-import { api } from "./api.js";
-import { owner } from "./session.js";
-import { keep, recall } from "./stored.js";
+import { api } from "../lib/api.js";
+import { owner } from "../lib/session.js";
+import { keep, recall } from "../lib/stored.js";
 
 export async function bringAlong(guest_token) {
   try {
