@@ -1,6 +1,6 @@
 """The scheduled work, for every scheduler: ours, Vercel's, pg_cron and Cloud Scheduler."""
 
-from shared.http.routes import ROUTES
+from infra.routes import ROUTES
 
 CRONS = [route for route in ROUTES if route.role == "cron"]
 EVERY_MINUTES = 5

@@ -14,10 +14,10 @@ from pydantic.json_schema import JsonSchemaMode
 from starlette.responses import Response
 
 from functions.ingest.main import IngestRequest
-from infra import site
+from infra.routes import ROUTES
 from shared.conversations.contacts import ShownContact
 from shared.core.models import Model
-from shared.http.routes import PREFIX, ROUTES, Route
+from shared.http.routes import PREFIX, Route
 from shared.members.quota import RateLimit
 
 FILE = Path(__file__).parent.parent / "functions" / "web" / "openapi.json"
@@ -57,7 +57,11 @@ class Refusal(Model):
 def document() -> Schema:
     routes = [route for route in ROUTES if not route.page]
     wanted: list[tuple[tuple[str, str], JsonSchemaMode, TypeAdapter[Any]]] = [
-        ((route.handler, name), "serialization" if name == "return" else "validation", TypeAdapter(kind))
+        (
+            (route.handler.__name__, name),
+            "serialization" if name == "return" else "validation",
+            TypeAdapter(kind),
+        )
         for route in routes
         for name, kind in _types(route).items()
     ]
@@ -67,7 +71,11 @@ def document() -> Schema:
     )
     paths: dict[str, Schema] = {}
     for route in routes:
-        schemas = {name: schema for ((handler, name), _), schema in found.items() if handler == route.handler}
+        schemas = {
+            name: schema
+            for ((handler, name), _), schema in found.items()
+            if handler == route.handler.__name__
+        }
         paths.setdefault(route.path, {})[route.method.lower()] = _operation(route, schemas, shared["$defs"])
     refusal = {"application/json": {"schema": found[("", "refusal"), "serialization"]}}
     return {
@@ -85,7 +93,7 @@ def document() -> Schema:
 
 def _types(route: Route) -> dict[str, Any]:
     """The handler's arguments, and under "return" the model of its JSON reply, if it has one."""
-    types = get_type_hints(site.function(route.function).handler(route), include_extras=True)
+    types = get_type_hints(route.handler, include_extras=True)
     del types["call"]
     returned = types.pop("return")
     # A handler that builds its own response names the model beside it: `Annotated[Response, Model]`.
@@ -118,9 +126,9 @@ def _operation(route: Route, schemas: dict[str, Schema], shared: dict[str, Schem
         parameters.append(_IDEMPOTENCY_KEY)
         gives["text/event-stream"] = {"schema": {"type": "string"}}
 
-    summary = " ".join((inspect.getdoc(site.function(route.function).handler(route)) or "").split())
+    summary = " ".join((inspect.getdoc(route.handler) or "").split())
     return {
-        "operationId": route.handler,
+        "operationId": route.handler.__name__,
         "summary": summary,
         "description": _WHO[route.role],
         "tags": [route.path.split("/")[1] if route.path.count("/") > 1 else "desk"],

@@ -1,19 +1,10 @@
 """Every function behind one address, routed as in production."""
 
-from functools import cache
-from importlib import import_module
-
 from starlette.types import Receive, Scope, Send
 
-from shared.http import Function, routing
-from shared.http.routes import ROUTES
+from infra.routes import FUNCTIONS, ROUTES
+from shared.http import routing
 from shared.services import Services
-
-
-@cache
-def function(name: str) -> Function:
-    app: Function = import_module(f"functions.{name}.main").app
-    return app
 
 
 class Site:
@@ -23,6 +14,6 @@ class Site:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
             found = routing.at_path(ROUTES, scope)
-            await function(found[0][0].function if found else "web").serve(
+            await FUNCTIONS[found[0][0].function if found else "web"].serve(
                 self.services, scope, receive, send
             )

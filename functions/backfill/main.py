@@ -1,5 +1,5 @@
 from functions.backfill import likely_questions
-from shared.http import Call, Function, runs
+from shared.http import Call, Function, Route, runs
 from shared.knowledge import vectors
 from shared.services import Services
 
@@ -13,5 +13,5 @@ async def _embed(services: Services, seconds: float) -> runs.Counts:
     return {"embedded": await vectors.backfill(services, seconds), "backlog": await vectors.backlog(services)}
 
 
-app = Function("backfill", run_backfill)
+app = Function("backfill", Route("GET", "/cron/backfill", "cron", run_backfill))
 backfill = app.target

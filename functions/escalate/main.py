@@ -10,7 +10,7 @@ from shared.conversations.contacts import ShownContact
 from shared.conversations.handover import escalations, notify
 from shared.core.errors import DatabaseDown, Problem
 from shared.core.models import Model, Text
-from shared.http import Call, Function
+from shared.http import Call, Function, Route
 from shared.text import intent
 
 _ALERT_SECONDS = 5
@@ -64,5 +64,5 @@ async def request_person(call: Call, body: Request) -> Escalated:
     )
 
 
-app = Function("escalate", request_person)
+app = Function("escalate", Route("POST", "/chat/escalate", "member", request_person))
 escalate = app.target

@@ -13,7 +13,8 @@ from functions.ingest.sources import handlers as sources
 from shared.core.desk import WebAddress
 from shared.core.errors import Invalid
 from shared.core.models import Model, explain
-from shared.http import Call, Function
+from shared.http import Call, Function, Route
+from shared.http.routes import ARTICLES_BYTES
 from shared.knowledge import store
 from shared.knowledge.article import Article
 from shared.knowledge.imports import API, Entry, Imported, importing
@@ -92,5 +93,15 @@ async def _from_files(call: Call, options: Options) -> IngestReply:
     return IngestReply(articles=articles, files=results, passed_over=outcome.passed_over)
 
 
-app = Function("ingest", sources, ingest_articles)
+app = Function(
+    "ingest",
+    Route("POST", "/ingest", "admin", ingest_articles, ARTICLES_BYTES, takes_files=True),
+    Route("GET", "/admin/sources", "admin", sources.list_sources),
+    Route("POST", "/admin/sources", "admin", sources.add_source),
+    Route("GET", "/admin/sources/{id}", "admin", sources.read_source),
+    Route("PATCH", "/admin/sources/{id}", "admin", sources.change_source),
+    Route("DELETE", "/admin/sources/{id}", "admin", sources.remove_source),
+    Route("POST", "/admin/sources/{id}/sync", "admin", sources.sync_source),
+    Route("GET", "/cron/ingest", "cron", sources.run_sync),
+)
 ingest = app.target

@@ -1,7 +1,7 @@
 from functions.maintain import reminders as handover
 from functions.maintain import retention, watch
 from shared.features.learning import upkeep as learning
-from shared.http import Call, Function, runs
+from shared.http import Call, Function, Route, runs
 
 
 async def run_maintain(call: Call, query: runs.Budget) -> runs.Run:
@@ -11,5 +11,5 @@ async def run_maintain(call: Call, query: runs.Budget) -> runs.Run:
     )
 
 
-app = Function("maintain", run_maintain)
+app = Function("maintain", Route("GET", "/cron/maintain", "cron", run_maintain))
 maintain = app.target

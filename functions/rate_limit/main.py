@@ -1,4 +1,4 @@
-from shared.http import Call, Function
+from shared.http import Call, Function, Route
 from shared.members import quota
 
 
@@ -7,5 +7,5 @@ async def read_rate_limit(call: Call) -> quota.RateLimit:
     return await quota.read(call.services, call.member)
 
 
-app = Function("rate_limit", read_rate_limit)
+app = Function("rate_limit", Route("GET", "/chat/rate-limit", "member", read_rate_limit))
 rate_limit = app.target

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from shared.conversations import conversations
 from shared.core.models import Language, Model
-from shared.http import Call, Function
+from shared.http import Call, Function, Route
 from shared.members import auth, quota
 
 
@@ -33,5 +33,5 @@ async def start_conversation(call: Call, body: Start) -> Started:
     )
 
 
-app = Function("start", start_conversation)
+app = Function("start", Route("POST", "/chat/start", "visitor", start_conversation))
 start = app.target

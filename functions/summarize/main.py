@@ -1,5 +1,5 @@
 from functions.summarize import summaries
-from shared.http import Call, Function, runs
+from shared.http import Call, Function, Route, runs
 
 
 async def run_summarize(call: Call, query: runs.Budget) -> runs.Run:
@@ -7,5 +7,5 @@ async def run_summarize(call: Call, query: runs.Budget) -> runs.Run:
     return await runs.run(call.services, "summarize", query, summaries.run)
 
 
-app = Function("summarize", run_summarize)
+app = Function("summarize", Route("GET", "/cron/summarize", "cron", run_summarize))
 summarize = app.target

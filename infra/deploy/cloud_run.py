@@ -13,10 +13,10 @@ from pathlib import Path
 
 from infra.crons import CRONS, SCHEDULE
 from infra.deploy import plan
+from infra.routes import ROUTES
 from shared.core import desk as desks
 from shared.core.errors import Invalid
 from shared.core.settings import Settings
-from shared.http.routes import ROUTES
 
 _ROOT = Path(__file__).parents[2]
 _UNWANTED = (".*", "__pycache__", "*.dump")

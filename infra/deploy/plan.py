@@ -2,7 +2,7 @@
 
 import re
 
-from shared.http.routes import ROUTES
+from infra.routes import ROUTES
 
 FUNCTIONS = sorted({route.function for route in ROUTES})
 FALLBACK = "web"

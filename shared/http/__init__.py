@@ -2,5 +2,6 @@
 
 from shared.http.call import Call
 from shared.http.function import Function
+from shared.http.routes import Route
 
-__all__ = ["Call", "Function"]
+__all__ = ["Call", "Function", "Route"]

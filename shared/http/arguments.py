@@ -1,6 +1,6 @@
 """A handler's arguments, read from the request as its annotations say."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, get_type_hints
 
@@ -11,8 +11,7 @@ from starlette.types import Message, Receive, Scope
 from shared.core.errors import NotFound, Problem
 from shared.core.models import Text, explain
 from shared.http.call import Call
-
-Handler = Callable[..., Awaitable[Any]]
+from shared.http.routes import Handler
 
 
 def limited_request(scope: Scope, receive: Receive, max_bytes: int) -> Request:

@@ -2,8 +2,8 @@
 
 import sys
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache
-from types import ModuleType
 from typing import Any
 
 from starlette.datastructures import Headers
@@ -15,9 +15,8 @@ from shared.core import database, log
 from shared.core.errors import Invalid, NotFound, Problem
 from shared.core.settings import Settings
 from shared.http import access, arguments, responses, routing
-from shared.http.arguments import Handler
 from shared.http.call import Call
-from shared.http.routes import ROUTES, Route
+from shared.http.routes import Handler, Route
 from shared.services import Services
 
 # Their statements may rightly take long, and nobody in trouble is waiting on them.
@@ -25,17 +24,10 @@ _LONG_WORK = ("staff", "admin", "cron")
 
 
 class Function:
-    def __init__(self, name: str, *handlers: Handler | ModuleType) -> None:
-        """Takes the handlers that the route table names for this function, or modules that hold them."""
+    def __init__(self, name: str, *routes: Route | Handler) -> None:
         self.name = name
-        self.routes = [route for route in ROUTES if route.function == name]
-        self._names: dict[str, Any] = {}
-        for each in handlers:
-            self._names |= vars(each) if isinstance(each, ModuleType) else {each.__name__: each}
-
-    def handler(self, route: Route) -> Handler:
-        handler: Handler = self._names[route.handler]
-        return handler
+        listed = [r if isinstance(r, Route) else Route("POST", "/chat/message", "asker", r) for r in routes]
+        self.routes = [replace(route, function=name) for route in listed]
 
     @property
     def target(self) -> Handler:
@@ -89,10 +81,9 @@ class Function:
                 if call.request.query_params.get("language") in call.services.desk.languages:
                     call.chosen_language = call.request.query_params["language"]
                 await access.check(call, route.role)
-                handler = self.handler(route)
-                given = await arguments.read(call, handler, path)
+                given = await arguments.read(call, route.handler, path)
                 with database.patience(None) if route.role in _LONG_WORK else nullcontext():
-                    return responses.of_result(await handler(call, **given))
+                    return responses.of_result(await route.handler(call, **given))
         problem = Problem(405, "method_not_allowed", methods=methods)
         problem.headers["Allow"] = methods
         raise problem

@@ -9,8 +9,9 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from infra import openapi
+from infra.routes import ROUTES
 from infra.site import Site
-from shared.http.routes import PREFIX, ROUTES
+from shared.http.routes import PREFIX
 from shared.services import Services
 from tests import desk
 from tests.stand_ins.server import serving
@@ -21,7 +22,7 @@ CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance,
 async def test_the_served_document_is_current(client):
     served = (await client.get("/openapi.json")).json()
     assert served == openapi.document(), "Run `python -m infra.openapi`."
-    assert len({route.handler for route in ROUTES}) == len(ROUTES)
+    assert len({route.handler.__name__ for route in ROUTES}) == len(ROUTES)
     schemathesis.openapi.from_dict(served).validate()
 
 

@@ -5,7 +5,8 @@ from uuid import uuid4
 
 import httpx
 
-from shared.http.routes import PREFIX, ROUTES
+from infra.routes import ROUTES
+from shared.http.routes import PREFIX
 from tests import desk
 
 

@@ -13,7 +13,7 @@ from hashlib import md5
 from statistics import median
 from uuid import UUID
 
-from shared.http.routes import ROUTES
+from infra.routes import ROUTES
 from shared.members import members
 from tests import desk as drivers
 from tests.benchmarks.learning import FILL

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from shared.http.routes import ROUTES
+from infra.routes import ROUTES
 from tests import desk
 from tests.mailboxes import signed_in
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
+from infra.routes import ROUTES
 from shared import search
-from shared.http.routes import ROUTES
 from shared.members import quota
 from shared.turn import embedding, ledger
 from tests.desk import until

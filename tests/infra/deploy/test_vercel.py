@@ -2,9 +2,9 @@ import json
 import re
 
 from infra.deploy import plan, vercel
+from infra.routes import ROUTES
 from shared.core.settings import Settings
 from shared.http import routing
-from shared.http.routes import ROUTES
 from tests.infra.running import ROOT
 
 SHIPPED = json.loads(vercel.FILE.read_bytes())
