@@ -19,7 +19,7 @@ from shared.knowledge import vectors
 from shared.knowledge.passage import Passage
 from shared.services import Services
 from shared.text import wording
-from shared.text.words import grammar
+from shared.text.grammar import grammar
 
 _INSTRUCTION = (
     "For each numbered passage of an organisation's pages, write the questions that a member would type and "

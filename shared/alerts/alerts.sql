@@ -55,6 +55,13 @@ create or replace function helpdesk.alert_is_live(a helpdesk.alerts) returns boo
           and (d.status in ('accepted', 'delivered') or d.status = 'queued' and a.conversation_id is not null))
 $$;
 
+-- The urgent alerts about a member that are recent enough to stand for a further urgent message.
+create or replace function helpdesk.recent_urgent_alerts(_member uuid, _now timestamptz) returns setof helpdesk.alerts
+language sql stable as $$
+    select * from helpdesk.alerts where member_id = _member and kind = 'urgent' and due_at > _now - interval '10 minutes'
+$$;
+
+-- Marks the conversation as urgent and queues an alert. Returns null when a throttle holds the alert back.
 create or replace function helpdesk.alert_of_urgent(message helpdesk.messages) returns uuid language plpgsql as $$
 declare
     member helpdesk.members;
@@ -65,9 +72,7 @@ begin
     select m.* into member from helpdesk.members m join helpdesk.conversations c on c.member_id = m.id
     where c.id = message.conversation_id;
 
-    if exists (select from helpdesk.alerts a
-               where a.member_id = member.id and a.kind = 'urgent' and helpdesk.alert_is_live(a)
-                 and a.due_at > message.created_at - interval '10 minutes')
+    if exists (select from helpdesk.recent_urgent_alerts(member.id, message.created_at) a where helpdesk.alert_is_live(a))
     -- Anybody can become a new guest, so guests share a limit as well.
     or member.guest and (select count(*) from helpdesk.alerts a join helpdesk.members m on m.id = a.member_id
                          where m.guest and a.kind = 'urgent' and helpdesk.alert_is_live(a)

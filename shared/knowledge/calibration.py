@@ -1,13 +1,48 @@
-"""Measures an embedding model once, so that search need not know the range of its cosines."""
+"""Measures each embedding model once, since no two models share a range of cosines.
 
+Search compares a question with passages, and grouping compares it with other questions. A model embeds the
+two kinds of text differently, so each comparison has its own measurement.
+"""
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import astuple, dataclass
+from itertools import combinations
 from operator import mul
+from statistics import fmean
+from typing import TypeVar
 
-from shared.ai.embedder import Embedder
+from shared.ai.embedder import Embedder, Embedding
 from shared.services import Services
-from shared.text.words import rules
+from shared.text.grammar import rules
 
 _UNDERSTOOD = 0.7  # The share of a language's probe questions that must find their passage.
+
+# A question, the same in other words, and another on the same subject.
+_QUESTION_PROBES = [
+    ("How much does it cost to send a parcel?", "What do you charge for posting a package?",
+     "My parcel never arrived"),
+    ("When does the library close?", "library opening hours",
+     "Can children join the library?"),
+    ("I forgot my password.", "How do I reset my password?",
+     "How do I change my user name?"),
+    ("Where can I buy a train ticket?", "how to book train tickets",
+     "Is there food on the train?"),
+    ("Can I keep a dog in my flat?", "Are pets allowed in the flats?",
+     "Who repairs the lift in my flat?"),
+    ("Why is there no water today?", "The water supply has stopped",
+     "How do I pay my water bill?"),
+    ("How can I borrow money?", "Do you give loans?",
+     "How do I open a bank account?"),
+    ("Is there parking at the clinic?", "Where do I leave my car at the clinic?",
+     "Is the clinic open on Sunday?"),
+    ("Can I get my money back for a course?", "course refund policy",
+     "When does the next course start?"),
+    ("What papers do I need to get married?", "Which documents are required for marriage?",
+     "Can we hire a wedding hall?"),
+]  # fmt: skip
+
+_LEAST = 0.001
+_IMAGINED_QUESTIONS = 8  # Unrelated ones, which keep the first few from deciding what is usual.
 
 
 @dataclass(frozen=True)
@@ -22,26 +57,72 @@ class Calibration:
         return (cosine - self.unrelated) / (self.related - self.unrelated)
 
 
+@dataclass(frozen=True)
+class QuestionCalibration:
+    """The usual cosine of two questions that are unrelated, share only their subject, or ask the same."""
+
+    model: str
+    unrelated: float
+    different: float
+    same: float
+
+    def meanings(self, cosines: Mapping[str, float], total: float, count: int) -> dict[str, float]:
+        """About 0 for a different question and 1 for the same. All `count` cosines add up to `total`.
+
+        On a desk with one subject every question is near every other, so only the excess counts.
+        """
+        usual = (total + _IMAGINED_QUESTIONS * self.unrelated) / (count + _IMAGINED_QUESTIONS)
+        stretch = max(1, (1 - self.unrelated) / max(1 - usual, _LEAST))
+        distances = {key: (1 - cosine) * stretch for key, cosine in cosines.items()}
+        return {
+            key: (1 - distance - self.different) / (self.same - self.different)
+            for key, distance in distances.items()
+            if 1 - distance > self.different
+        }
+
+
+_Measured = TypeVar("_Measured", Calibration, QuestionCalibration)
+
+
 async def calibrate(services: Services, embedder: Embedder) -> Calibration:
-    if row := await services.db.one("select * from helpdesk.calibrations where model = %s", [embedder.model]):
-        return Calibration(**row)
     questions = {
         language: rules(services.desk, language).get("probe_questions", [])
         for language in ("en", *services.desk.languages)
     }
-    calibration = await measure(embedder, questions, rules(services.desk, "en")["probe_passages"])
-    await services.db.run(
-        "insert into helpdesk.calibrations values (%s, %s, %s, %s) on conflict do nothing",
-        astuple(calibration),
+    passages = rules(services.desk, "en")["probe_passages"]
+    return await _once(
+        services, "calibrations", Calibration, embedder, lambda: measure(embedder, questions, passages)
     )
-    return calibration
+
+
+async def calibrate_questions(services: Services, embedder: Embedder) -> QuestionCalibration:
+    return await _once(
+        services, "question_scales", QuestionCalibration, embedder, lambda: measure_questions(embedder)
+    )
+
+
+async def _once(
+    services: Services,
+    table: str,
+    kind: type[_Measured],
+    embedder: Embedder,
+    take: Callable[[], Awaitable[_Measured]],
+) -> _Measured:
+    """The model's stored measurement. If there is none, it is taken and stored."""
+    if row := await services.db.one(f"select * from helpdesk.{table} where model = %s", [embedder.model]):
+        return kind(**row)
+    measured = await take()
+    await services.db.run(
+        f"insert into helpdesk.{table} values (%s, %s, %s, %s) on conflict do nothing", astuple(measured)
+    )
+    return measured
 
 
 async def measure(embedder: Embedder, questions: dict[str, list[str]], passages: list[str]) -> Calibration:
     answers = await embedder.embed_passages([("", passage) for passage in passages])
     cosines = {
         language: [
-            [sum(map(mul, question, answer)) for answer in answers]
+            [_cosine(question, answer) for answer in answers]
             for question in await embedder.embed_questions(texts)
         ]
         for language, texts in questions.items()
@@ -55,7 +136,26 @@ async def measure(embedder: Embedder, questions: dict[str, list[str]], passages:
     count = len(passages)
     related = sum(row[n] for n, row in enumerate(cosines["en"])) / count
     unrelated = (sum(map(sum, cosines["en"])) - related * count) / (count * (count - 1))
-    if "en" not in languages or related - unrelated < 0.001:
+    if "en" not in languages or related - unrelated < _LEAST:
         # Dividing by a gap that is only noise would magnify the noise.
-        related = unrelated + max((1 - unrelated) / 2, 0.001)
+        related = unrelated + max((1 - unrelated) / 2, _LEAST)
     return Calibration(embedder.model, unrelated, related, languages)
+
+
+async def measure_questions(embedder: Embedder) -> QuestionCalibration:
+    vectors = await embedder.embed_questions([text for probe in _QUESTION_PROBES for text in probe])
+    questions = vectors[::3]
+    same = _mean_cosine(zip(questions, vectors[1::3], strict=True))
+    different = _mean_cosine(zip(questions, vectors[2::3], strict=True))
+    # A model that hardly tells them apart must not have its noise magnified.
+    same = max(same, different + max((1 - different) / 3, _LEAST))
+    return QuestionCalibration(embedder.model, _mean_cosine(combinations(questions, 2)), different, same)
+
+
+def _cosine(one: Embedding, other: Embedding) -> float:
+    """Embeddings are unit vectors, so this is their dot product."""
+    return float(sum(map(mul, one, other)))
+
+
+def _mean_cosine(pairs: Iterable[tuple[Embedding, Embedding]]) -> float:
+    return fmean(_cosine(one, other) for one, other in pairs)

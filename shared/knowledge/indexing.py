@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from shared.core.database import Connection, Row
 from shared.core.desk import Desk
 from shared.knowledge.passage import Passage
+from shared.text.grammar import grammar
 from shared.text.markdown import without_struck
-from shared.text.words import grammar
 
 _ADD = """
 with added as (

@@ -11,7 +11,8 @@ from shared.core import log
 from shared.core.desk import Desk
 from shared.core.errors import Invalid
 from shared.knowledge import glossary
-from shared.text.words import Spellings, fold, grammar, words_in
+from shared.text.grammar import Spellings, grammar
+from shared.text.text import search_form, search_words
 
 LONGEST_PHRASE = 3
 _BUILT_IN = Path(__file__).parent / "lexicons"
@@ -27,7 +28,9 @@ class Lexicon:
         self._english, self._other = grammar(desk, "en"), grammar(desk, language)
         self._pairs = [list(pair) for pair in _glossary(desk, language)]
         for file in sorted(_BUILT_IN.glob(f"{language}.*.tsv"), reverse=True):
-            self._pairs += [line.split("\t") for line in fold(file.read_text(encoding="utf-8")).splitlines()]
+            self._pairs += [
+                line.split("\t") for line in search_form(file.read_text(encoding="utf-8")).splitlines()
+            ]
 
     def to_english(self, joined: str) -> list[str]:
         return self._by_other.get(joined, [])
@@ -58,8 +61,8 @@ class Lexicon:
         """The text in broken English, for an embedding model that knows nothing else."""
         if not self._pairs:
             return text
-        words, glossed, start = words_in(text), list[str](), 0
-        names = set(words_in(" ".join(_NAME_OR_NUMBER.findall(text))))
+        words, glossed, start = self._other.words(text), list[str](), 0
+        names = set(search_words(" ".join(_NAME_OR_NUMBER.findall(text))))
         while start < len(words):
             length, meanings = self._longest_match(tuple(words[start : start + LONGEST_PHRASE]))
             word = words[start]
@@ -150,6 +153,8 @@ def _glossary(desk: Desk, language: str) -> Iterator[tuple[str, str]]:
         log.event("glossary_unread", "ERROR", cause=str(error))
         return
     for row in rows:
-        english, other = (" ".join(words_in(row.get(column, ""))) for column in ("en", language))
+        english, other = (
+            " ".join(grammar(desk, column).words(row.get(column, ""))) for column in ("en", language)
+        )
         if english and other:
             yield english, other

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from shared.text.markdown import without_struck
-from shared.text.words import words_in
+from shared.text.text import search_words
 
 _STILL_THE_SAME = 0.2
 _MARKUP = re.compile(
@@ -24,8 +24,10 @@ def plain(text: str) -> str:
 
 def place_of(passage: str, among: Iterable[str]) -> int | None:
     """Where a passage that once read like this stands after its article was edited."""
-    chosen = set(words_in(passage))
-    likeness = [len(words & chosen) / (len(words | chosen) or 1) for words in map(set, map(words_in, among))]
+    chosen = set(search_words(passage))
+    likeness = [
+        len(words & chosen) / (len(words | chosen) or 1) for words in map(set, map(search_words, among))
+    ]
     return likeness.index(max(likeness)) if max(likeness, default=0) >= _STILL_THE_SAME else None
 
 

@@ -34,6 +34,9 @@ class Member(Model):
     guest: bool
     points: int
     role: StaffRole | None
+    # `helpdesk.membership` decides these. Clients go by `guest` and `paid`.
+    plan: Literal["guest", "free", "paid"] = Field(exclude=True)
+    audience: Literal["guests", "members"] = Field(exclude=True)
 
 
 class Membership(Model):
@@ -65,17 +68,25 @@ async def admit(services: Services, caller: Caller) -> Member:
     return Member(**await services.db.value(f"select {ADMIT}", admit_parameters(services, caller)))
 
 
-def newcomer() -> Member:
-    """A guest who has no session yet."""
+def newcomer(audience: Literal["guests", "members"] = "guests", region: str | None = None) -> Member:
+    """Somebody who is not in the database: a guest with no session yet, or the asker of an admin's trial."""
+    guest = audience == "guests"
     return Member(
-        id=UUID(int=0), name=None, email=None, region=None, paid=False, guest=True, points=0, role=None
+        id=UUID(int=0),
+        name=None,
+        email=None,
+        region=region,
+        paid=False,
+        guest=guest,
+        points=0,
+        role=None,
+        plan="guest" if guest else "free",
+        audience=audience,
     )
 
 
 def scope_of(services: Services, member: Member) -> Scope:
-    return Scope(
-        "guests" if member.guest else "members", services.desk.lineage(member.region), services.today
-    )
+    return Scope(member.audience, services.desk.lineage(member.region), services.today)
 
 
 async def from_host_tables(services: Services) -> bool:

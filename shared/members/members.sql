@@ -1,3 +1,27 @@
+-- Which articles somebody may read. `in_scope` takes the result.
+create or replace function helpdesk.audience(_guest boolean) returns text language sql immutable as $$
+    select case when _guest then 'guests' else 'members' end
+$$;
+
+-- A member's details, with the plan and audience that they have today. Both are decided here and only read elsewhere.
+create or replace function helpdesk.membership(_id uuid, _today date) returns jsonb language plpgsql stable as $$
+begin
+    return (
+        select jsonb_build_object(
+            'id', m.id, 'guest', m.guest, 'points', m.points,
+            'name', d.name, 'email', coalesce(d.email, m.email), 'region', d.region,
+            'paid', paid, 'plan', case when m.guest then 'guest' when paid then 'paid' else 'free' end,
+            'audience', helpdesk.audience(m.guest))
+        from helpdesk.members m
+        left join helpdesk.member_directory d on d.id = _id and not m.guest,
+        lateral (select coalesce(d.plan = 'paid' and coalesce(d.paid_until >= _today, true), false) as paid) today
+        where m.id = _id
+        -- A host's tables may hold a row for each membership, lapsed ones too.
+        order by d.plan = 'paid' desc nulls last, d.paid_until desc nulls first
+        limit 1
+    );
+end $$;
+
 -- The bearer of a valid token, made a member on first sight. Their role is given only when this very token
 -- proves the role's mailbox: an account can also have a password that somebody else chose.
 create or replace function helpdesk.admit(
@@ -19,20 +43,13 @@ begin
     end if;
 
     return (
-        select jsonb_build_object(
-            'id', m.id, 'guest', m.guest, 'points', m.points,
+        select listed || jsonb_build_object(
             'role', case when s.by_account or _email_proven and lower(s.email) = lower(_email) then s.role end,
-            'name', coalesce(d.name, s.name), 'email', coalesce(d.email, m.email),
-            'region', case when m.guest then m.region else d.region end,
-            'paid', coalesce(d.plan = 'paid' and coalesce(d.paid_until >= _today, true), false)
-        ) as member
-        from helpdesk.members m
-        left join helpdesk.member_directory d on d.id = _id and not m.guest
+            'name', coalesce(listed->>'name', s.name),
+            'region', case when m.guest then m.region else listed->>'region' end)
+        from helpdesk.membership(_id, _today) listed, helpdesk.members m
         left join helpdesk.staff s on s.member_id = m.id
         where m.id = _id
-        -- A host's tables may hold a row for each membership, lapsed ones too.
-        order by d.plan = 'paid' desc nulls last, d.paid_until desc nulls first
-        limit 1
     );
 end $$;
 

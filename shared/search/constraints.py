@@ -15,7 +15,8 @@ from shared.knowledge.lexicon import related, telling
 from shared.search import dates
 from shared.search.index import Text
 from shared.search.postings import Postings
-from shared.text.words import Grammar, fold, rules, words_in
+from shared.text.grammar import Grammar, rules
+from shared.text.text import search_form, search_words
 
 _TAG = r"([A-Z]|\d{1,3}[A-Z]?)(?![\w'’]|[.,:]\d)"
 _TYPED_NAME = re.compile(rf"\b([A-Z]{{3,}})(?=[ -]{_TAG})", re.IGNORECASE)
@@ -45,11 +46,11 @@ def read(desk: Desk, grammar: Grammar, text: str, today: date) -> Constraints:
     calendar = dates.calendar(desk, grammar.language)
     names = set()
     for found in _TYPED_NAME.finditer(text):
-        noun, tag = fold(found[1]), found[2]
-        is_word = tag in ("a", "i", "I") and bool(words_in(text[found.end() + 2 :]))
+        noun, tag = search_form(found[1]), found[2]
+        is_word = tag in ("a", "i", "I") and bool(search_words(text[found.end() + 2 :]))
         if not (is_word or noun in grammar.stop_words or noun in calendar.months):
             names.add((grammar.stems([noun])[0], tag.lower()))
-    words = words_in(text)
+    words = search_words(text)
     years, days, rest = calendar.asked(words, today)
     happening = set(rules(desk, grammar.language).get("happening", "").split())
     only_days = bool(days) and not happening.isdisjoint(rest) and set(rest) <= grammar.stop_words | happening
@@ -62,7 +63,7 @@ def polarity(grammar: Grammar, text: str) -> tuple[frozenset[str], frozenset[str
     """A text's telling terms, those of them that it negates, and those that it excludes."""
     terms, negated, excluded = set[str](), set[str](), set[str]()
     for clause in re.split(r"[.,;:?!|\n]", text):
-        words = words_in(clause)[:: -1 if grammar.negation_follows else 1]
+        words = grammar.words(clause)[:: -1 if grammar.negation_follows else 1]
         reach, said = 0, ""
         for word, stem in zip(words, grammar.stems(words), strict=True):
             if word in grammar.negations:
@@ -99,7 +100,7 @@ def is_swapped(words: list[str], postings: Postings, text: Text) -> bool:
         return False
     ours, theirs = (
         [word for word in listed if word.isalpha() and word not in grammar.stop_words]
-        for listed in (words, words_in(text.title))
+        for listed in (words, search_words(text.title))
     )
     asked, titled = grammar.stems(ours), grammar.stems(theirs)
     implied = grammar.stems([one for word in words for one in grammar.implied.get(word, ())])
@@ -132,7 +133,9 @@ def negation(asked: Constraints, grammar: Grammar, label: str, text: str = "") -
 def _names(asked: Constraints, grammar: Grammar, text: str) -> int:
     if not asked.names:
         return 0
-    written = {(grammar.stems([fold(noun)])[0], tag.lower()) for noun, tag in _WRITTEN_NAME.findall(text)}
+    written = {
+        (grammar.stems([search_form(noun)])[0], tag.lower()) for noun, tag in _WRITTEN_NAME.findall(text)
+    }
     if asked.names & written:
         return 1
     for noun, tag in asked.names:

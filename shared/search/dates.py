@@ -9,7 +9,8 @@ from typing import Any
 
 from shared.core.desk import Desk
 from shared.text import sentences
-from shared.text.words import fold, rules, words_in
+from shared.text.grammar import rules
+from shared.text.text import search_form, search_words
 
 _YEAR = re.compile(r"(?<![\w₹$€£.,])(?<!Rs )((?:19|20)\d\d)(?:[-–/]((?:20)?\d\d)(?![-/\d]))?(?![\w]|[.,]\d)")
 _LAST = 99  # The ordinal "last", as the wording numbers it.
@@ -64,9 +65,9 @@ class Calendar:
 
     def first_of(self, days: Iterable[date], title: str, text: str) -> date | None:
         """The first of these days on which the passage says that something happens."""
-        years, said = years_in(title), [fold(one) for one in (title, *sentences.split(text))]
+        years, said = years_in(title), [search_form(one) for one in (title, *sentences.split(text))]
         cancelling = set(self._own.get("cancelled", "").split())
-        off = [one for one in said if not cancelling.isdisjoint(words_in(one))]
+        off = [one for one in said if not cancelling.isdisjoint(search_words(one))]
         on = [one for one in said if one not in off]
         for day in days:
             if self._is_on(day, "\n".join(on), years) and not self._is_on(day, "\n".join(off), years):
@@ -100,7 +101,7 @@ class Calendar:
     @cached_property
     def _dated(self) -> re.Pattern[str]:
         month, number = _any(self.months), r"\d\d?(?:st|nd|rd|th)?"
-        joining = _any(words_in(f"{self._own.get('to', '')} {self._own.get('and', '')}"))
+        joining = _any(search_words(f"{self._own.get('to', '')} {self._own.get('and', '')}"))
         days = rf"{number}(?: ?(?:-|–|{joining}) ?{number})?"
         return re.compile(
             rf"\b(?:(?P<days>{days}) (?:of )?(?P<month>{month})|(?P<month_first>{month})\.? (?:ni )?"
@@ -144,7 +145,7 @@ def _days(span: str, today: date) -> Iterator[date]:
 
 def _numbered(language_rules: dict[str, Any], table: str) -> dict[str, int]:
     return {
-        fold(name).strip(" ."): int(number)
+        search_form(name).strip(" ."): int(number)
         for number, names in language_rules.get(table, {}).items()
         for name in names.split(",")
     }

@@ -8,7 +8,7 @@ from shared.core.desk import Desk
 from shared.knowledge.lexicon import LONGEST_PHRASE, lexicon, related, telling
 from shared.search.postings import Postings, Word
 from shared.search.spelling import slips
-from shared.text.words import Grammar, grammar, number_terms
+from shared.text.grammar import Grammar, grammar, number_terms
 
 # How far each kind of form is trusted, where the word as typed is 1.
 _RESPACED = 0.95

@@ -11,7 +11,7 @@ from shared.knowledge.passage import Passage, place_of, plain
 from shared.members.scope import Scope
 from shared.search.postings import Postings
 from shared.search.results import Result
-from shared.text.words import grammar, words_in
+from shared.text.grammar import grammar
 
 _SHOWN = ("id", "title", "language", "category", "url", "region", "details", "valid_from", "sample")
 
@@ -68,7 +68,9 @@ class Index:
         table = defaultdict(list)
         for place, passage in enumerate(self.passages):
             if passage.kind != "text":
-                table[tuple(words_in(passage.text))].append(place)
+                table[tuple(grammar(self.desk, self.text_of[place].language).words(passage.text))].append(
+                    place
+                )
         return table
 
     @cached_property
@@ -156,7 +158,7 @@ class Index:
             if kind == "title":
                 title, about = place, " ".join([*row["tags"], row["category"] or ""])
             if matchable:
-                words = words_in(f"{about}\n{self.plain[place]}\n{questions or ''}")
+                words = postings.grammar.words(f"{about}\n{self.plain[place]}\n{questions or ''}")
                 self.vocabulary.update(words)
                 postings.add(
                     place, article, postings.grammar.terms_of(words), title if kind == "text" else None

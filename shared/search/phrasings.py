@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 
 from shared.search.index import Index
-from shared.text.words import words_in
 
 
 class Profiles:
@@ -12,7 +11,7 @@ class Profiles:
 
     def __init__(self, index: Index) -> None:
         taught = [
-            (text.row["id"], _ngrams(words_in(index.plain[place])))
+            (text.row["id"], _ngrams(index.postings[text.language].grammar.words(index.plain[place])))
             for texts in index.articles
             for text in list(texts.values())[:1]  # Every language's text has the same phrasings.
             if len(text.labels) > 1

@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from shared.text.words import Grammar, Spellings
+from shared.text.grammar import Grammar, Spellings
 
 # Counted as if they existed and held no term, so that rarity means something on a very small desk.
 _UNSEEN = 20

@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from shared.search.candidates import PADDING, Overlap
 from shared.search.postings import as_line, idf
-from shared.text.words import Grammar, words_in
+from shared.text.grammar import Grammar
 
 
 @lru_cache(4096)
 def line_of(grammar: Grammar, label: str) -> str:
-    return as_line(grammar.stems(words_in(label)))
+    return as_line(grammar.stems(grammar.words(label)))
 
 
 def pairs(terms: list[str]) -> set[str]:

@@ -15,7 +15,8 @@ from shared.search.index import Index
 from shared.search.postings import Word
 from shared.search.spelling import Corrector
 from shared.text.detect import language_of
-from shared.text.words import Grammar, grammar, rules, words_in
+from shared.text.grammar import Grammar, grammar, rules
+from shared.text.text import search_words
 
 _CHARACTERS = 2000
 _EARLIER_CHARACTERS = 500
@@ -75,7 +76,8 @@ class Parser:
         """One question, or two when the message asks two things."""
         typed = query.text[:_CHARACTERS]
         language = language_of(self._desk, typed, query.language)
-        is_label = tuple(words_in(typed)) in self._index.labels
+        typed = grammar(self._desk, language).repair(typed)
+        is_label = tuple(search_words(typed)) in self._index.labels
         text = typed if is_label else self._corrector(language).mend(typed)
         if not is_label and (two := _split(text, rules(self._desk, language))):
             first = self._question(two[0], language, query.history)
@@ -84,12 +86,12 @@ class Parser:
 
     def _question(self, text: str, language: str, history: History) -> Question:
         own, language_rules = grammar(self._desk, language), rules(self._desk, language)
-        wants, in_context = _wants(words_in(text), language_rules), self._in_context(text, own, history)
+        wants, in_context = _wants(search_words(text), language_rules), self._in_context(text, own, history)
         # "How much is it?" has no subject of its own, so alone it would match any other "How much is…".
-        is_bare = (own.stop_words | own.implied.keys()).issuperset(words_in(text))
-        if in_context and is_bare and tuple(words_in(text)) not in self._index.labels:
+        is_bare = (own.stop_words | own.implied.keys()).issuperset(search_words(text))
+        if in_context and is_bare and tuple(search_words(text)) not in self._index.labels:
             text = in_context
-        words = words_in(text)
+        words = search_words(text)
         del words[_MOST_WORDS // 2 : -_MOST_WORDS // 2]  # The question is at one end or the other.
         earlier = [self._skim(turn, language) for turn in _earlier_turns(history)]
         asked = constraints.read(self._desk, own, text, self._today)
@@ -113,16 +115,18 @@ class Parser:
         """The text behind the member's last question, and behind the one before if that was a follow-up."""
         texts = [text]
         for earlier in [said for role, said in history if role == "user"][:-3:-1]:
-            words = set(words_in(texts[0]))
+            words = set(search_words(texts[0]))
             most = (_SHORT if len(texts) == 1 else 0) + 2 * bool(own.referring_words & words)
             if len(words - own.stop_words) > most:
                 break
-            texts.insert(0, self._corrector(own.language).mend(earlier[-_EARLIER_CHARACTERS // 2 :]))
+            texts.insert(
+                0, self._corrector(own.language).mend(own.repair(earlier[-_EARLIER_CHARACTERS // 2 :]))
+            )
         return " ".join(texts) if len(texts) > 1 else ""
 
     def _skim(self, text: str, expected: str) -> list[Expanded]:
         language, postings = language_of(self._desk, text, expected), self._index.postings
-        words = words_in(text)
+        words = grammar(self._desk, language).words(text)
         translated = language in postings and len(postings[language].article_lengths) == len(
             self._index.articles
         )
@@ -144,13 +148,13 @@ def _wants(words: list[str], language_rules: dict[str, Any]) -> frozenset[str]:
 def _story(text: str, language_rules: dict[str, Any]) -> set[str]:
     """The words that only lead up to a closing question. Its answer need not have them."""
     *before, last = re.split(r"(?<=[.!,])\s+", text.strip())
-    asked = words_in(last)
+    asked = search_words(last)
     opens = (
         language_rules.get("question_word_leads")
         and asked[:1]
         and asked[0] in language_rules["question_words"].split()
     )
-    return set(words_in(" ".join(before))) - set(asked) if opens else set()
+    return set(search_words(" ".join(before))) - set(asked) if opens else set()
 
 
 def _earlier_turns(history: History) -> list[str]:
@@ -168,7 +172,7 @@ def _split(text: str, language_rules: dict[str, Any]) -> tuple[str, str] | None:
     leads = language_rules.get("question_word_leads", False)
     for cut in re.finditer(rf"(?:\?|,?\s+(?:{joins})\b|\s&)(?:[\s,]+(?:{joins})\b)*[\s,]+", text, re.I):
         first, second = text[: cut.start()], text[cut.end() :]
-        opening, rest = words_in(re.split(r"[.!]\s", first)[-1]), words_in(second)
+        opening, rest = search_words(re.split(r"[.!]\s", first)[-1]), search_words(second)
         if min(len(opening), len(rest)) >= 3 and all(
             not asking.isdisjoint(words[:1] if leads else words) for words in (opening, rest)
         ):

@@ -14,7 +14,6 @@ from shared.search.proximity import Proximity, pairs
 from shared.search.results import Quote
 from shared.search.units import Unit
 from shared.text import markdown
-from shared.text.words import words_in
 
 ANSWER_CHARACTERS = 770
 CHOICE_CHARACTERS = 1600  # A member who picks a section has asked to read it.
@@ -227,7 +226,7 @@ def _row_scores(matches: Matches, place: int, header: str, rows: list[str]) -> l
             for n, (worth, match, named) in held
             if worth and not named
         }
-        line = as_line(grammar.stems(words_in(row)))
+        line = as_line(grammar.stems(grammar.words(row)))
         clues.append(found | {pair: 1.0 for pair in wanted if pair in line})
     counts = Counter(clue for found in clues for clue in found)
     return [

@@ -9,7 +9,8 @@ from string import ascii_lowercase
 
 from shared.core.desk import Desk
 from shared.knowledge.lexicon import is_english, lexicon
-from shared.text.words import grammar, rules, words_in
+from shared.text.grammar import grammar, rules
+from shared.text.text import search_words
 
 # A word that stands alone: no part of an address, a code or a contraction.
 _LOOSE_WORD = re.compile(r"(?<![\w'’@/.-])[A-Za-z0-9]+(?![\w'’@/-]|\.\w)")
@@ -36,8 +37,8 @@ class Corrector:
 
     def _mend(self, found: re.Match[str]) -> str:
         typed, word = found[0], found[0].lower()
-        before = words_in(found.string[max(found.start() - 20, 0) : found.start()])[-1:]
-        after = words_in(found.string[found.end() : found.end() + 20])[:1]
+        before = search_words(found.string[max(found.start() - 20, 0) : found.start()])[-1:]
+        after = search_words(found.string[found.end() : found.end() + 20])[:1]
         # A key of two words is for a short form that means something else elsewhere, as "2" does.
         meant = self._shorthand.get(" ".join([*before, word])) or self._shorthand.get(word)
         if meant and len(word) > 1:

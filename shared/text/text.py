@@ -1,11 +1,16 @@
-"""One spelling for text that people type in several ways. For matching only: never show it."""
+"""The tokeniser: one spelling for text that people type in several ways. Match it, but never show it.
+
+The rules match `words`. Search stores `search_words`, which are cut finer, so changing how those are made
+means indexing every article and fitting search's weights again.
+"""
 
 import re
 import unicodedata
 
 # Latin accents only: in other scripts a combining mark is a vowel.
-_UNSEEN = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0f\ufeff]")
+_ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]")
 _PLAIN_MARKS = (
+    (re.compile("[\u200e\u200f\u202a-\u202e\u2060\ufe0f]"), ""),  # Marks of direction and layout.
     (re.compile("[‘’‚ʼ′]"), "'"),
     (re.compile("[“”„]"), '"'),
     (re.compile("[\u2010-\u2015\u2212]"), "-"),
@@ -13,14 +18,21 @@ _PLAIN_MARKS = (
 # Python does not count the vowel signs of Indian scripts as letters.
 WORD = r"[\w\u0900-\u0963\u0966-\u0dff]+"
 _WORD = re.compile(WORD)
+# Letters and digits are separate words, so MV82 matches MV-82.
+_SEARCH_WORD = re.compile(r"[a-z]{1,40}|\d{1,40}|(?:[^\W\d_a-z]|[\u0900-\u0963\u0971-\u0dff]){1,40}")
+_GROUPING_COMMA = re.compile(r",(?<=\d,)(?=\d{2,3}\b)")
 _SPACE = re.compile(r"(?<!\d) | (?!\d)")
+
+
+def unaccented(text: str) -> str:
+    return text if text.isascii() else _ACCENTS_AND_INVISIBLES.sub("", unicodedata.normalize("NFKD", text))
 
 
 def plain(text: str) -> str:
     """Without diacritics, invisible characters, curly quotes or long dashes, but with its capitals."""
     if text.isascii():
         return text
-    text = _UNSEEN.sub("", unicodedata.normalize("NFKD", text))
+    text = unaccented(text)
     for pattern, mark in _PLAIN_MARKS:
         text = pattern.sub(mark, text)
     return text
@@ -37,6 +49,15 @@ def unquoted(text: str) -> str:
 
 def words(text: str) -> list[str]:
     return _WORD.findall(unquoted(text))
+
+
+def search_form(text: str) -> str:
+    """Without diacritics, capitals or the commas in 1,00,000, but with its other punctuation."""
+    return _GROUPING_COMMA.sub("", unaccented(text).casefold())
+
+
+def search_words(text: str) -> list[str]:
+    return _SEARCH_WORD.findall(search_form(text))
 
 
 def question_key(text: str) -> str:

@@ -16,8 +16,10 @@ from pathlib import Path
 
 from shared.ai.minilm import MiniLM
 from shared.core import desk as desks
-from shared.features.learning import scale as scales
 from shared.features.learning.grouping import Gaps, Phrasing, in_english, terms_of
+from shared.knowledge.calibration import (
+    measure_questions,
+)
 
 
 def score(desk, questions, texts, vectors, scale):
@@ -35,7 +37,7 @@ def score(desk, questions, texts, vectors, scale):
 
 async def rows(sets):
     desk, embedder = desks.load("bma"), MiniLM()
-    scale = await scales.measure(embedder)
+    scale = await measure_questions(embedder)
     print("| Set | Questions | Words alone | With MiniLM |\n|---|---|---|---|")
     for name, lines in sets.items():
         questions = [one for one in map(json.loads, lines) if one["articles"] and not one["history"]]

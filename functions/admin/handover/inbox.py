@@ -15,15 +15,9 @@ from shared.core.paging import Paging
 from shared.members.members import Member
 from shared.services import Services
 
-# A host's tables may hold a row for each membership, as in `helpdesk.admit`.
 MEMBER = """(
-    select jsonb_build_object(
-        'id', m.id, 'guest', m.guest, 'name', d.name, 'email', coalesce(d.email, m.email), 'region', d.region,
-        'points', m.points, 'role', (select role from helpdesk.staff where member_id = m.id),
-        'paid', coalesce(d.plan = 'paid' and coalesce(d.paid_until >= %(today)s, true), false))
-    from helpdesk.members m left join helpdesk.member_directory d on d.id = c.member_id and not m.guest
-    where m.id = c.member_id
-    order by d.plan = 'paid' desc nulls last, d.paid_until desc nulls first limit 1)"""
+    helpdesk.membership(c.member_id, %(today)s)
+    || jsonb_build_object('role', (select role from helpdesk.staff where member_id = c.member_id)))"""
 
 # A member who asks for a person after an urgent message is listed once, by that request.
 _URGENT = """c.urgent_at is not null and not exists (

@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from shared.core.models import Model
 from shared.services import Services
-from shared.text.words import words_in
+from shared.text.text import search_words
 
 _LIST = r"""
 with matching as (
@@ -69,6 +69,6 @@ async def page(
     services: Services, words: str = "", *, category: str | None = None, limit: int = 50, offset: int = 0
 ) -> ArticlePage:
     """Articles that hold all the words, in scope or not, the last changed first."""
-    patterns = [f"%{word}%" for word in words_in(words)]
+    patterns = [f"%{word}%" for word in search_words(words)]
     parameters = {"words": patterns, "category": category, "limit": limit, "offset": offset}
     return ArticlePage.model_validate(await services.db.one(_LIST, parameters))

@@ -12,7 +12,8 @@ from shared.core.models import Model
 from shared.core.paging import Paging
 from shared.features.learning import collecting
 from shared.services import Services
-from shared.text.words import grammar, words_in
+from shared.text.grammar import grammar
+from shared.text.text import search_words
 
 State = Literal["open", "answered", "ignored"]
 
@@ -106,7 +107,7 @@ with closed as (
     from helpdesk.members m
     where g.state = 'open' and g.article_id is not null and m.id = g.member_id and exists (
         select from helpdesk.articles a where a.id = g.article_id
-            and helpdesk.in_scope(a, case when m.guest then 'guests' else 'members' end, %s)
+            and helpdesk.in_scope(a, helpdesk.audience(m.guest), %s)
     )
     returning question_id
 )
@@ -208,7 +209,7 @@ async def close_answered(connection: Connection, today: date) -> None:
 
 def as_asked(services: Services, row: Row) -> Row:
     """Keeps the question before this one only where this one seems to lean on it."""
-    rules, words = grammar(services.desk, row["language"]), set(words_in(row["text"]))
+    rules, words = grammar(services.desk, row["language"]), set(search_words(row["text"]))
     stands_alone = len(words - rules.stop_words) > (2 if words & rules.referring_words else 0)
     return row | {"after": None} if stands_alone else row
 

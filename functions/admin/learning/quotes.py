@@ -19,7 +19,8 @@ from shared.search import Query
 from shared.services import Services
 from shared.text import markdown
 from shared.text.detect import language_of
-from shared.text.words import grammar, words_in
+from shared.text.grammar import grammar
+from shared.text.text import search_words
 from shared.turn import answering
 
 _OFFERED = 20
@@ -133,8 +134,10 @@ async def add_sentence(services: Services, article_id: str, sentence: Sentence, 
         )
         await editing.save(services, article_id, editing.Edit(texts=[edited]), author)
     rows = (await _passages(services, article_id))[text.language]
-    words = set(words_in(added))
-    return shown(max(rows, key=lambda row: (added in row["text"], len(words & set(words_in(row["text"]))))))
+    words = set(search_words(added))
+    return shown(
+        max(rows, key=lambda row: (added in row["text"], len(words & set(search_words(row["text"])))))
+    )
 
 
 def shown(row: Row) -> Passage:
@@ -186,5 +189,5 @@ def _telling_words(services: Services, question: str, language: str) -> dict[str
     return {
         stem: typed
         for typed in _WORD.findall(question)
-        for stem in rules.stems([word for word in words_in(typed) if word not in rules.stop_words])
+        for stem in rules.stems([word for word in search_words(typed) if word not in rules.stop_words])
     }

@@ -51,7 +51,7 @@ async def search(services: Services, trial: Trial) -> Findings:
         ("user", turn) if isinstance(turn, str) else (turn.role, turn.content) for turn in trial.history or []
     ]
     language = trial.language or language_of(services.desk, trial.question)
-    member = newcomer().model_copy(update={"guest": trial.audience == "guests", "region": trial.region})
+    member = newcomer(trial.audience, trial.region)
     found = await answering.look_up(
         services, Query(trial.question, language, history), scope_of(services, member)
     )

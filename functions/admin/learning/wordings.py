@@ -12,7 +12,7 @@ from shared.core.models import FilledText, Language, Model
 from shared.knowledge.article import MAX_PHRASING_CHARACTERS
 from shared.services import Services
 from shared.text.facts import Evidence
-from shared.text.words import grammar
+from shared.text.grammar import grammar
 from shared.turn import digest
 
 Phrasing = Annotated[FilledText, Field(max_length=MAX_PHRASING_CHARACTERS)]

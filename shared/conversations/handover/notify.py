@@ -11,8 +11,8 @@ from shared.core.errors import DatabaseDown, RedisDown
 from shared.services import Services
 
 SECONDS = 2
-# The same span as in `helpdesk.alert_of_urgent`.
-_URGENT_GAP = timedelta(minutes=10)
+# Alerts are throttled in alerts.sql. These limit only the operator's e-mails while Postgres is down.
+_UNSAVED_GAP = timedelta(minutes=10)
 _UNSAVED_PER_HOUR = 12
 
 # The member's key is set only once Resend has accepted an e-mail about them.
@@ -30,8 +30,10 @@ async def urgent(services: Services, conversation_id: UUID, message_id: UUID) ->
         rows = await services.db.all(
             """select a.id from helpdesk.alerts a
                join helpdesk.conversations c on c.member_id = a.member_id and c.id = %(conversation)s
-               where a.kind = 'urgent' and (a.message_id = %(message)s or a.due_at > %(since)s)""",
-            {"conversation": conversation_id, "message": message_id, "since": services.now() - _URGENT_GAP},
+               where a.kind = 'urgent' and (
+                   a.message_id = %(message)s
+                   or a.id in (select id from helpdesk.recent_urgent_alerts(c.member_id, %(now)s)))""",
+            {"conversation": conversation_id, "message": message_id, "now": services.now()},
         )
         alerts = [row["id"] for row in rows]
         await asyncio.gather(*(sending.send(services, alert, SECONDS) for alert in alerts))
@@ -68,13 +70,13 @@ async def urgent_unsaved(services: Services, member_id: UUID, text: str) -> bool
         f"The database is down, so this urgent message is not in the console.\n\n"
         f"Member id: {member_id}\n\n{texts.quote(text)}",
         # With Redis down as well, this key is the throttle.
-        key=f"{sent}:{services.now().timestamp() // _URGENT_GAP.seconds:.0f}",
+        key=f"{sent}:{services.now().timestamp() // _UNSAVED_GAP.seconds:.0f}",
         seconds=SECONDS,
     )
     outcome = await guarded(attempt)
     if outcome.status == "accepted":
         with suppress(RedisDown):
-            await services.redis.command("SET", sent, 1, "EX", _URGENT_GAP.seconds)
+            await services.redis.command("SET", sent, 1, "EX", _UNSAVED_GAP.seconds)
     return outcome.status == "accepted"
 
 

@@ -11,9 +11,11 @@ from shared.ai.embedder import MAX_BATCH, Embedding
 from shared.ai.failures import AIFailure, Rejected
 from shared.core import log
 from shared.core.database import Connection, Row
-from shared.features.learning import scale as scales
 from shared.features.learning.grouping import Gaps, Phrasing, in_english, terms_of
-from shared.features.learning.scale import Scale
+from shared.knowledge.calibration import (
+    QuestionCalibration,
+    calibrate_questions,
+)
 from shared.knowledge.vectors import cursor, usable
 from shared.services import Services
 
@@ -138,7 +140,7 @@ async def catch_up(services: Services, seconds: float, *, mend: bool = False) ->
         if embedder:
             try:
                 async with asyncio.timeout(deadline - time.monotonic()):
-                    scale = await scales.of(services, embedder)
+                    scale = await calibrate_questions(services, embedder)
                     vectors = await embedder.embed_questions(texts)
             except (AIFailure, TimeoutError) as failure:
                 log.failure("gaps_not_embedded", failure)
@@ -158,7 +160,7 @@ async def catch_up(services: Services, seconds: float, *, mend: bool = False) ->
     return grouped
 
 
-async def _group(connection: Connection, rows: list[Row], scale: Scale | None) -> None:
+async def _group(connection: Connection, rows: list[Row], scale: QuestionCalibration | None) -> None:
     if scale:
         await cursor(connection).executemany(
             _KEEP_VECTOR, [(scale.model, row.get("vector"), row["question_id"]) for row in rows]
@@ -182,7 +184,7 @@ async def _group(connection: Connection, rows: list[Row], scale: Scale | None) -
 
 
 async def _meanings(
-    connection: Connection, rows: list[Row], known: list[Row], scale: Scale
+    connection: Connection, rows: list[Row], known: list[Row], scale: QuestionCalibration
 ) -> dict[str, dict[str, float]]:
     new = [row["question_id"] for row in rows]
     others = new + [row["question_id"] for row in known if row["embedded"]]

@@ -8,7 +8,8 @@ from uuid import UUID, uuid4
 
 from shared.core.desk import Desk
 from shared.knowledge.lexicon import lexicon
-from shared.text.words import grammar, words_in
+from shared.text.grammar import grammar
+from shared.text.text import search_words
 
 _ALIKE = 0.45
 _SHARE_OF_MEANING = 0.65  # Shared words make up the rest.
@@ -32,7 +33,7 @@ def in_english(desk: Desk, text: str, language: str) -> str:
 
 def terms_of(desk: Desk, english: str) -> list[str]:
     rules = grammar(desk, "en")
-    return sorted(set(rules.stems([word for word in words_in(english) if word not in rules.stop_words])))
+    return sorted(set(rules.stems([word for word in search_words(english) if word not in rules.stop_words])))
 
 
 class Gaps:

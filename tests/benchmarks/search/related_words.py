@@ -9,7 +9,7 @@ import numpy as np
 
 from shared.ai import minilm
 from shared.knowledge.lexicon import RELATED_WORDS
-from shared.text.words import grammar
+from shared.text.grammar import grammar
 
 NEIGHBOURS = 8
 LEAST_COSINE = 0.5

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from infra.evaluation import sets
 from shared.core import desk as desks
-from shared.text.words import grammar, words_in
+from shared.text.grammar import grammar
+from shared.text.text import search_words
 from tests.benchmarks.search import small_desks
 
 ENGLISH = ["gov-dmv", "gov-veterans", "covid-faq", "cloud-docs", "govt-pages"]
@@ -82,7 +83,7 @@ def terse(questions, one):
     english, cut = grammar(None, "en"), []
     seen = Counter(term for article in one.articles for term in set(english.terms(article.content)))
     for question in questions:
-        words = [word for word in words_in(question.question) if word not in english.stop_words]
+        words = [word for word in search_words(question.question) if word not in english.stop_words]
         counts = {word: seen[english.stems([word])[0]] for word in words}
         # A covered question's rarest word is often small talk, which no article has.
         answer = {
@@ -115,13 +116,13 @@ def short_and_nameless(folder):
     dice, questions = random.Random(0), []
     for line in (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
-        english = {word[:5] for word in words_in(row["english"]) if len(word) > 2}
+        english = {word[:5] for word in search_words(row["english"]) if len(word) > 2}
         words = [
             word
             for place, word in enumerate(row["question"].split())
             if not (place and word[0].isupper())
             and not re.search(r"\d", word)
-            and english.isdisjoint(part[:5] for part in words_in(word))
+            and english.isdisjoint(part[:5] for part in search_words(word))
         ]
         if len(words) >= 6:
             start = dice.randrange(max(1, len(words) - 8))

@@ -2,6 +2,7 @@ import unicodedata
 
 import pytest
 
+from shared.text.grammar import grammar
 from shared.text.text import fold, question_key, words
 
 
@@ -15,6 +16,38 @@ def test_mizo_words_match_with_or_without_their_marks(form):
 def test_words_survive_web_text():
     assert words("Mem\u00adber te’n\u00a0Delhi-ah") == ["member", "ten", "delhi", "ah"]
     assert fold("“It’s”") == '"it\'s"'
+
+
+def test_only_mizo_reads_a_backslash_as_a_letter():
+    typed = r"\halai (\ÂNPUINA) in\hen \ha\hum."
+    assert grammar(None, "lus").words(typed) == ["thalai", "tanpuina", "inthen", "thathum"]
+    assert grammar(None, "en").words(r"either\and") == ["either", "and"]
+
+
+@pytest.mark.parametrize("language", ["en", "lus"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        r"C:\Users\admin",
+        r"(d:\home\u)",
+        r"C:\Program Files (x86)\app",
+        r"C:\My Music\hla",
+        r"\\host\area",
+        r"..\images",
+        r"%TEMP%\a",
+        r"Users\admin",
+        r"home\pictures\easter",
+        r"OFFICE\admin",
+        r"help\index.html",
+    ],
+)
+def test_a_file_path_keeps_its_words(path, language):
+    words_of = grammar(None, language).words
+    assert words_of(path) == words_of(path.replace("\\", " "))
+
+
+def test_mizo_is_repaired_beside_a_path():
+    assert grammar(None, "lus").words(r"C:\hla ah \halai") == ["c", "hla", "ah", "thalai"]
 
 
 def test_other_scripts_keep_their_vowels():

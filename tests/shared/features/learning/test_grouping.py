@@ -3,9 +3,12 @@ import math
 import pytest
 
 from shared.ai.embedder import DIMENSIONS
-from shared.features.learning import scale, upkeep
+from shared.features.learning import upkeep
 from shared.features.learning.grouping import Gaps, Phrasing
-from shared.features.learning.scale import Scale
+from shared.knowledge.calibration import (
+    _QUESTION_PROBES,
+    QuestionCalibration,
+)
 
 ASKED = ["Where can I find lodging?", "Any rooms to rent?", "How do I renew my passport?"]
 
@@ -15,8 +18,8 @@ class Embedder:
 
     def __init__(self, floor):
         self.floor, self.model, self.axes = floor, f"floor {floor}", {}
-        self.subjects = {text: probe for probe in scale._PROBES for text in probe}
-        self.meanings = {probe[1]: probe[0] for probe in scale._PROBES} | {ASKED[1]: ASKED[0]}
+        self.subjects = {text: probe for probe in _QUESTION_PROBES for text in probe}
+        self.meanings = {probe[1]: probe[0] for probe in _QUESTION_PROBES} | {ASKED[1]: ASKED[0]}
 
     async def embed_questions(self, texts):
         return [self.vector(text) for text in texts]
@@ -64,6 +67,6 @@ def test_a_chain_of_near_questions_does_not_join_two_subjects():
 
 
 def test_nearness_that_every_question_shares_does_not_count():
-    measured = Scale("model", unrelated=0.1, different=0.4, same=0.7)
+    measured = QuestionCalibration("model", unrelated=0.1, different=0.4, same=0.7)
     assert measured.meanings({"other": 0.7}, total=0.1 * 100, count=100) == {"other": pytest.approx(1)}
     assert measured.meanings({"other": 0.7}, total=0.65 * 100, count=100) == {}

@@ -1,11 +1,10 @@
 """Turns text into the terms that search compares, by the `[rules]` of each language's wording."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import chain, compress, count
+from itertools import chain, compress, count, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +13,16 @@ import Stemmer  # type: ignore[import-not-found]
 from shared.core.desk import Desk
 from shared.core.errors import Invalid
 from shared.text import wording
+from shared.text.text import search_form, search_words, unaccented
 
-_ACCENTS_AND_INVISIBLES = re.compile(r"[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]")
-_GROUPING_COMMA = re.compile(r",(?<=\d,)(?=\d{2,3}\b)")
-# Letters and digits part company, so MV82 is MV-82. Indic vowel signs are no letters to `re`.
-_WORD = re.compile(r"[a-z]{1,40}|\d{1,40}|(?:[^\W\d_a-z]|[\u0900-\u0963\u0971-\u0dff]){1,40}")
-# Old Mizo fonts drew a backslash as ṭ, and text typed in them is still about.
-_OLD_T = re.compile(r"\\(?=[aehiu])")
+# Text without spaces that has a backslash. A path goes on over capitalised names, as in C:\Program Files\app.
+_WITH_BACKSLASH = re.compile(
+    r"(?<!\S)(?:\W*[A-Za-z]:\\\S*(?:(?: [A-Z0-9(][^\s\\]*){1,4}\\\S*)*|[^\s\\]*\\\S*)"
+)
+# A drive, a server, a relative or variable folder, a DOMAIN\user, or a file's extension.
+_PATH = re.compile(r"\b[A-Za-z]:\\|\\\\|(?<!\w)[.~]\\|%\\|[A-Z]{2}\\[a-z]|\\\w+\.[a-z]{2,4}\b")
 _SHORTEST_ROOT = 3
 _NUMBER_DIGITS = 7
-
-
-def fold(text: str) -> str:
-    if not text.isascii():
-        text = _ACCENTS_AND_INVISIBLES.sub("", unicodedata.normalize("NFKD", text))
-    return _OLD_T.sub("t", _GROUPING_COMMA.sub("", text.casefold()))
-
-
-def words_in(text: str) -> list[str]:
-    return _WORD.findall(fold(text))
 
 
 def number_terms(words: list[str]) -> dict[int, str]:
@@ -71,13 +61,16 @@ def _trigrams(word: str) -> set[str]:
 class Grammar:
     def __init__(self, language: str, rules: dict[str, Any]) -> None:
         self.language = language
-        self.stop_words = frozenset(words_in(rules.get("stop_words", "")))
-        self.referring_words = frozenset(words_in(rules.get("referring_words", "")))
-        self.negations = frozenset(words_in(rules.get("negations", "")))
+        self.stop_words = frozenset(search_words(rules.get("stop_words", "")))
+        self.referring_words = frozenset(search_words(rules.get("referring_words", "")))
+        self.negations = frozenset(search_words(rules.get("negations", "")))
         self.negation_follows: bool = rules.get("negation_follows", False)
         self.exclusions = frozenset(rules.get("exclusions", "").split(", "))
-        self.suffixes = tuple(words_in(rules.get("suffixes", "")))
-        self.implied = {fold(word): words_in(meant) for word, meant in rules.get("implied", {}).items()}
+        self.suffixes = tuple(search_words(rules.get("suffixes", "")))
+        self.implied = {
+            search_form(word): search_words(meant) for word, meant in rules.get("implied", {}).items()
+        }
+        self._legacy_font: dict[str, str] = rules.get("legacy_font", {})
         self.roots = lru_cache(4096)(self._roots)
         try:
             self._stemmer = Stemmer.Stemmer(rules["stemmer"], 0) if "stemmer" in rules else None
@@ -86,11 +79,32 @@ class Grammar:
             raise Invalid(f"The stemmer in the {language} wording must be one of: {known}.") from None
         self.stop_terms = frozenset(self.stems(list(self.stop_words)))
 
+    def repair(self, text: str) -> str:
+        """Put back the letter that this language's old fonts drew for a backslash, except in file paths."""
+        if not self._legacy_font or "\\" not in text:
+            return text
+        return _WITH_BACKSLASH.sub(self._repair_word, text)
+
+    def _repair_word(self, found: re.Match[str]) -> str:
+        font, pieces = self._legacy_font, unaccented(found[0]).lower().split("\\")
+        is_spelling = all(
+            after.startswith(tuple(font["before"])) and not before.endswith(tuple(font["never_after"]))
+            for before, after in pairwise(pieces)
+        )
+        return (
+            found[0].replace("\\", font["backslash"])
+            if is_spelling and not _PATH.search(found[0])
+            else found[0]
+        )
+
+    def words(self, text: str) -> list[str]:
+        return search_words(self.repair(text))
+
     def stems(self, words: list[str]) -> list[str]:
         return self._stemmer.stemWords(words) if self._stemmer else words
 
     def terms(self, text: str) -> list[str]:
-        return self.terms_of(words_in(text))
+        return self.terms_of(self.words(text))
 
     def terms_of(self, words: list[str]) -> list[str]:
         return self.stems(words) + list(number_terms(words).values())
