@@ -4,11 +4,12 @@ from uuid import UUID
 
 from pydantic import Field, ValidationError
 
-from functions.admin.alerting import bounces, record
-from shared.alerts import reach, receipts, sending
+from functions.admin.alerting import bounces, gupshup, record
+from shared.alerts import sending
 from shared.core import log
 from shared.core.models import Model
 from shared.core.paging import Paging
+from shared.features.status import reach
 from shared.http import Call
 from shared.members import auth
 
@@ -41,11 +42,11 @@ async def hear_from_gupshup(call: Call) -> None:
     if not auth.matches(secret, services.settings.gupshup_callback_secret):
         raise auth.SignedOut
     try:
-        callback = receipts.Callback.model_validate_json(await call.request.body())
+        callback = gupshup.Callback.model_validate_json(await call.request.body())
     except ValidationError:  # Gupshup posts all kinds of event here, and repeats any that is refused.
         log.event("callback_ignored")
         return
-    for alert in await receipts.take(services, callback):
+    for alert in await gupshup.take(services, callback):
         await sending.send(services, alert, _FALLBACK_SECONDS)
 
 

@@ -5,10 +5,10 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
-from functions.admin.handover import case, inbox
+from functions.admin.handover import actions, case, deleted, inbox
 from functions.admin.handover.inbox import Escalation
 from shared.alerts import sending
-from shared.conversations.handover import deleted, escalations, notify
+from shared.conversations.handover import escalations, notify
 from shared.core.models import FilledText, Model, Text
 from shared.http import Call
 from shared.members.members import StaffRole
@@ -68,36 +68,36 @@ async def read_escalation(call: Call, id: UUID) -> Escalation:
 async def change_escalation(call: Call, id: UUID, body: Change) -> Escalation:
     """Assign an escalation, or change its priority."""
     if "assigned_to" in body.model_fields_set:
-        alert = await escalations.assign(call.services, call.member.id, id, body.assigned_to)
+        alert = await actions.assign(call.services, call.member.id, id, body.assigned_to)
         if alert:
             await sending.send(call.services, alert, notify.SECONDS)
     if body.priority:
-        await escalations.prioritise(call.services, call.member.id, id, body.priority)
+        await actions.prioritise(call.services, call.member.id, id, body.priority)
     return await read_escalation(call, id)
 
 
 async def acknowledge_escalation(call: Call, id: UUID, body: Seen) -> Escalation:
     """Acknowledge an escalation, which silences the assistant."""
-    await escalations.acknowledge(call.services, call.member.id, id, body.seen)
+    await actions.acknowledge(call.services, call.member.id, id, body.seen)
     return await read_escalation(call, id)
 
 
 async def reply_to_escalation(call: Call, id: UUID, body: Reply) -> Escalation:
     """Reply to the member, which also acknowledges. Honours `Idempotency-Key`."""
     key = call.request.headers.get("idempotency-key")
-    await escalations.reply(call.services, call.member.id, id, body.message, key, body.seen)
+    await actions.reply(call.services, call.member.id, id, body.message, key, body.seen)
     return await read_escalation(call, id)
 
 
 async def resolve_escalation(call: Call, id: UUID, body: Closing) -> Escalation:
     """Resolve an escalation, and hand back to the assistant. 409 if more came after `seen`."""
-    await escalations.close(call.services, call.member.id, id, "resolved", body.notes or None, body.seen)
+    await actions.close(call.services, call.member.id, id, "resolved", body.notes or None, body.seen)
     return await read_escalation(call, id)
 
 
 async def dismiss_escalation(call: Call, id: UUID, body: Closing) -> Escalation:
     """Close an escalation that needs no help. 409 if more came after `seen`."""
-    await escalations.close(call.services, call.member.id, id, "dismissed", body.notes or None, body.seen)
+    await actions.close(call.services, call.member.id, id, "dismissed", body.notes or None, body.seen)
     return await read_escalation(call, id)
 
 
@@ -113,13 +113,13 @@ async def read_case(call: Call, id: UUID) -> case.Case:
 
 async def take_over(call: Call, id: UUID, body: TakeOver) -> Escalation:
     """Open an escalation on any conversation, whatever the member's plan, and acknowledge it."""
-    opened = await escalations.take_over(call.services, call.member.id, id, body.reason or None, body.seen)
+    opened = await actions.take_over(call.services, call.member.id, id, body.reason or None, body.seen)
     return await read_escalation(call, opened)
 
 
 async def mark_handled(call: Call, id: UUID, body: Handled) -> None:
     """Take a conversation off the urgent list without escalating it."""
-    await escalations.mark_handled(call.services, call.member.id, id, body.urgent_at)
+    await actions.mark_handled(call.services, call.member.id, id, body.urgent_at)
 
 
 async def list_deleted_conversations(call: Call, query: deleted.TraceFilter) -> deleted.TracePage:

@@ -4,8 +4,8 @@ from uuid import UUID
 
 from pydantic import Field
 
-from shared.conversations import conversations
-from shared.conversations.handover import deleted, escalations
+from functions.conversations import deleting, reading
+from shared.conversations.handover import escalations
 from shared.core.models import Model
 from shared.core.paging import Paging
 from shared.http import Call
@@ -15,17 +15,17 @@ class Since(Model):
     after: UUID | None = Field(None, description="A message's id: return only the messages after it.")
 
 
-async def list_conversations(call: Call, query: Paging) -> conversations.Page:
+async def list_conversations(call: Call, query: Paging) -> reading.Page:
     """List the caller's conversations, the latest first."""
-    return await conversations.page(call.services, call.member.id, query)
+    return await reading.page(call.services, call.member.id, query)
 
 
-async def read_conversation(call: Call, id: UUID, query: Since) -> conversations.Conversation:
+async def read_conversation(call: Call, id: UUID, query: Since) -> reading.Conversation:
     """Read a conversation, or poll it for new messages. Staff replies count as read once returned."""
-    return await conversations.read(call.services, call.member.id, id, query.after)
+    return await reading.read(call.services, call.member.id, id, query.after)
 
 
-async def resume_assistant(call: Call, id: UUID, query: Since) -> conversations.Conversation:
+async def resume_assistant(call: Call, id: UUID, query: Since) -> reading.Conversation:
     """Go back to the assistant, which closes the conversation's open escalation."""
     await escalations.leave(call.services, call.member.id, id)
     return await read_conversation(call, id, query)
@@ -33,4 +33,4 @@ async def resume_assistant(call: Call, id: UUID, query: Since) -> conversations.
 
 async def delete_conversation(call: Call, id: UUID) -> None:
     """Delete a conversation. If it was urgent or escalated, staff are still shown that, without its words."""
-    await deleted.delete(call.services, call.member.id, id)
+    await deleting.delete(call.services, call.member.id, id)

@@ -9,6 +9,7 @@ from functions.ingest.importing.batch import FileResult, warnings_of
 from functions.ingest.importing.files import uploaded
 from functions.ingest.importing.reading import MAX_ARTICLES
 from functions.ingest.intake import take_in
+from functions.ingest.saving import API, Entry, Imported, importing
 from functions.ingest.sources import handlers as sources
 from shared.core.desk import WebAddress
 from shared.core.errors import Invalid
@@ -17,7 +18,6 @@ from shared.http import Call, Function, Route
 from shared.http.routes import ARTICLES_BYTES
 from shared.knowledge import store
 from shared.knowledge.article import Article
-from shared.knowledge.imports import API, Entry, Imported, importing
 from shared.knowledge.vectors import backfill
 
 # As a `knowledge_base` table has them. Ignoring `is_active` would publish what was withdrawn.

@@ -2,11 +2,12 @@
 
 import asyncio
 
-from shared.ai import diagnosis, health
+from shared.ai import health
 from shared.ai.failures import AIFailure
 from shared.conversations.handover import notify
 from shared.core.settings import HostedModel
 from shared.features import status
+from shared.features.status import diagnosis
 from shared.http.runs import Counts
 from shared.services import Services
 

@@ -9,9 +9,10 @@ import httpx
 import psycopg
 
 from infra.doctor.findings import Finding, broken, doubtful, fine, unfit
-from shared.alerts import email, reach, texts, whatsapp
+from shared.alerts import email, texts, whatsapp
 from shared.core.errors import DatabaseDown
 from shared.core.settings import Settings
+from shared.features.status import reach
 from shared.services import Services
 
 _SECONDS = 10

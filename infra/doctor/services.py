@@ -9,11 +9,11 @@ import httpx
 
 from infra.doctor.findings import Finding, broken, doubtful, fine, unfit
 from infra.routes import ROUTES
-from shared.ai import diagnosis
 from shared.ai.embedder import DIMENSIONS
 from shared.ai.failures import AIFailure
 from shared.core.errors import RedisDown
 from shared.core.settings import HostedModel
+from shared.features.status import diagnosis
 from shared.http.routes import PREFIX
 from shared.members import quota
 from shared.services import Services

@@ -10,11 +10,11 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, ValidationError
 
 from functions.ingest.importing import formats, read, sheets
-from functions.ingest.importing.text import decode
 from shared.core.desk import Desk
 from shared.core.errors import Invalid
 from shared.core.models import FilledText, Language, Model, Text, explain
 from shared.knowledge.article import Article
+from shared.text.decoding import decode
 
 
 class Turn(Model):

@@ -9,9 +9,9 @@ from pydantic_core import from_json
 
 from shared.ai import health, silence
 from shared.ai.failures import AIFailure, Outage, Rejected
+from shared.ai.health import Runtime
 from shared.ai.prompt import Prompt, Tokens
 from shared.core import log
-from shared.services import Services
 
 T = TypeVar("T")
 Reader = Callable[[AsyncIterator[str]], Awaitable[T]]
@@ -28,7 +28,7 @@ async def whole(pieces: AsyncIterator[str]) -> str:
 class Fallback:
     """The calls of one piece of work, such as a turn. It goes by the health that was last read."""
 
-    def __init__(self, services: Services, tokens: Tokens, seconds: float) -> None:
+    def __init__(self, services: Runtime, tokens: Tokens, seconds: float) -> None:
         """All calls end within `seconds` from now, and add their cost to `tokens`."""
         self._services, self._tokens = services, tokens
         self._ends = asyncio.get_running_loop().time() + seconds

@@ -4,14 +4,22 @@ The record is in Redis, so that all instances agree. While Redis is down, each g
 """
 
 import asyncio
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from datetime import datetime
+from typing import TYPE_CHECKING, Protocol
 
 from shared.ai.failures import AIFailure, Outage, Reason
+from shared.ai.generator import Generator
 from shared.core import log
+from shared.core.desk import Desk
 from shared.core.errors import RedisDown
 from shared.core.models import Model
-from shared.services import Services
+from shared.core.settings import Settings
+
+if TYPE_CHECKING:
+    from shared.core.redis import Redis
+
 
 # From so many failures in a row, the cooldown is so many times AI_COOLDOWN_BASE_SEC.
 _COOLDOWNS = {1: 1, 3: 10, 10: 30}
@@ -59,20 +67,39 @@ class ModelHealth(Model):
         return now >= min(self.cooldown_until, self.probe_at)
 
 
+class Runtime(Protocol):
+    """The part of `Services` that calling a model needs. `Services` makes the adapters, so it is above."""
+
+    settings: Settings
+    model_health: dict[str, ModelHealth]
+
+    @property
+    def now(self) -> Callable[[], datetime]: ...
+
+    @property
+    def desk(self) -> Desk: ...
+
+    @property
+    def redis(self) -> "Redis": ...
+
+    @property
+    def generators(self) -> Mapping[str, Generator]: ...
+
+
 def key(model: str) -> str:
     return f"helpdesk:model:{model}"
 
 
-def known(services: Services, model: str) -> ModelHealth:
+def known(services: Runtime, model: str) -> ModelHealth:
     """As this instance last saw it."""
     return services.model_health.get(model) or ModelHealth()
 
 
-def remember(services: Services, model: str, fields: Mapping[str, str]) -> None:
+def remember(services: Runtime, model: str, fields: Mapping[str, str]) -> None:
     services.model_health[model] = ModelHealth.model_validate(fields)
 
 
-async def refresh(services: Services, models: Iterable[str]) -> None:
+async def refresh(services: Runtime, models: Iterable[str]) -> None:
     async def read(model: str) -> None:
         with suppress(RedisDown):
             remember(services, model, await services.redis.command("HGETALL", key(model)))
@@ -80,17 +107,17 @@ async def refresh(services: Services, models: Iterable[str]) -> None:
     await asyncio.gather(*map(read, models))
 
 
-def resting(services: Services, model: str) -> bool:
+def resting(services: Runtime, model: str) -> bool:
     held_in_tier_1 = services.settings.ai_tier_mode == "tier1_only"
     return not held_in_tier_1 and known(services, model).resting(services.now().timestamp())
 
 
-def available(services: Services, model: str) -> bool:
+def available(services: Runtime, model: str) -> bool:
     """It is not resting, or a probe is due."""
     return not resting(services, model) or known(services, model).callable(services.now().timestamp())
 
 
-async def admit(services: Services, model: str) -> bool:
+async def admit(services: Runtime, model: str) -> bool:
     """Whether to call the model now. During a cooldown, one request in each probing interval may."""
     if not resting(services, model):
         return True
@@ -100,7 +127,7 @@ async def admit(services: Services, model: str) -> bool:
     )
 
 
-async def succeeded(services: Services, model: str) -> None:
+async def succeeded(services: Runtime, model: str) -> None:
     now, seen = services.now().timestamp(), known(services, model)
     if seen.failures or now - seen.worked_at >= _SUCCESS_NOTED_EVERY:  # Most turns spare Redis the trip.
         fields = {"failures": 0, "failing_since": 0, "cooldown_until": 0, "worked_at": now}
@@ -109,7 +136,7 @@ async def succeeded(services: Services, model: str) -> None:
             await services.redis.command("HSET", key(model), *_words(fields))
 
 
-async def failed(services: Services, model: str, seen: ModelHealth, failure: AIFailure) -> None:
+async def failed(services: Runtime, model: str, seen: ModelHealth, failure: AIFailure) -> None:
     """Count the failure of a call that began when the model's health was `seen`.
 
     Calls that began together count once, so one blip is one failure however many members met it.
@@ -134,7 +161,7 @@ async def failed(services: Services, model: str, seen: ModelHealth, failure: AIF
     )
 
 
-def _rest(services: Services, failures: int, failure: AIFailure) -> tuple[float, float]:
+def _rest(services: Runtime, failures: int, failure: AIFailure) -> tuple[float, float]:
     """The seconds that the cooldown lasts, and those until its first probe."""
     # What one member sent must not rest a model for everybody, and one slow reply is no outage.
     if not isinstance(failure, Outage) or (failure.reason == "slow" and failures == 1):
@@ -147,12 +174,12 @@ def _rest(services: Services, failures: int, failure: AIFailure) -> tuple[float,
     return max(asked, cooldown) if times > 1 else asked, asked
 
 
-def _probe_every(services: Services) -> float:
+def _probe_every(services: Runtime) -> float:
     return _PROBE_EVERY * services.settings.ai_cooldown_base_sec
 
 
 async def _change(
-    services: Services, model: str, seen: ModelHealth, guard: str, **fields: float | str
+    services: Runtime, model: str, seen: ModelHealth, guard: str, **fields: float | str
 ) -> bool:
     """Set the fields, unless another request has changed the field `guard` since it was `seen`."""
     before, current = getattr(seen, guard), known(services, model)

@@ -1,13 +1,13 @@
 """The tier: whether answers are written or quoted."""
 
 from shared.ai import health
+from shared.ai.health import Runtime
 from shared.core.models import Tier
-from shared.services import Services
 
 _TIER_3_FAILURES = 10
 
 
-def forced_tier(services: Services, tokens_today: int) -> Tier | None:
+def forced_tier(services: Runtime, tokens_today: int) -> Tier | None:
     """The lower tier that the settings or the day's token ceiling impose, whatever the models' health."""
     settings = services.settings
     if settings.ai_tier_mode == "tier3_only":
@@ -16,14 +16,14 @@ def forced_tier(services: Services, tokens_today: int) -> Tier | None:
     return 2 if settings.ai_switched_off or not settings.writing_models or spent else None
 
 
-def current(services: Services, tokens_today: int) -> Tier:
+def current(services: Runtime, tokens_today: int) -> Tier:
     """The healthiest model decides, as this instance last saw them."""
     return forced_tier(services, tokens_today) or min(
         _of(services, model) for model in services.settings.writing_models
     )
 
 
-def _of(services: Services, model: str) -> Tier:
+def _of(services: Runtime, model: str) -> Tier:
     seen = health.known(services, model)
     if health.resting(services, model):
         return 3 if seen.failures >= _TIER_3_FAILURES else 2

@@ -14,10 +14,10 @@ from functions.ingest.importing.files import File, found_at
 from functions.ingest.importing.owners import Owners
 from functions.ingest.importing.reading import Reading
 from functions.ingest.importing.text import clean
+from functions.ingest.saving import Imported, Key, Results, importing
 from shared.core.errors import Invalid
 from shared.core.models import Model
 from shared.knowledge import phrasings, store
-from shared.knowledge.imports import Imported, Key, Results, importing
 from shared.knowledge.vectors import backfill
 from shared.services import Services
 from shared.text.detect import language_of

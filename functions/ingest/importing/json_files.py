@@ -7,9 +7,9 @@ from typing import Any
 
 from functions.ingest.importing import records, values
 from functions.ingest.importing.reading import Reading, check_count
-from functions.ingest.importing.text import decode
 from shared.core.errors import Invalid
 from shared.knowledge.article import Article
+from shared.text.decoding import decode
 
 _SPACE = re.compile(r"\s*")
 

@@ -8,9 +8,10 @@ import yaml
 
 from functions.ingest.importing import records, values
 from functions.ingest.importing.reading import Reading, check_length
-from functions.ingest.importing.text import clean, decode
+from functions.ingest.importing.text import clean
 from shared.core.errors import Invalid
 from shared.knowledge.article import Article
+from shared.text.decoding import decode
 
 # The first line must look like a key, since a document may also open with a rule.
 _FRONT_MATTER = re.compile(

@@ -11,11 +11,11 @@ from typing import Self
 
 from functions.ingest.importing import values
 from functions.ingest.importing.reading import Reading
+from functions.ingest.saving import Entry, Key, key_of
 from shared.core.database import Connection, Row
 from shared.core.errors import Invalid
 from shared.knowledge import phrasings
 from shared.knowledge.article import Article
-from shared.knowledge.imports import Entry, Key, key_of
 
 # Shares of words in common. Of 970 pairs of different sample articles, 3 reach the first.
 _ALIKE = 0.5

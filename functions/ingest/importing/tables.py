@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from shared.core.errors import Invalid
+from shared.text.delimited import check_cells
 
-MAX_CELLS = 500_000
 _SAFE_TARGET = re.compile(r"(?:https?|mailto|tel):|[^:]*(?:[/?#]|$)", re.IGNORECASE)
 
 
@@ -20,11 +19,6 @@ class Span(NamedTuple):
     column: int
     rows: int = 1
     columns: int = 1
-
-
-def check_cells(count: int) -> None:
-    if count > MAX_CELLS:
-        raise Invalid(f"The file holds more than {MAX_CELLS:,} cells. Split it.")
 
 
 def spread(spans: list[Span], *, gaps: bool = False) -> dict[int, list[str]]:

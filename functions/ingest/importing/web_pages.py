@@ -9,8 +9,9 @@ from bs4.dammit import EncodingDetector
 
 from functions.ingest.importing import html, html_parsing
 from functions.ingest.importing.reading import Reading, check_length
-from functions.ingest.importing.text import decode, one_line
+from functions.ingest.importing.text import one_line
 from shared.core.errors import Invalid
+from shared.text.decoding import decode
 
 MAX_TAGS = 500_000
 

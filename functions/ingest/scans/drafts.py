@@ -15,9 +15,9 @@ from functions.ingest.importing.batch import FileResult
 from functions.ingest.importing.files import File
 from functions.ingest.importing.reading import Reading
 from functions.ingest.importing.text import clean
+from functions.ingest.saving import Entry, Imported, importing
 from functions.ingest.scans import pictures, transcribing
 from shared.core.errors import Invalid
-from shared.knowledge.imports import Entry, Imported, importing
 from shared.services import Services
 
 _AT_ONCE = 4

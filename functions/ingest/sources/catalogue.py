@@ -5,12 +5,12 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
+from functions.ingest.saving import importing
 from functions.ingest.sources import addresses, records
 from functions.ingest.sources.addresses import Kind
 from functions.ingest.sources.records import Patterns, Progress, Result, Schedule, State
 from shared.core.errors import Invalid, NotFound, Problem
 from shared.core.models import FilledText, Model
-from shared.knowledge.imports import importing
 from shared.services import Services
 
 _LIST = """

@@ -12,11 +12,12 @@ import recurring_ical_events
 from bs4 import BeautifulSoup
 
 from functions.ingest.importing import html, values
-from functions.ingest.importing.text import clean, decode, one_line
+from functions.ingest.importing.text import clean, one_line
 from functions.ingest.sources import addresses
 from functions.ingest.sources.fetching import Failed
 from functions.ingest.sources.pages import Content
 from shared.core.database import Row
+from shared.text.decoding import decode
 
 _AHEAD = timedelta(days=550)
 # A repeating event lists its dates for the next two months, and at least its next few.

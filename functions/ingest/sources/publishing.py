@@ -10,13 +10,13 @@ from itertools import groupby
 from urllib.parse import unquote, urlsplit
 
 from functions.ingest.importing import values
+from functions.ingest.saving import Entry, Import, importing
 from functions.ingest.sources import records, repeats
 from functions.ingest.sources.fetching import Failed
 from functions.ingest.sources.records import Page, Progress, Source
 from shared.core.database import Row
 from shared.core.errors import Invalid
 from shared.knowledge.article import Article
-from shared.knowledge.imports import Entry, Import, importing
 from shared.services import Services
 
 _BATCH = 50  # Other writers wait while one is saved.

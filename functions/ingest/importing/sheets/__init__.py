@@ -9,12 +9,15 @@ from functions.ingest.importing.reading import Reading, check_count, check_lengt
 from functions.ingest.importing.sheets import layout
 from functions.ingest.importing.sheets.sheet import Cell, Sheet, exact
 from shared.core.errors import Invalid
+from shared.text import delimited
 
 
 def load(name: str, data: bytes, warnings: list[str]) -> list[Sheet]:
-    reader = {b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "old_excel"}.get(data[:4], "delimited")
-    if reader == "delimited" and name.lower().endswith((".xlsx", ".xlsm")):
+    reader = {b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "old_excel"}.get(data[:4])
+    if reader is None and name.lower().endswith((".xlsx", ".xlsm")):
         raise Invalid("This is not an Excel workbook, or it is damaged. Open it and save it again as .xlsx.")
+    if reader is None:
+        return [Sheet("", delimited.read(data, warnings))]
     sheets: list[Sheet] = importlib.import_module(f"{__name__}.{reader}").sheets(data, warnings)
     if len(sheets) == 1:
         sheets[0].name = ""  # It tells nothing apart, and a CSV of the same table has none.

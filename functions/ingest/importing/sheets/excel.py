@@ -16,6 +16,7 @@ from functions.ingest.importing import marks, office, tables, values
 from functions.ingest.importing.sheets.number_formats import show
 from functions.ingest.importing.sheets.sheet import Cell, Sheet
 from shared.core.errors import Invalid
+from shared.text import delimited
 
 # openpyxl warns of each feature that it could not save again, and nothing is saved here.
 python_warnings.filterwarnings("ignore", module="openpyxl")
@@ -47,7 +48,7 @@ def _survey(archive: ZipFile) -> bool:
             for reference in _RANGE.findall(xml):
                 left, top, right, bottom = range_boundaries(reference.decode())
                 cells += (right - left + 1) * (bottom - top + 1)
-            tables.check_cells(cells)
+            delimited.check_cells(cells)
             has_formulas = has_formulas or b"</f>" in xml or b":f>" in xml
     return has_formulas
 

@@ -1,4 +1,4 @@
-"""Deleting a conversation. If staff were needed in it, they are still shown who needed them, and when."""
+"""Deleted conversations that needed staff: who needed them, and when."""
 
 from datetime import datetime
 from uuid import UUID
@@ -6,7 +6,6 @@ from uuid import UUID
 from pydantic import Field
 
 from functions.admin.handover import inbox
-from shared.conversations.handover.change import changing
 from shared.core.errors import NotFound
 from shared.core.models import Model
 from shared.core.paging import Paging
@@ -31,19 +30,6 @@ class TraceFilter(Paging):
 class TracePage(Model):
     conversations: list[Trace]
     next_offset: int | None
-
-
-async def delete(services: Services, member: UUID, conversation: UUID) -> None:
-    async with changing(services, member, conversation=conversation, own=True) as change:
-        if change.escalation or change.conversation["urgent_at"]:
-            await change.run(
-                """insert into helpdesk.deleted_conversations
-                       (id, member_id, urgent_at, escalated_at, deleted_at)
-                   values (%(conversation)s, %(actor)s, %(urgent_at)s, %(escalated_at)s, %(now)s)""",
-                urgent_at=change.conversation["urgent_at"],
-                escalated_at=change.escalation.get("created_at"),
-            )
-        await change.run("delete from helpdesk.conversations where id = %(conversation)s")
 
 
 async def page(services: Services, wanted: TraceFilter) -> TracePage:

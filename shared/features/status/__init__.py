@@ -7,13 +7,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from shared.ai import diagnosis, tiers
 from shared.ai import health as model_health
+from shared.ai import tiers
 from shared.ai.failures import Reason
-from shared.alerts import reach
 from shared.core.errors import DatabaseDown, RedisDown
 from shared.core.models import Model, Tier
 from shared.core.settings import HostedModel, Role
+from shared.features.status import diagnosis, reach
 from shared.http import runs
 from shared.services import Services
 

@@ -5,10 +5,10 @@ import io
 import re
 from collections import Counter
 
-from functions.ingest.importing import tables
-from functions.ingest.importing.sheets.sheet import Sheet
-from functions.ingest.importing.text import decode
 from shared.core.errors import Invalid
+from shared.text.decoding import decode
+
+MAX_CELLS = 500_000
 
 _DELIMITERS = "\t;,|"  # In a tie the first wins: prose is likelier to hold a comma than a tab.
 _QUOTED = re.compile(r'(?<![^\t;,|\n ])(?:"[^"]*")+')
@@ -17,7 +17,8 @@ _NAMED_DELIMITER = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 csv.field_size_limit(2**31 - 1)
 
 
-def sheets(data: bytes, warnings: list[str]) -> list[Sheet]:
+def read(data: bytes, warnings: list[str]) -> dict[int, list[str]]:
+    """The filled rows, by the number that a spreadsheet shows."""
     text = re.sub("\r+\n?", "\n", decode(data, warnings).replace("\r\n", "\n").replace("\x00", ""))
     named = _NAMED_DELIMITER.match(text)
     delimiter = named[1] if named else _delimiter(text[:100_000])
@@ -29,7 +30,7 @@ def sheets(data: bytes, warnings: list[str]) -> list[Sheet]:
             csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
         ):
             cells += len(row) or 1
-            tables.check_cells(cells)
+            check_cells(cells)
             if any(cell.strip() for cell in row):
                 rows[number] = row
     except csv.Error:
@@ -37,7 +38,7 @@ def sheets(data: bytes, warnings: list[str]) -> list[Sheet]:
             f"In row {number + 1}: a double quote is not closed where its cell ends. "
             'Inside a cell, write it twice ("").'
         ) from None
-    return [Sheet("", rows)]
+    return rows
 
 
 def _delimiter(sample: str) -> str:
@@ -50,3 +51,8 @@ def _delimiter(sample: str) -> str:
         return counts.total() + max(counts.values(), default=0) - (decimal / 2 if delimiter == "," else 0)
 
     return max(_DELIMITERS, key=score)
+
+
+def check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise Invalid(f"The file holds more than {MAX_CELLS:,} cells. Split it.")
