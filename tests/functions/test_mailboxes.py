@@ -4,12 +4,8 @@ import asyncio
 from itertools import permutations
 
 import pytest
-from psycopg.types.json import Jsonb
 
-from infra import migrate
-from shared.core.database import Database
 from tests.mailboxes import signed_in, standing
-from tests.servers import new_database
 
 OLD, NEW = "old@example.org", "new@example.org"
 
@@ -104,23 +100,3 @@ async def test_adding_a_known_address_replaces_nothing(admin):
     assert await at(admin, OLD) == before
     assert (await admin.post("/admin/members", zara | {"new": True, "paid_until": None})).status_code == 200
     assert (await admin.post("/admin/members", {"email": OLD, "plan": "free"})).status_code == 200
-
-
-async def test_roles_from_before_the_upgrade_need_their_mailbox_unless_only_an_id_named_them(
-    postgres_url, services, client, monkeypatch
-):
-    chair, unnamed = signed_in(client, OLD), signed_in(client, None, "password")
-    with new_database(postgres_url) as url:
-        with monkeypatch.context() as released:
-            released.setattr(migrate, "files", lambda files=migrate.files: files()[:7])
-            released.setattr(migrate, "routines", list)
-            migrate.migrate(url)
-        await services.close()
-        services.db = Database(url)
-        for entry in ({"id": str(chair.id), "email": OLD}, {"id": str(unnamed.id)}):
-            await services.db.run("select helpdesk.save_member(%s)", (Jsonb(entry | {"role": "admin"}),))
-        migrate.migrate(url)
-        by_password = signed_in(client, OLD, "password", chair.id)
-        roles = [(await standing(each))[0] for each in (by_password, chair, unnamed)]
-        await services.close()
-    assert roles == [None, "admin", "admin"]

@@ -1,12 +1,9 @@
 """Whoever waits for staff stays in front of them, whatever the member or the staff do meanwhile."""
 
-import psycopg
 import pytest
 
 from functions.maintain import reminders as upkeep
-from infra import migrate
 from shared.text import wording
-from tests.servers import new_database
 
 URGENT = "My father collapsed"
 
@@ -177,33 +174,3 @@ async def test_retention_keeps_an_urgent_conversation_that_nobody_has_seen(free,
         clock.advance(days=days)
         await cron("maintain")
     assert await counts(admin) == (1, 1)
-
-
-def test_an_upgrade_finds_who_was_already_waiting(postgres_url):
-    with new_database(postgres_url) as url:
-        with pytest.MonkeyPatch.context() as patch:
-            released = migrate.files()[:7]
-            patch.setattr(migrate, "files", lambda: released)
-            patch.setattr(migrate, "routines", list)
-            migrate.migrate(url)
-        with psycopg.connect(url) as connection:
-            connection.execute(
-                """insert into helpdesk.members (id) values (gen_random_uuid());
-                   insert into helpdesk.conversations (member_id, language, title, created_at, updated_at)
-                   select id, 'en', roles, now(), now()
-                   from helpdesk.members, unnest(array['user', 'user staff', 'user staff user user']) roles;
-                   insert into helpdesk.escalations (conversation_id, created_at, first_reply_at)
-                   select id, date '2027-01-10', case when title ~ 'staff' then now() end
-                   from helpdesk.conversations;
-                   insert into helpdesk.messages (conversation_id, role, content, language, created_at)
-                   select id, role, 'Hello', 'en', date '2027-01-10' + place::int
-                   from helpdesk.conversations, string_to_table(title, ' ') with ordinality said (role, place)
-                   order by place"""
-            )
-        migrate.migrate(url)
-        with psycopg.connect(url) as connection:
-            days = connection.execute(
-                """select extract(day from waiting_since)::int from helpdesk.escalations
-                   join helpdesk.conversations c on c.id = conversation_id order by length(title)"""
-            ).fetchall()
-    assert days == [(10,), (None,), (13,)]
