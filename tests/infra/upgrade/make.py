@@ -35,7 +35,7 @@ SETTINGS = {
     'letter_recipient = "The Warden"',
     "free_per_day = 5": "free_per_day = 20\nretention_months = 24",
     "= false": "= true",
-    "letters = true": 'letters = true\nmap = true\nsearch = true\n\n'
+    "letters = true": "letters = true\nmap = true\nsearch = true\n\n"
     '[regions]\nnorth = { name = "North Bank" }',
 }
 FILES = {
