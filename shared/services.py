@@ -50,7 +50,7 @@ class Services:
     edited_contacts: list[desks.Contact] | None = None
     # How each model stood when last seen, by its id.
     model_health: dict[str, "ModelHealth"] = field(default_factory=dict)
-    # Whose messages Redis refused lately. Nothing is spent on their next ones before it has been asked.
+    # Members whom Redis rate-limited lately. Their next message is checked before any work starts.
     refused: deque[UUID] = field(default_factory=lambda: deque(maxlen=200))
     # Gives the text in a JPEG. Only a desk on a machine of its own has one.
     ocr: Callable[[bytes], str] | None = None

@@ -141,7 +141,9 @@ def person(services, client):
 
     async def make(**fields):
         id = uuid4()
-        await members.save(services, members.Entry(id=id, **{"email": f"{id.hex[:8]}@example.org", **fields}))
+        await members.save(
+            services, members.MemberEntry(id=id, **{"email": f"{id.hex[:8]}@example.org", **fields})
+        )
         return desk.Person(client, id, desk.token(id))
 
     return make

@@ -17,15 +17,15 @@ class OneLanguage(Model):
     only: Language | None = Field(None, description="Only this language's text; otherwise all.")
 
 
-class Draft(Model):
+class MarkdownBody(Model):
     content: Text = Field(max_length=MAX_CHARACTERS)
 
 
-class Preview(Model):
+class RenderedMarkdown(Model):
     html: str
 
 
-async def list_articles(call: Call, query: editing.Filter) -> editing.ArticleList:
+async def list_articles(call: Call, query: editing.ArticleFilter) -> editing.ArticleList:
     """List or search the articles, the last changed first."""
     return await editing.page(call.services, query)
 
@@ -40,7 +40,7 @@ async def open_article(call: Call, id: str) -> editing.OpenedArticle:
     return await editing.read(call.services, id)
 
 
-async def save_article(call: Call, id: str, body: editing.Edit) -> editing.OpenedArticle:
+async def save_article(call: Call, id: str, body: editing.ArticleEdit) -> editing.OpenedArticle:
     """Save texts of an article, unless somebody changed one of them meanwhile (409)."""
     await editing.save(call.services, id, body, call.member.id)
     return await editing.read(call.services, id)
@@ -87,11 +87,11 @@ async def resolve_conflict(
     await conflicts.resolve(call.services, conflict, body, call.member.id)
 
 
-async def preview_markdown(call: Call, body: Draft) -> Preview:
+async def preview_markdown(call: Call, body: MarkdownBody) -> RenderedMarkdown:
     """Render Markdown as members will see it."""
-    return Preview(html=markdown.to_html(body.content))
+    return RenderedMarkdown(html=markdown.to_html(body.content))
 
 
-async def try_question(call: Call, body: trying.Trial) -> trying.Findings:
+async def try_question(call: Call, body: trying.Trial) -> trying.TrialResult:
     """Run the chat's own search, and show what it found and, if asked, the member's reply."""
     return await trying.search(call.services, body)

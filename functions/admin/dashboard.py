@@ -6,7 +6,7 @@ from shared.features.dashboard import export, figures
 from shared.http import Call
 
 
-class Wanted(figures.Period):
+class ExportQuery(figures.Period):
     table: export.Table = "days"
 
 
@@ -15,7 +15,7 @@ async def read_dashboard(call: Call, query: figures.Period) -> figures.Dashboard
     return await figures.read(call.services, query)
 
 
-async def export_dashboard(call: Call, query: Wanted) -> Response:
+async def export_dashboard(call: Call, query: ExportQuery) -> Response:
     """Download one of the dashboard's tables as CSV."""
     dashboard = await figures.read(call.services, query, articles=None)
     name = f"{query.table}-{dashboard.first}-to-{dashboard.last}.csv"

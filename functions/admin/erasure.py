@@ -15,6 +15,6 @@ async def erase(services: Services, member_id: UUID) -> bool:
     # If Redis is down, all of this still expires within a day.
     with suppress(RedisDown):
         await services.redis.command("DEL", burst.key(member_id), *quota.keys(services, member_id))
-        # No entry says who asked first, and an answer may echo their question.
+        # Cached answers do not record who asked, and one may repeat this member's question.
         await cache.clear(services)
     return bool(erased)

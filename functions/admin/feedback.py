@@ -15,7 +15,7 @@ class Review(Model):
     )
 
 
-async def list_feedback(call: Call, query: feedback.Filter) -> feedback.Page:
+async def list_feedback(call: Call, query: feedback.FeedbackFilter) -> feedback.FeedbackPage:
     """List members' thumbs and corrections, the latest first."""
     return await feedback.page(call.services, query)
 

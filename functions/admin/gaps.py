@@ -18,7 +18,7 @@ class Unlinking(Model):
     phrasing: wordings.Phrasing
 
 
-async def list_gaps(call: Call, query: gaps.Filter) -> gaps.GapPage:
+async def list_gaps(call: Call, query: gaps.GapFilter) -> gaps.GapPage:
     """List groups of missed questions, those that most people asked first."""
     return await gaps.page(call.services, query)
 
@@ -48,12 +48,12 @@ async def teach_lesson(call: Call, body: teaching.Lesson) -> teaching.Taught:
     return await teaching.teach(call.services, body, call.member.id)
 
 
-async def offer_passages(call: Call, id: str, body: quotes.Wanted) -> quotes.Offers:
+async def offer_passages(call: Call, id: str, body: quotes.PassageQuery) -> quotes.Offers:
     """Show what would be quoted for a question that led to this article, and the other passages."""
     return await quotes.offer(call.services, id, body)
 
 
-async def add_sentence(call: Call, id: str, body: quotes.Sentence) -> quotes.Passage:
+async def add_sentence(call: Call, id: str, body: quotes.Sentence) -> quotes.QuotablePassage:
     """Add to an article what it does not yet say."""
     return await quotes.add_sentence(call.services, id, body, call.member.id)
 

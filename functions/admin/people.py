@@ -17,7 +17,7 @@ class MemberFilter(Paging):
 
 
 class MemberPage(Model):
-    members: list[members.Entry]
+    members: list[members.MemberEntry]
     read_only: bool = Field(description="Plans and regions come from the host app's tables.")
     next_offset: int | None
 
@@ -26,7 +26,7 @@ class MemberForm(members.Membership):
     new: bool = Field(False, description="Refuse to replace anything of a member who has this address.")
 
 
-class Saved(Model):
+class SavedMember(Model):
     id: UUID
 
 
@@ -46,14 +46,14 @@ async def list_members(call: Call, query: MemberFilter) -> MemberPage:
     )
 
 
-async def save_member(call: Call, body: MemberForm) -> Saved:
+async def save_member(call: Call, body: MemberForm) -> SavedMember:
     """Add a member, or change one's plan. Changing their name or address takes their `id`."""
-    entry = members.Entry(**body.model_dump(exclude_unset=True, exclude={"new"}))
+    entry = members.MemberEntry(**body.model_dump(exclude_unset=True, exclude={"new"}))
     if not body.id and (listed := await members.listed_at(call.services, body.email)):
         lost = members.losses(listed, entry)
         if "name" in lost or (body.new and lost):
             raise members.AlreadyListed(listed, lost, "Find them in the list, and change them there.")
-    return Saved(id=await staff.save_membership(call.services, entry))
+    return SavedMember(id=await staff.save_membership(call.services, entry))
 
 
 async def erase_member(call: Call, id: UUID) -> None:

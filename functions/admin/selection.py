@@ -19,7 +19,7 @@ class Matching(Model):
     total: int = Field(ge=0, le=100_000, description="As the list gave it. If it differs now, that is a 409.")
 
 
-class Settings(Model):
+class BulkSettings(Model):
     """Those that are left out stay as they are."""
 
     active: bool = True
@@ -27,10 +27,10 @@ class Settings(Model):
     category: Label | None = None
 
 
-class Change(Model):
+class BulkChange(Model):
     ids: list[ArticleId] = Field([], max_length=1000)
     matching: Matching | None = Field(None, description="In place of `ids`: all that this search lists.")
-    set: Settings = Settings()
+    set: BulkSettings = BulkSettings()
     delete: bool = False
 
     @model_validator(mode="after")
@@ -45,7 +45,7 @@ class Changed(Model):
     drafts: int = Field(description="Scans that stay off, since each must be checked against its picture.")
 
 
-async def change(services: Services, wanted: Change, author: UUID) -> Changed:
+async def change(services: Services, wanted: BulkChange, author: UUID) -> Changed:
     settings = wanted.set.model_dump(exclude_unset=True)
     ids = await _listed(services, wanted.matching) if wanted.matching else wanted.ids
     drafts = await editing.unconfirmed(services, ids) if settings.get("active") else set()

@@ -43,15 +43,15 @@ async def everybody(services: Services) -> list[Colleague]:
 
 async def appoint(services: Services, appointment: Appointment) -> Colleague:
     id = await identify(services, appointment.id, appointment.email)
-    id = id or (await members.save(services, members.Entry(email=appointment.email)))[0]
+    id = id or (await members.save(services, members.MemberEntry(email=appointment.email)))[0]
     details = appointment.model_dump(exclude={"id"})
     before = await _colleague(services, id)
     async with services.db.transaction() as connection:
         if appointment.role != "admin" or (before and _moves(before.email, appointment.email)):
             await _keep_an_admin(connection, id)
         if before and not appointment.id:
-            listed = members.Entry.model_construct(**before.model_dump(exclude={"awaited"}))
-            if lost := members.losses(listed, members.Entry(**details)):
+            listed = members.MemberEntry.model_construct(**before.model_dump(exclude={"awaited"}))
+            if lost := members.losses(listed, members.MemberEntry(**details)):
                 raise members.AlreadyListed(listed, lost, "Edit them on the Staff screen instead.")
         if (before.email != appointment.email) if before else appointment.id:
             await connection.execute("select helpdesk.readdress(%s, %s)", (id, appointment.email))
@@ -72,7 +72,7 @@ async def _colleague(services: Services, id: UUID) -> Colleague | None:
     return next((each for each in await everybody(services) if each.id == id), None)
 
 
-async def save_membership(services: Services, entry: members.Entry) -> UUID:
+async def save_membership(services: Services, entry: members.MemberEntry) -> UUID:
     """Add or change a member. An address that is given with their id becomes theirs."""
     await identify(services, entry.id, entry.email)
     colleague = await _colleague(services, entry.id) if entry.id else None

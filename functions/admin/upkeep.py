@@ -11,7 +11,7 @@ from shared.core.errors import NotFound
 from shared.http import Call
 
 
-async def change_articles(call: Call, body: selection.Change) -> selection.Changed:
+async def change_articles(call: Call, body: selection.BulkChange) -> selection.Changed:
     """Change the settings of several articles, or delete them, in every language."""
     return await selection.change(call.services, body, call.member.id)
 

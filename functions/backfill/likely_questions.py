@@ -76,13 +76,13 @@ where passage_id in (select id from saved where questions <> '')
 """
 
 
-class _Written(Model):
+class _PassageQuestions(Model):
     passage: int
     questions: list[Text]
 
 
 class _Reply(Model):
-    passages: list[_Written]
+    passages: list[_PassageQuestions]
 
 
 async def write(services: Services, seconds: float) -> Counts:

@@ -13,7 +13,7 @@ async def adopt(services: Services, member_id: UUID, guest_id: UUID) -> None:
     """
     ids = {"member": member_id, "guest": guest_id}
     async with services.db.transaction() as connection:
-        # Members first, as everywhere. The guest's lock holds back a conversation that is being started.
+        # Lock members first, as all writers do. The guest's lock also delays any new conversation.
         await connection.execute("select from helpdesk.members where id = %(guest)s for update", ids)
         await connection.execute(
             """update helpdesk.members set region = (select region from helpdesk.members where id = %(guest)s)

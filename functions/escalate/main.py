@@ -16,7 +16,7 @@ from shared.text import intent
 _ALERT_SECONDS = 5
 
 
-class Request(Model):
+class EscalationRequest(Model):
     conversation_id: UUID
     reason: Annotated[Text, Field(max_length=1000)] | None = None
 
@@ -28,7 +28,7 @@ class Escalated(Model):
     contacts: list[ShownContact] = Field(description="Given when urgent, or when nobody was notified.")
 
 
-async def request_person(call: Call, body: Request) -> Escalated:
+async def request_person(call: Call, body: EscalationRequest) -> Escalated:
     """Ask for a person. 403 for all but paid members, and 409 for an open request that has not stalled."""
     services, member = call.services, call.member
     call.chosen_language = await conversations.language(services, member.id, body.conversation_id)

@@ -26,12 +26,12 @@ class Search(Model):
     )
 
 
-class Match(Source):
+class DocumentMatch(Source):
     html: str = Field(description="`passage` rendered from Markdown.")
 
 
-class Matches(Model):
-    matches: list[Match] = Field(description="The best first.")
+class DocumentMatches(Model):
+    matches: list[DocumentMatch] = Field(description="The best first.")
     sure: bool = Field(description="False when these are only the nearest.")
 
 
@@ -43,7 +43,7 @@ class OwnRegion(RegionChoice):
     changeable: bool = Field(description="False when the region comes from a host app's tables.")
 
 
-async def search_documents(call: Call, body: Search) -> Matches:
+async def search_documents(call: Call, body: Search) -> DocumentMatches:
     """List the articles that match, without writing an answer. It costs no message."""
     services, letter = call.services, body.conversation_id
     require(services.desk.features.letters if letter else services.desk.features.search)
@@ -51,10 +51,12 @@ async def search_documents(call: Call, body: Search) -> Matches:
         await own_conversation(call, letter)
     found = await look_up(services, Query(body.query, call.language), scope_of(services, call.member))
     results = found.results if found.answerable or found.on_topic else []
-    matches = [Match(**dict(each), html=markdown.to_html(each.passage)) for each in map(source_of, results)]
+    matches = [
+        DocumentMatch(**dict(each), html=markdown.to_html(each.passage)) for each in map(source_of, results)
+    ]
     if letter:
         await drafts.note_retrieved(services, letter, [match.id for match in matches])
-    return Matches(matches=matches, sure=found.answerable)
+    return DocumentMatches(matches=matches, sure=found.answerable)
 
 
 async def read_region(call: Call) -> OwnRegion:

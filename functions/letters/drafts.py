@@ -10,7 +10,7 @@ from starlette.responses import Response
 from functions.letters.guards import own_conversation, require
 from shared.core.models import Model
 from shared.features.civic.letters import dossier, drafts
-from shared.features.civic.letters.letter import Edit
+from shared.features.civic.letters.letter import LetterEdit
 from shared.features.civic.photos import store
 from shared.http import Call
 from shared.members.members import scope_of
@@ -29,7 +29,7 @@ async def read_attachments(call: Call, id: UUID) -> dossier.Dossier:
     return await dossier.read(call.services, id)
 
 
-async def start_letter(call: Call, id: UUID, body: Agreement) -> drafts.Draft:
+async def start_letter(call: Call, id: UUID, body: Agreement) -> drafts.LetterDraft:
     """Start the conversation's letter, or return the one that it has."""
     await _allow(call, id)
     await drafts.start(call.services, id, drafts.blank(call.services, call.member, call.language))
@@ -37,7 +37,7 @@ async def start_letter(call: Call, id: UUID, body: Agreement) -> drafts.Draft:
     return await drafts.read(call.services, id)
 
 
-async def edit_letter(call: Call, id: UUID, body: Edit) -> drafts.Draft:
+async def edit_letter(call: Call, id: UUID, body: LetterEdit) -> drafts.LetterDraft:
     """Change fields of the letter, or the rules that it cites."""
     await _allow(call, id)
     language = call.language

@@ -17,7 +17,7 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, Image, KeepTogether, PageBreak, Paragraph, SimpleDocTemplate
 
 from shared.core.errors import Problem
-from shared.features.civic.letters.layout import Block, Style
+from shared.features.civic.letters.layout import LetterBlock, Style
 from shared.features.civic.letters.letter import Letter
 from shared.text.wording import Wording
 
@@ -31,12 +31,12 @@ rl_config.useA85 = 0
 _one_at_a_time = threading.Lock()
 
 
-def render(say: Wording, letter: Letter, layout: list[Block], photos: Sequence[bytes]) -> bytes:
+def render(say: Wording, letter: Letter, layout: list[LetterBlock], photos: Sequence[bytes]) -> bytes:
     with _one_at_a_time:
         return _render(say, letter, layout, photos)
 
 
-def _render(say: Wording, letter: Letter, layout: list[Block], photos: Sequence[bytes]) -> bytes:
+def _render(say: Wording, letter: Letter, layout: list[LetterBlock], photos: Sequence[bytes]) -> bytes:
     _check_printable(layout)
     story = list(_text(layout))
     if photos:
@@ -58,7 +58,7 @@ def _render(say: Wording, letter: Letter, layout: list[Block], photos: Sequence[
     return output.getvalue()
 
 
-def _check_printable(layout: list[Block]) -> None:
+def _check_printable(layout: list[LetterBlock]) -> None:
     """A character that the font lacks would be printed as an empty box, in a letter to an authority."""
     text = "".join(block.text for block in layout).replace("\n", "")
     if lacking := [character for character in dict.fromkeys(text) if ord(character) not in _printable()]:
@@ -88,7 +88,7 @@ def _styles() -> dict[Style, ParagraphStyle]:
     }
 
 
-def _text(layout: list[Block]) -> Iterator[Flowable]:
+def _text(layout: list[LetterBlock]) -> Iterator[Flowable]:
     for block, following in zip(layout, [*layout[1:], None], strict=True):
         for part in block.text.split("\n\n"):
             bullet = "•" if block.style == "item" else None

@@ -27,7 +27,8 @@ async def _file(call: Call) -> bytes:
                 raise Problem(400, "invalid_request", cause="Send one photo at a time.")
             return await files[0].read()
     except Problem as problem:
-        if problem.status == 413:  # The limit to name is that on a photo, not that on the request.
+        # The error should state the size limit of a photo, not that of the whole request.
+        if problem.status == 413:
             raise Problem(413, "photo_size", megabytes=store.MAX_MEGABYTES) from None
         raise
 

@@ -11,7 +11,7 @@ from shared.features.civic.letters import drafts
 from shared.http import Call
 
 
-async def share_report(call: Call, id: UUID, body: reports.Share) -> reports.Report:
+async def share_report(call: Call, id: UUID, body: reports.SharedReport) -> reports.Report:
     """Offer a finished letter's summary for the map. It is public once staff have approved it."""
     require(call.services.desk.features.map)
     await own_conversation(call, id)

@@ -67,7 +67,7 @@ async def _delete(services: Services, ids: list[UUID], when: dict[str, object]) 
             when | {"ids": ids},
         )
     except psycopg.Error as error:
-        if len(ids) > 1:  # Close in on the row at fault.
+        if len(ids) > 1:  # Narrow the batch down to the row that fails.
             half = len(ids) // 2
             return await _delete(services, ids[:half], when) + await _delete(services, ids[half:], when)
         log.failure("deletion_failed", error, conversation=ids[0])

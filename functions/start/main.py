@@ -12,7 +12,7 @@ class Start(Model):
     language: Language | None = None
 
 
-class Started(Model):
+class NewConversation(Model):
     conversation_id: UUID
     message: str = Field(description="A welcome. It is not kept in the conversation.")
     language: str
@@ -20,11 +20,11 @@ class Started(Model):
     guest_token: str | None = Field(description="Given to a guest, to send from now on.")
 
 
-async def start_conversation(call: Call, body: Start) -> Started:
+async def start_conversation(call: Call, body: Start) -> NewConversation:
     """Start a conversation."""
     services = call.services
     call.choose_language(body.language)
-    return Started(
+    return NewConversation(
         conversation_id=await conversations.start(services, call.member.id, call.language),
         message=call.say("chat.welcome", desk=services.desk.name),
         language=call.language,

@@ -20,7 +20,7 @@ class Supabase(Model):
     anon_key: str = Field(description="The project's public key.")
 
 
-class SignIn(Model):
+class SignInMethods(Model):
     """The ways to sign in, beside a token that a host page or app hands over."""
 
     demo: bool
@@ -42,16 +42,16 @@ class About(Model):
     features: Features
     links: Links
     retention_months: int
-    sign_in: SignIn
+    sign_in: SignInMethods
     drafts_letters: bool = Field(description="A model is set up, so the assistant can draft a letter.")
     wording: dict[str, dict[str, str]] = Field(description="The wording tables whose names begin with `app`.")
 
 
-class Wanted(Model):
+class DeskQuery(Model):
     brief: bool = Field(False, description="Give only the wording table `app`, which the first screen needs.")
 
 
-async def read_desk(call: Call, query: Wanted) -> Annotated[Response, About]:
+async def read_desk(call: Call, query: DeskQuery) -> Annotated[Response, About]:
     """Describe the desk, in the language that `?language=` or `Accept-Language` asks for."""
     services, language = call.services, call.language
     desk, settings = services.desk, services.settings
@@ -70,7 +70,7 @@ async def read_desk(call: Call, query: Wanted) -> Annotated[Response, About]:
         features=desk.features,
         links=desk.links,
         retention_months=desk.limits.retention_months,
-        sign_in=SignIn(
+        sign_in=SignInMethods(
             demo=settings.helpdesk_demo,
             guests=auth.guests_allowed(services),
             supabase=supabase if supabase.url and supabase.anon_key else None,

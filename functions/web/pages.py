@@ -51,7 +51,7 @@ async def offline_worker(call: Call) -> Response:
 async def static_file(call: Call, path: str) -> Response:
     """A script, style sheet or picture."""
     version, _, name = path.partition("/") if path.startswith("@") else ("", "", path)
-    if name.endswith(".html"):  # Here a page would come without its policy.
+    if name.endswith(".html"):  # An HTML page served from here would lack its Content-Security-Policy.
         raise NotFound
     # A page that was opened before a deploy gets today's file, but must not keep it under the old address.
     cache_control = files.FOREVER if version == files.version() else "no-cache"

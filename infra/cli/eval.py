@@ -12,7 +12,7 @@ from pathlib import Path
 
 from infra.cli import target
 from infra.evaluation import asking, sets
-from infra.evaluation.asking import Outcome
+from infra.evaluation.asking import Observation
 from infra.evaluation.figures import Figures, average, by_kind, figures, is_miss, shown
 from infra.evaluation.sets import Question, QuestionSet
 from shared.core import desk as desks
@@ -45,8 +45,8 @@ _LABELS = {
 class Measured:
     name: str
     figures: Figures
-    outcomes: list[Outcome]
-    misses: list[Outcome]
+    outcomes: list[Observation]
+    misses: list[Observation]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -118,8 +118,8 @@ def _agreed(question: str) -> bool:
         return False
 
 
-def _entry(arguments: argparse.Namespace) -> members.Entry:
-    typed = {name: getattr(arguments, name, None) for name in members.Entry.model_fields}
+def _entry(arguments: argparse.Namespace) -> members.MemberEntry:
+    typed = {name: getattr(arguments, name, None) for name in members.MemberEntry.model_fields}
     fields = {
         name: None if text == "none" and name in _CLEARABLE else text
         for name, text in typed.items()
@@ -128,7 +128,7 @@ def _entry(arguments: argparse.Namespace) -> members.Entry:
     try:
         if last_day := fields.get("paid_until"):  # Pydantic would take a bare number for a timestamp.
             fields["paid_until"] = date.fromisoformat(last_day)
-        return members.Entry.model_validate(fields)
+        return members.MemberEntry.model_validate(fields)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
         cause = f"{typed[name]!r} is not {_EXPECTED[name]}." if name in _EXPECTED else explain(error)
@@ -137,7 +137,7 @@ def _entry(arguments: argparse.Namespace) -> members.Entry:
         raise Invalid(f"{typed['paid_until']!r} is not a date like 2030-12-31.") from None
 
 
-async def _save(services: Services, entry: members.Entry) -> None:
+async def _save(services: Services, entry: members.MemberEntry) -> None:
     [id] = await members.save(services, entry)
     saved = await members.page(services, str(id))
     _show(saved)
@@ -145,7 +145,7 @@ async def _save(services: Services, entry: members.Entry) -> None:
         print("The plan is free, so the date has no effect. Set --plan paid too.", file=sys.stderr)
 
 
-def _show(entries: list[members.Entry]) -> None:
+def _show(entries: list[members.MemberEntry]) -> None:
     rows = [list(_COLUMNS), *([_cell(getattr(entry, name)) for name in _COLUMNS] for entry in entries)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:

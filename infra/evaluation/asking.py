@@ -28,7 +28,7 @@ _EMBEDDING_SECONDS = 3600
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Observation:
     """What a member is shown for one question when no model writes, and what a model would be given."""
 
     question: Question
@@ -89,7 +89,7 @@ async def embed_all(scratch: Services) -> None:
     await scratch.db.run("analyze")
 
 
-async def ask(services: Services, questions: Sequence[Question]) -> list[Outcome]:
+async def ask(services: Services, questions: Sequence[Question]) -> list[Observation]:
     outcomes = []
     for question, query in zip(questions, await queries(services, questions), strict=True):
         found, milliseconds = await _search(services, query)
@@ -98,7 +98,7 @@ async def ask(services: Services, questions: Sequence[Question]) -> list[Outcome
         passages = prompting.first_passages(found, _scope(services))
         prompt = "\n\n".join(map(prompting.as_text, passages))
         outcomes.append(
-            Outcome(
+            Observation(
                 question,
                 [result.id for result in found.results],
                 found.confidence,

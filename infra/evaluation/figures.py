@@ -4,12 +4,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from infra.evaluation.asking import Outcome
+from infra.evaluation.asking import Observation
 
 Figures = dict[str, float | None]
 
 
-def figures(outcomes: Sequence[Outcome], off_topic: Sequence[Outcome] = ()) -> Figures:
+def figures(outcomes: Sequence[Observation], off_topic: Sequence[Observation] = ()) -> Figures:
     covered = [one for one in outcomes if one.question.articles]
     uncovered = [one for one in outcomes if not one.question.articles]
     times = sorted(one.milliseconds for one in outcomes)
@@ -30,7 +30,7 @@ def figures(outcomes: Sequence[Outcome], off_topic: Sequence[Outcome] = ()) -> F
     }
 
 
-def shown(outcomes: Sequence[Outcome]) -> Figures:
+def shown(outcomes: Sequence[Observation]) -> Figures:
     covered = [one for one in outcomes if one.question.articles]
     return {
         "questions": len(outcomes),
@@ -40,7 +40,7 @@ def shown(outcomes: Sequence[Outcome]) -> Figures:
     }
 
 
-def by_kind(outcomes: Sequence[Outcome]) -> dict[str, Figures]:
+def by_kind(outcomes: Sequence[Observation]) -> dict[str, Figures]:
     kinds = dict.fromkeys(kind for one in outcomes if (kind := one.question.kind))
     return {kind: shown([one for one in outcomes if one.question.kind == kind]) for kind in kinds}
 
@@ -51,7 +51,7 @@ def average(sets: Sequence[Figures]) -> Figures:
     return means | {"questions": sum(one["questions"] or 0 for one in sets)}
 
 
-def is_miss(outcome: Outcome) -> bool:
+def is_miss(outcome: Observation) -> bool:
     return not outcome.reached if outcome.question.articles else outcome.wrong
 
 

@@ -45,11 +45,13 @@ async def token(services: Services, kind: Kind, id: UUID) -> str:
         )
     email = f"{kind}-{id.hex[:8]}@example.org"
     if not await services.db.value("select name is not null from helpdesk.members where id = %s", (id,)):
-        entry = members.Entry(id=id, name=NAMES[kind], email=email, plan="free" if kind == "free" else "paid")
+        entry = members.MemberEntry(
+            id=id, name=NAMES[kind], email=email, plan="free" if kind == "free" else "paid"
+        )
         entry.role = kind if kind in ("volunteer", "admin") else None
         await members.save(services, entry)
     elif kind == "admin":  # The demo has no other way into the console.
-        await members.save(services, members.Entry(id=id, role=kind))
+        await members.save(services, members.MemberEntry(id=id, role=kind))
     claims = {"iss": settings.issuer, "aud": "authenticated", "role": "authenticated", "sub": str(id)}
     return jwt.encode(
         claims | {"email": email, "exp": services.now() + _SESSION}, settings.supabase_jwt_secret

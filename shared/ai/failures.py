@@ -9,7 +9,7 @@ Reason = Literal["key", "credit", "limit", "retired", "down", "slow", "refused",
 class AIFailure(Exception):
     """No usable result. The message is safe to log: it never holds a member's text."""
 
-    reason: Reason | None = None  # None says nothing about the model's health.
+    reason: Reason | None = None  # None when the failure says nothing about the model's health.
 
 
 class Outage(AIFailure):

@@ -13,7 +13,7 @@ from shared.ai.reranker import Relevance
 
 CROSS_ENCODER = LocalModel("cross-encoder/ms-marco-MiniLM-L6-v2")
 EMBEDDER = LocalModel("intfloat/e5-small-v2")
-_MOST_WAITING = 8  # Questions. One more is searched without the reranker, which is better than a long wait.
+_MOST_WAITING = 8  # Questions beyond this many at once are searched without the reranker, instead of waiting.
 
 _threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
 

@@ -1,4 +1,4 @@
--- Whenever WhatsApp lets somebody down, by whatever path, their e-mail is released in the same transaction.
+-- When a WhatsApp delivery fails or must be retried, its standby e-mail is queued in the same transaction.
 create or replace function helpdesk.fall_back_to_email() returns trigger language plpgsql as $$
 begin
     update helpdesk.deliveries set status = 'queued'
@@ -9,7 +9,7 @@ create or replace trigger fall_back_to_email after update of status on helpdesk.
 when (new.channel = 'whatsapp' and new.status in ('queued', 'failed', 'not_set_up'))
 execute function helpdesk.fall_back_to_email();
 
--- To one of the staff, or else to all of them. What cannot wait goes on both channels at once.
+-- Creates an alert's deliveries, for `_staff` or else for all staff. Pressing alerts use both channels at once.
 create or replace function helpdesk.address_alert(_alert uuid, _staff uuid) returns void language sql as $$
     insert into helpdesk.deliveries (alert_id, staff_id, channel, address, status, next_try_at)
     select a.id, s.member_id, way.channel, way.address,
@@ -47,7 +47,7 @@ begin
     return _alert;
 end $$;
 
--- Only an alert that went out, or still may, holds back the next one.
+-- Whether an alert was sent or may still be. Only such alerts count towards the throttles.
 create or replace function helpdesk.alert_is_live(a helpdesk.alerts) returns boolean language sql stable as $$
     select exists (
         select from helpdesk.deliveries d
@@ -99,7 +99,7 @@ create or replace function helpdesk.alert_of_writing(message helpdesk.messages) 
                             and position > earlier.position)) = 0
 $$;
 
--- In the message's own transaction, so that a crash cannot save the one and lose the other.
+-- Queues a message's alert in the same transaction, so that a crash cannot save the message and lose the alert.
 create or replace function helpdesk.watch_message() returns trigger language plpgsql as $$
 declare
     _alert uuid;

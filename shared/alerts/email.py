@@ -54,7 +54,8 @@ async def send(
     except TimeoutError:
         return Outcome("queued", "Resend did not take it in time.", "down")
     except resend.exceptions.ResendError as error:
-        if error.error_type == "invalid_idempotent_request":  # The key has had its e-mail.
+        # An e-mail was already sent under this idempotency key.
+        if error.error_type == "invalid_idempotent_request":
             return Outcome("accepted")
         fault = _fault(settings, str(error.code), f"{error.error_type} {error.message}")
         # A wrong key or an unverified domain may be mended, but a malformed e-mail stays so.

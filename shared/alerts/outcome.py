@@ -1,4 +1,4 @@
-"""What a channel said to one attempt."""
+"""The result of one attempt to send an alert."""
 
 from collections.abc import Awaitable
 from dataclasses import dataclass

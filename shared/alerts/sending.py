@@ -61,7 +61,7 @@ _REACHED = """
 
 
 async def send(services: Services, alert_id: UUID, seconds: float) -> int:
-    """Try whatever of an alert is due, and return how many deliveries a channel accepted."""
+    """Try an alert's deliveries that are due, and return how many deliveries a channel accepted."""
     alert = await services.db.one(_ALERT, (alert_id,))
     if alert is None:
         return 0

@@ -18,7 +18,7 @@ begin
     return found;
 end $$;
 
--- Whether a model needs to see a message. Small talk, commands and notices tell it nothing.
+-- Whether a message belongs in the model's history. Small talk, commands and notices tell it nothing.
 create or replace function helpdesk.has_substance(m helpdesk.messages) returns boolean language sql immutable as $$
     select m.kind in ('question', 'to_staff') or m.answered is not null or m.role = 'staff'
 $$;

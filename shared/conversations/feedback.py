@@ -21,11 +21,11 @@ _SHOWN = {
 }
 
 
-class Filter(Paging):
+class FeedbackFilter(Paging):
     show: Literal["all", "to_review", "corrections", "unhelpful", "helpful"] = "all"
 
 
-class Listed(Model):
+class ListedFeedback(Model):
     id: UUID
     conversation_id: UUID
     message_id: UUID | None
@@ -38,8 +38,8 @@ class Listed(Model):
     reviewed_at: datetime | None
 
 
-class Page(Model):
-    feedback: list[Listed]
+class FeedbackPage(Model):
+    feedback: list[ListedFeedback]
     next_offset: int | None
 
 
@@ -75,7 +75,7 @@ async def give(services: Services, member_id: UUID, message_id: UUID, said: Feed
     return Feedback(**row)
 
 
-async def page(services: Services, wanted: Filter) -> Page:
+async def page(services: Services, wanted: FeedbackFilter) -> FeedbackPage:
     rows = await services.db.all(
         f"""select f.*, question.content as question, answer.content as answer,
                    coalesce(answer.sources, '[]') as sources
@@ -88,8 +88,8 @@ async def page(services: Services, wanted: Filter) -> Page:
             order by f.created_at desc, f.id desc""",
         wanted.model_dump(),
     )
-    return Page(
-        feedback=[Listed(**row) for row in rows[: wanted.limit]], next_offset=wanted.next_offset(rows)
+    return FeedbackPage(
+        feedback=[ListedFeedback(**row) for row in rows[: wanted.limit]], next_offset=wanted.next_offset(rows)
     )
 
 

@@ -25,7 +25,7 @@ _CONNECT_SECONDS = 2
 # Past this, a router on the way may have forgotten the connection without telling either end.
 _IDLE_SECONDS = 60
 PROMPT_SECONDS = 3
-# After a silence, whoever is queueing for a connection is told at once rather than waiting it out in turn.
+# After a timeout, requests queueing for a connection fail at once instead of each timing out in turn.
 _REST_SECONDS = 2
 
 _patience: ContextVar[float | None] = ContextVar("patience", default=None)
@@ -106,7 +106,7 @@ class Database:
         def look() -> None:
             nonlocal timer
             if connection.pgconn.transaction_status != TransactionStatus.ACTIVE or _has_spoken(connection):
-                timer = loop.call_later(seconds, look)  # It is this process that is slow.
+                timer = loop.call_later(seconds, look)  # The delay is in this process, not in the server.
             else:
                 self._rest()
                 # Cancelling the task would have psycopg wait on that same server to confirm it.
@@ -148,7 +148,7 @@ class Database:
 
 
 async def _execute(connection: Connection, sql: str, parameters: Parameters) -> psycopg.AsyncCursor[Row]:
-    """A cascade may meet a write that locks in another order. The one that loses has changed nothing."""
+    """Retry after a deadlock, which a cascading delete can cause. The aborted statement changed nothing."""
     try:
         return await connection.execute(sql, parameters)
     except psycopg.errors.DeadlockDetected:

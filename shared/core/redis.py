@@ -65,7 +65,8 @@ class Redis:
                 async with asyncio.timeout(_TIMEOUT_SECONDS):
                     return await _execute(self._client, commands)
             except Exception as error:  # The client's failures share no base class.
-                if isinstance(error, TimeoutError):  # Or each step of each turn would wait for it again.
+                # Skip Redis for a while, or each step of each turn would wait for the timeout.
+                if isinstance(error, TimeoutError):
                     self._resting_until = time.monotonic() + _REST_SECONDS
                 log.event("redis_failed", "WARNING", error=type(error).__name__)
                 raise RedisDown from error

@@ -19,7 +19,7 @@ from shared.http.call import Call
 from shared.http.routes import Handler, Route
 from shared.services import Services
 
-# Their statements may rightly take long, and nobody in trouble is waiting on them.
+# These routes may run slow SQL, and no urgent message waits on them.
 _LONG_WORK = ("staff", "admin", "cron")
 
 

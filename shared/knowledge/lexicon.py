@@ -128,7 +128,7 @@ def related(stem: str) -> dict[str, float] | None:
 
 
 def telling(phrase: str) -> float:
-    """How much an English phrase says of a question's subject: 1 for "passport", a third for "get"."""
+    """How specific an English phrase is: 1 for "passport", a third for "get"."""
     english = grammar(None, "en")
     stems = english.stems([word for word in phrase.split() if word not in english.stop_words])
     entries = map(_entry, stems)
@@ -149,7 +149,7 @@ def _related_words() -> list[str]:
 def _glossary(desk: Desk, language: str) -> Iterator[tuple[str, str]]:
     try:
         rows = glossary.read(desk)
-    except Invalid as error:  # Members are better served without it than not at all.
+    except Invalid as error:  # A broken glossary is skipped, so that members still get answers.
         log.event("glossary_unread", "ERROR", cause=str(error))
         return
     for row in rows:

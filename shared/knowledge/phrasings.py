@@ -62,7 +62,7 @@ where (a.id, a.language) in (select * from unnest(%s::text[], %s::text[])) and e
 
 
 @dataclass
-class Change:
+class PhrasingChange:
     """What is to happen to the phrasings of one text."""
 
     add: list[str] = field(default_factory=list)
@@ -109,7 +109,7 @@ async def unlink(services: Services, article_id: str, texts: Iterable[str]) -> N
     await services.db.run(_UNLINK, [article_id, tidy(texts)])
 
 
-async def apply(connection: Connection, desk: Desk, changes: Mapping[Key, Change]) -> list[int]:
+async def apply(connection: Connection, desk: Desk, changes: Mapping[Key, PhrasingChange]) -> list[int]:
     """Returns the ids of the passages that now need a vector."""
     adding: dict[str, list[str]] = defaultdict(list)
     for (id, _), change in changes.items():
@@ -137,7 +137,7 @@ async def apply(connection: Connection, desk: Desk, changes: Mapping[Key, Change
 
 async def _plan_import(
     connection: Connection, listed: Mapping[Key, Phrasings]
-) -> tuple[dict[Key, Change], list[Row]]:
+) -> tuple[dict[Key, PhrasingChange], list[Row]]:
     """What each source has changed since it was last imported, and the rows that remember this import.
 
     So a phrasing that an admin removed stays away, and one that an admin added is never removed.
@@ -168,10 +168,10 @@ async def _plan_import(
             continue
         chosen = now.get((id, language), {})
         add = [text for text in new if text not in present[id] and (id, text) not in unlinked]
-        changes[id, language] = Change(
+        changes[id, language] = PhrasingChange(
             add,
             remove=sorted((old.keys() & imported[id] & present[id]) - still_listed[id]),
-            # A passage that an admin has chosen since the last import is the later word.
+            # A passage that an admin has chosen since the last import takes precedence.
             choose={
                 text: passage
                 for text, passage in new.items()
@@ -196,10 +196,10 @@ async def follow_import(
 async def copy(connection: Connection, desk: Desk, successors: Mapping[Key, Key]) -> None:
     """Give each text's phrasings to the text that takes its place, which keeps any that it has."""
     ids = {id for pair in successors.items() for id, _ in pair}
-    now, changes = await stored(connection, ids), dict[Key, Change]()
+    now, changes = await stored(connection, ids), dict[Key, PhrasingChange]()
     for old, new in successors.items():
         lacking = {text: to for text, to in now.get(old, {}).items() if text not in now.get(new, {})}
-        change = changes.setdefault(new, Change())
+        change = changes.setdefault(new, PhrasingChange())
         change.add += lacking
         change.choose |= lacking
     await apply(connection, desk, changes)
@@ -211,7 +211,7 @@ async def bring_back(connection: Connection, desk: Desk, created: list[Key], liv
         return []
     rows = await (await connection.execute(_DELETED, list(map(list, zip(*created, strict=True))))).fetchall()
     changes = {
-        (row["id"], row["language"]): Change(
+        (row["id"], row["language"]): PhrasingChange(
             add=[] if row["id"] in live else row["phrasings"], choose=row["leads_to"]
         )
         for row in rows

@@ -179,9 +179,11 @@ async def link(
         languages = [row["language"] for row in await texts(connection, [article_id])]
         if not languages:
             raise _no_such(article_id)
-        changes = {(article_id, language): phrasings.Change(add=asked) for language in languages}
+        changes = {(article_id, language): phrasings.PhrasingChange(add=asked) for language in languages}
         for language, passage in (leads_to or {}).items():
-            changes[article_id, language] = phrasings.Change(asked, choose=dict.fromkeys(asked, passage))
+            changes[article_id, language] = phrasings.PhrasingChange(
+                asked, choose=dict.fromkeys(asked, passage)
+            )
         passage_ids = await phrasings.apply(connection, services.desk, changes)
     await backfill(services, EMBEDDING_SECONDS, passage_ids=passage_ids)
 

@@ -7,7 +7,7 @@ language sql immutable parallel safe as $$
         and (article.valid_until is null or today <= article.valid_until)
 $$;
 
--- It runs before the statement, so writers queue on this one row and cannot deadlock on others.
+-- Bumps the knowledge version. It runs before the statement, so writers queue on this row and cannot deadlock.
 create or replace function helpdesk.knowledge_changes() returns trigger language plpgsql as $$
 begin
     update helpdesk.knowledge set version = version + 1;

@@ -1,4 +1,4 @@
-"""Which of an article's texts a change leaves behind, and which of those now give a wrong figure."""
+"""Which translations of an article an edit makes outdated, and which of those now give a wrong figure."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -21,7 +21,7 @@ class Standing:
     stale_figures: list[str] = field(default_factory=list)
 
 
-class Figures:
+class TextFigures:
     """The amounts, numbers, dates, times, weekdays, phone numbers and links of a text, in any language."""
 
     def __init__(self, desk: Desk, *texts: str) -> None:
@@ -34,14 +34,14 @@ class Figures:
                 self.kinds.setdefault(key, kind)
                 self.written.setdefault(key, fact.text)
 
-    def beyond(self, other: "Figures") -> set[Key]:
-        """What this text gives and the other does not. A mere repeat counts only against a rival figure."""
+    def beyond(self, other: "TextFigures") -> set[Key]:
+        """The figures that only this text gives. A repeat counts only if the other has a rival figure."""
         rivals = {other.kinds[key] for key in other.counts.keys() - self.counts.keys()}
         return {
             key for key in self.counts - other.counts if key not in other.counts or self.kinds[key] in rivals
         }
 
-    def against(self, other: "Figures") -> set[Key]:
+    def against(self, other: "TextFigures") -> set[Key]:
         """Where each gives a figure of one kind that the other lacks. Saying less is no disagreement."""
         rivals = {other.kinds[key] for key in other.counts.keys() - self.counts.keys()}
         return {key for key in self.counts.keys() - other.counts.keys() if self.kinds[key] in rivals}
@@ -61,11 +61,13 @@ def settle(
     changed = {
         code for code, text in after.items() if code not in before or _words(text) != _words(before[code])
     }
-    new = {code: Figures(desk, _words(text)) for code, text in after.items()}
-    old = {code: Figures(desk, _words(before[code])) for code in changed & before.keys()}
+    new = {code: TextFigures(desk, _words(text)) for code, text in after.items()}
+    old = {code: TextFigures(desk, _words(before[code])) for code in changed & before.keys()}
 
     def still_stale(code: str) -> set[Key]:
-        known = Figures(desk, *after[code]["stale_figures"], *before.get(code, {}).get("stale_figures", []))
+        known = TextFigures(
+            desk, *after[code]["stale_figures"], *before.get(code, {}).get("stale_figures", [])
+        )
         others = [other for other in after if other != code and not after[other]["stale_figures"]]
         return {key for other in others for key in new[code].beyond(new[other]) if key in known.counts}
 
@@ -84,7 +86,7 @@ def settle(
     if all(stale.values()):  # Each changed a different figure. Members still need one text.
         stale[next((code for code in desk.languages if code in after), min(after))] = set()
 
-    # A text that only catches up with another, or is a new translation of it, brings nothing new.
+    # An edit that only matches another language, or adds a translation, makes no other text outdated.
     has_news = any(code in before and not before[code]["outdated"] for code in newest)
     return {
         code: Standing(

@@ -19,7 +19,7 @@ from shared.knowledge.lexicon import lexicon
 from shared.knowledge.passage import Passage
 from shared.services import Services
 
-_CLAIM = timedelta(minutes=4)  # Over before the next scheduled run.
+_CLAIM = timedelta(minutes=4)  # Short enough to expire before the next scheduled run.
 _LONGEST_TEXT = 4000
 
 # Two ranges, since an index cannot serve "<>".

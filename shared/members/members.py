@@ -50,7 +50,7 @@ class Membership(Model):
     region: Annotated[Text, Field(max_length=100)] | None = None
 
 
-class Entry(Membership):
+class MemberEntry(Membership):
     """A line of the members list."""
 
     role: StaffRole | None = None
@@ -104,7 +104,7 @@ async def from_host_tables(services: Services) -> bool:
 
 async def page(
     services: Services, search: str = "", *, staff_only: bool = False, limit: int = 50, offset: int = 0
-) -> list[Entry]:
+) -> list[MemberEntry]:
     rows = await services.db.all(
         """select m.id, coalesce(d.email, s.email, m.email) as email, coalesce(d.name, s.name) as name,
                   coalesce(d.plan, 'free') as plan, d.paid_until, d.region, s.role, s.whatsapp
@@ -116,7 +116,7 @@ async def page(
            order by 3, 2, 1 limit %(limit)s offset %(offset)s""",
         {"search": search, "staff_only": staff_only, "limit": limit, "offset": offset},
     )
-    return [Entry.model_construct(**row) for row in rows]  # A host's tables need not meet our checks.
+    return [MemberEntry.model_construct(**row) for row in rows]  # A host's tables need not meet our checks.
 
 
 async def find(services: Services, id_or_email: str) -> UUID:
@@ -132,17 +132,17 @@ async def find(services: Services, id_or_email: str) -> UUID:
     return found
 
 
-async def listed_at(services: Services, email: str | None) -> Entry | None:
+async def listed_at(services: Services, email: str | None) -> MemberEntry | None:
     row = await services.db.one(
         """select m.id, m.email, m.name, m.plan, m.paid_until, m.region, s.role, s.whatsapp
            from helpdesk.members m left join helpdesk.staff s on s.member_id = m.id
            where m.id = helpdesk.member_at(%s)""",
         (email,),
     )
-    return Entry.model_construct(**row) if row else None
+    return MemberEntry.model_construct(**row) if row else None
 
 
-def losses(listed: Entry, added: Entry) -> list[str]:
+def losses(listed: MemberEntry, added: MemberEntry) -> list[str]:
     """What adding somebody would replace of the member who has that address. A longer plan loses nothing."""
     given = added.model_dump(exclude_unset=True)
     lost: list[str] = [
@@ -156,7 +156,7 @@ def losses(listed: Entry, added: Entry) -> list[str]:
 
 
 class AlreadyListed(Problem):
-    def __init__(self, listed: Entry, lost: list[str], remedy: str) -> None:
+    def __init__(self, listed: MemberEntry, lost: list[str], remedy: str) -> None:
         who = listed.name or "a member"
         message = (
             f"{listed.email} is already listed, as {who}. This would replace their {' and '.join(lost)}."
@@ -165,7 +165,7 @@ class AlreadyListed(Problem):
         self.extra["id"] = listed.id
 
 
-async def save(services: Services, *entries: Entry) -> list[UUID]:
+async def save(services: Services, *entries: MemberEntry) -> list[UUID]:
     """Add or change members, all or none."""
     hosted = await from_host_tables(services)
     for entry in entries:

@@ -22,7 +22,7 @@ begin
     );
 end $$;
 
--- The bearer of a valid token, made a member on first sight. Their role is given only when this very token
+-- Returns the member for a valid token, creating them on first sight. Their role is given only when this token
 -- proves the role's mailbox: an account can also have a password that somebody else chose.
 create or replace function helpdesk.admit(
     _id uuid, _email text, _email_proven boolean, _guest boolean, _today date, _now timestamptz
@@ -53,7 +53,7 @@ begin
     );
 end $$;
 
--- Gives an account what staff have listed under its address. Of two plans the longer is kept.
+-- Moves to an account the name, plan and role that staff listed under its address. The longer plan is kept.
 -- Conversations stay with the account that had them, since the address may be somebody else's.
 create or replace function helpdesk.take_listing(_id uuid, _email text) returns void language plpgsql as $$
 declare
@@ -88,7 +88,7 @@ begin
     end loop;
 end $$;
 
--- Puts a mailbox's role, with its escalations and alerts, on the account that has just proved that mailbox.
+-- Moves a staff role, with its escalations and alerts, to the account that has just verified the role's address.
 create or replace function helpdesk.take_role(_id uuid, _email text) returns void language plpgsql as $$
 declare
     holder helpdesk.staff;
@@ -136,8 +136,8 @@ create or replace function helpdesk.readdress(_id uuid, _email text) returns voi
     where member_id = _id and lower(email) is distinct from lower(_email) and _email is not null;
 $$;
 
--- Sets the fields that the entry has, and no others. Somebody new with no id is awaited under their address.
--- A role that comes with an account's id is that account's. Any other belongs to the mailbox.
+-- Sets the fields that the entry has, and no others. Somebody new with no id is `awaited` until they sign in.
+-- A role given with an account's id belongs to that account. Any other goes to whoever verifies the address.
 create or replace function helpdesk.save_member(_entry jsonb) returns uuid language plpgsql as $$
 declare
     _email text := _entry->>'email';

@@ -7,11 +7,11 @@ from datetime import date
 from functools import cached_property
 
 from shared.search import dates
-from shared.search.index import Index, Text
+from shared.search.index import Index, IndexedText
 from shared.search.postings import Match, Postings
-from shared.search.question import Expanded, Question
+from shared.search.question import Expanded, ParsedQuestion
 
-# Added to the worth of a question's words, so that matching one common word is never matching it all.
+# Added to the total weight of a question's words, so that one common word is never a full match.
 PADDING = 4.0
 _PASSAGES = 32
 _ARTICLES = 12
@@ -35,7 +35,7 @@ class Overlap:
 
     @property
     def unknown(self) -> float:
-        """The share of the telling words that are in no article at all."""
+        """The share of the question's specific words that are in no article at all."""
         absent = sum((match.telling * (1 - match.at_best / match.rarity)) ** 2 for match in self.matches)
         return absent / (0.3 + sum(match.telling**2 for match in self.matches))
 
@@ -45,7 +45,7 @@ class Meaning:
     """Cosines on a scale where 0 is an unrelated text and 1 a usual answer, whatever the model."""
 
     passages: Values
-    in_context: Values  # Of the question together with the one before it.
+    in_context: Values  # Cosines for the question together with the previous one.
     usual: float  # Over the whole knowledge base.
     understood: bool  # False when the model read a word-for-word translation.
 
@@ -54,7 +54,7 @@ class Matches:
     """How far every passage matches one question."""
 
     def __init__(
-        self, index: Index, question: Question, meaning: Meaning | None, taught: dict[str, float]
+        self, index: Index, question: ParsedQuestion, meaning: Meaning | None, taught: dict[str, float]
     ) -> None:
         self.index = index
         self.question = question
@@ -103,7 +103,7 @@ class Matches:
     def score(self, place: int) -> float:
         return self.words.get(place, 0) + self._meaning_weight * self.closeness.get(place, 0)
 
-    def _credit_phrasings(self, text: Text) -> None:
+    def _credit_phrasings(self, text: IndexedText) -> None:
         """A passage is as near as the phrasings that lead to it. With none chosen, they lead to the best."""
         best, led = max(text.body, key=self.score), defaultdict(list)
         for phrasing in text.labels[1:]:
@@ -165,7 +165,7 @@ class Matches:
                 break
         return list(best.values())
 
-    def _to_search(self, texts: dict[str, Text]) -> Iterable[Text]:
+    def _to_search(self, texts: dict[str, IndexedText]) -> Iterable[IndexedText]:
         """An English question is never answered from a translation. Others are often half English."""
         english = self.question.grammar.language == "en" and "en" in texts
         return [texts["en"]] if english else texts.values()

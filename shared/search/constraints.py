@@ -13,7 +13,7 @@ from itertools import pairwise
 from shared.core.desk import Desk
 from shared.knowledge.lexicon import related, telling
 from shared.search import dates
-from shared.search.index import Text
+from shared.search.index import IndexedText
 from shared.search.postings import Postings
 from shared.text.grammar import Grammar, rules
 from shared.text.text import search_form, search_words
@@ -22,7 +22,7 @@ _TAG = r"([A-Z]|\d{1,3}[A-Z]?)(?![\w'’]|[.,:]\d)"
 _TYPED_NAME = re.compile(rf"\b([A-Z]{{3,}})(?=[ -]{_TAG})", re.IGNORECASE)
 _WRITTEN_NAME = re.compile(rf"\b([A-Z][A-Za-z]{{2,}})[ -]{_TAG}")
 _NEGATION_REACH = 3
-_A_THING = 0.95  # How telling a word must be to name one.
+_A_THING = 0.95  # How specific a word must be to name such a thing.
 _SYNONYM = 0.55
 
 
@@ -30,10 +30,10 @@ _SYNONYM = 0.55
 class Constraints:
     names: frozenset[tuple[str, str]]  # Such as ("hall", "c").
     terms: frozenset[str]
-    negated: frozenset[str]  # Of the terms: "bring" in "what not to bring".
-    excluded: frozenset[str]  # Of those, the kinds that the asker is not of: "member" in "non-member".
+    negated: frozenset[str]  # The terms that are negated: "bring" in "what not to bring".
+    excluded: frozenset[str]  # Negated terms for what the asker is not: "member" in "non-member".
     years: frozenset[int]
-    days: tuple[date, ...]  # Of "this weekend" and the like.
+    days: tuple[date, ...]  # The days meant by "this weekend" and the like.
     only_days: bool  # It asks what is on then, and names no subject.
 
 
@@ -60,7 +60,7 @@ def read(desk: Desk, grammar: Grammar, text: str, today: date) -> Constraints:
 
 @lru_cache(4096)
 def polarity(grammar: Grammar, text: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
-    """A text's telling terms, those of them that it negates, and those that it excludes."""
+    """A text's specific terms, those of them that it negates, and those that it excludes."""
     terms, negated, excluded = set[str](), set[str](), set[str]()
     for clause in re.split(r"[.,;:?!|\n]", text):
         words = grammar.words(clause)[:: -1 if grammar.negation_follows else 1]
@@ -90,7 +90,7 @@ def agreement(asked: Constraints, grammar: Grammar, label: str, text: str) -> in
     return -1 if -1 in verdicts else max(verdicts)
 
 
-def is_swapped(words: list[str], postings: Postings, text: Text) -> bool:
+def is_swapped(words: list[str], postings: Postings, text: IndexedText) -> bool:
     """Whether the title has another thing in the place of one that the article never mentions.
 
     That is how "cricket club" differs from "chess club", and "renew my passport" from "renew my card".

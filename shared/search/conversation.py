@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from shared.search.candidates import Matches
-from shared.search.index import Text
+from shared.search.index import IndexedText
 from shared.search.proximity import pairs, shares
 
 
@@ -19,7 +19,7 @@ def softmax(scores: Sequence[float]) -> list[float]:
 def add_features(matches: Matches, table: dict[int, dict[str, float]]) -> None:
     text_of, question = matches.index.text_of, matches.question
     understood = bool(matches.meaning and matches.meaning.understood)
-    by_message: dict[Text, float] = defaultdict(float)
+    by_message: dict[IndexedText, float] = defaultdict(float)
     for place, row in table.items():
         value = 0.6 * row["likeness"] + 0.9 * row["best meaning"] if understood else row["likeness"]
         by_message[text_of[place]] = max(by_message[text_of[place]], value)
@@ -47,11 +47,13 @@ def add_features(matches: Matches, table: dict[int, dict[str, float]]) -> None:
         row["meaning in context"] = leaning * (matches.in_context.get(place, 0) - row["meaning"])
 
 
-def _discussed(matches: Matches, texts: list[Text]) -> tuple[dict[Text, float], dict[Text, float]]:
+def _discussed(
+    matches: Matches, texts: list[IndexedText]
+) -> tuple[dict[IndexedText, float], dict[IndexedText, float]]:
     """How much of the earlier turns each article holds, and how nearly one of them was its own words."""
     discussed, quoted = dict.fromkeys(texts, 0.0), dict.fromkeys(texts, 0.0)
     for turn in matches.earlier:
-        found: dict[Text, float] = defaultdict(float)
+        found: dict[IndexedText, float] = defaultdict(float)
         for language, overlap in turn.items():
             postings, scores = overlap.postings, overlap.passages
             versions = {

@@ -75,7 +75,7 @@ class Expander:
         ]
 
     def _how_telling(self, word: str) -> float:
-        """A small desk cannot show this: "happen" is as rare there as "passport"."""
+        """How specific a word is in general. On a small desk, "happen" is as rare as "passport"."""
         language = self.grammar.language
         senses = (language != "en" and lexicon(self.desk, language).senses(word)) or [word]
         return sum(map(telling, senses)) / len(senses)
@@ -150,7 +150,8 @@ class Expander:
         if len(word) > 3 and word.isalpha():
             for form, likeness in self.postings.spellings.like(stem):
                 if likeness >= least_likeness:
-                    extends = len(stem) > 4 and form.startswith(stem)  # As "membership" does "member".
+                    # A longer word may contain it, as "membership" contains "member".
+                    extends = len(stem) > 4 and form.startswith(stem)
                     yield form, _RESEMBLING * (1 if extends else round(likeness, 1))
 
     def _among_terms(self, words: list[str]) -> Iterable[str]:

@@ -9,7 +9,7 @@ from heapq import nlargest
 
 from shared.search import conversation
 from shared.search.candidates import Matches, Overlap
-from shared.search.index import Text
+from shared.search.index import IndexedText
 from shared.search.postings import as_line
 from shared.search.proximity import Proximity, letter_runs, line_of, pairs, shares
 
@@ -100,7 +100,7 @@ def _words(
 def _labels(
     matches: Matches, overlap: Overlap, proximity: Proximity, places: list[int], table: dict[int, Features]
 ) -> None:
-    """A title, a linked phrasing or a heading is often the question itself, small words and all."""
+    """A title, a linked phrasing or a heading is often the question itself, stop words included."""
     index, grammar = matches.index, overlap.postings.grammar
     labels: dict[int, list[tuple[str, str]]] = {}
     nearest = {
@@ -120,7 +120,7 @@ def _labels(
     ]
     measured = {}
     for line, paired, spelt, worded in zip(lines, *columns, strict=True):
-        # Small words count only beside a telling one.
+        # Stop words count only beside a specific word.
         shared = min(2 * sum(proximity.held(line.split())) / overlap.total + 0.3, 1)
         alike = 2 / (1.3 + 0.7 * len(line) / len(asked))
         measured[line] = {
@@ -136,7 +136,7 @@ def _labels(
                 row[f"{kind} {name}"] = max(row[f"{kind} {name}"], value)
 
 
-def _whole(matches: Matches, text: Text) -> Features:
+def _whole(matches: Matches, text: IndexedText) -> Features:
     """What is true of every passage of one text."""
     overlap, closeness, index = matches.message[text.language], matches.closeness, matches.index
     missed, gap = 0.0, 0.0 if overlap.matches else 1.0
@@ -153,7 +153,7 @@ def _whole(matches: Matches, text: Text) -> Features:
         "best words": _most(overlap.passages, text.body),
         "title": _most(overlap.passages, text.labels),
         "complete": math.exp(-missed / 4),
-        "gapless": 1 - gap,  # Low if the article lacks even one telling word.
+        "gapless": 1 - gap,  # Low if the article lacks even one specific word.
         "shortness": -math.log(text.row["size"] + 1),  # A long article has more chances to match by luck.
         "translated": text.language != language,
         "has own language": text.language != language and language in index.articles[text.article],

@@ -17,7 +17,7 @@ _SHOWN = ("id", "title", "language", "category", "url", "region", "details", "va
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Text:
+class IndexedText:
     """One language's text of an article."""
 
     row: Row
@@ -41,12 +41,12 @@ class Index:
 
     def __init__(self, desk: Desk, rows: Iterable[Row], sample: "Index | None" = None) -> None:
         self.desk = desk
-        self.articles: list[dict[str, Text]] = []
+        self.articles: list[dict[str, IndexedText]] = []
         self.passages: list[Passage] = []
         self.plain: list[str] = []
         self.ids: list[int] = []  # In the database.
         self.positions: list[int] = []
-        self.text_of: list[Text] = []
+        self.text_of: list[IndexedText] = []
         self.vocabulary: Counter[str] = Counter()
         self.postings: dict[str, Postings] = {
             language: Postings(postings.grammar, postings)
@@ -74,7 +74,7 @@ class Index:
         return table
 
     @cached_property
-    def taught(self) -> list[Text]:
+    def taught(self) -> list[IndexedText]:
         """The texts that have phrasings."""
         return [text for texts in self.articles for text in texts.values() if len(text.labels) > 1]
 
@@ -140,8 +140,8 @@ class Index:
         found = place_of(self._chosen[phrasing], (self.passages[place].readable for place in body))
         return None if found is None else body[found]
 
-    def _add(self, article: int, row: Row) -> Text:
-        text, title = Text(row, article, row["language"]), None
+    def _add(self, article: int, row: Row) -> IndexedText:
+        text, title = IndexedText(row, article, row["language"]), None
         postings = self.in_language(text.language)
         rows = row.pop("passages")
         for id, kind, position, heading, table_header, content, leads_to, questions, matchable in rows:

@@ -18,7 +18,7 @@ class Profiles:
             for place in text.labels
         ]
         counts = Counter(ngram for _, ngrams in taught for ngram in ngrams)
-        # The added few keep a desk's very first phrasings from looking common.
+        # Smoothing keeps a desk's very first phrasings from looking common.
         self._unseen = math.log(len(taught) + 10) + 1
         self._idf = {ngram: self._unseen - math.log(count) for ngram, count in counts.items()}
         sums: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))

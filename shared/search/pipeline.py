@@ -12,7 +12,7 @@ from shared.core import log
 from shared.members.scope import Scope
 from shared.search import quote, ranker, snapshot
 from shared.search.candidates import Matches
-from shared.search.question import Query, Question
+from shared.search.question import ParsedQuestion, Query
 from shared.search.quote import Excerpt
 from shared.search.ranker import Ranking
 from shared.search.results import Found, Quote
@@ -23,7 +23,7 @@ from shared.services import Services
 CHOICES = 3
 _EVENTS = 5
 _FOR_A_PROMPT = 400  # Passages.
-_CLEAR = 0.75  # With this much, no other region is looked at.
+_CLEAR = 0.75  # With this much confidence, no other region is searched.
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Request:
     query: Query
     scope: Scope
     snapshot: Snapshot
-    questions: list[Question]
+    questions: list[ParsedQuestion]
 
     @property
     def to_embed(self) -> list[str]:
@@ -62,7 +62,7 @@ async def search(
 
 
 async def _anywhere(
-    services: Services, request: Request, question: Question, vectors: list[Embedding]
+    services: Services, request: Request, question: ParsedQuestion, vectors: list[Embedding]
 ) -> Found:
     """In the reader's regions, and in others only if those have nothing as good."""
     scope, kept = request.scope, request.snapshot

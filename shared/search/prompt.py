@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 
 from shared.members.scope import Scope
-from shared.search.index import Index, Text
+from shared.search.index import Index, IndexedText
 from shared.search.results import Found, Result
 
 _WITH_NEIGHBOURS = 6  # An answer often runs on from the best passages into the next.
@@ -15,7 +15,7 @@ _AN_ARTICLE = 30  # Characters for its number, and for the words around its titl
 def for_prompt(found: Found, scope: Scope, characters: int, seen: Sequence[Result] = ()) -> list[Result]:
     """The best passages that fit, under their articles. Those that `seen` holds are left out."""
     shown = {(result.id, result.language): "".join(result.sections) for result in seen}
-    chosen: dict[tuple[Index, Text], list[int]] = defaultdict(list)
+    chosen: dict[tuple[Index, IndexedText], list[int]] = defaultdict(list)
     taken: set[int] = set()
     in_turn = zip_longest(*(_reading_order(*ranking) for ranking in found.rankings))
     for index, place in filter(None, chain.from_iterable(in_turn)):

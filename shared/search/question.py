@@ -20,8 +20,8 @@ from shared.text.text import search_words
 
 _CHARACTERS = 2000
 _EARLIER_CHARACTERS = 500
-_MOST_WORDS = 100  # Of a message. More would slow a search without sharpening it.
-_SHORT = 3  # A question with no more telling words than this may lean on the one before.
+_MOST_WORDS = 100  # Limits on a message. More would slow a search without improving it.
+_SHORT = 3  # A question with at most this many content words may be a follow-up.
 
 History = Sequence[tuple[str, str]]
 
@@ -29,7 +29,7 @@ History = Sequence[tuple[str, str]]
 @dataclass(frozen=True)
 class Query:
     text: str
-    language: str  # To reply in. The text may be written in another.
+    language: str  # The language to reply in. The text may be in another.
     history: History = ()  # Role ("user" or "assistant") and text, oldest first.
 
 
@@ -43,9 +43,9 @@ class Expanded:
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class ParsedQuestion:
     text: str
-    in_context: str  # With the question before it, if it may lean on that one.
+    in_context: str  # With the previous question in front, if it may be a follow-up.
     grammar: Grammar
     words: list[str]
     message: list[Expanded]
@@ -72,7 +72,7 @@ class Parser:
         )
         self._corrector = cache(lambda language: Corrector(index.desk, language, index.vocabulary, tagged))
 
-    def parse(self, query: Query) -> list[Question]:
+    def parse(self, query: Query) -> list[ParsedQuestion]:
         """One question, or two when the message asks two things."""
         typed = query.text[:_CHARACTERS]
         language = language_of(self._desk, typed, query.language)
@@ -84,7 +84,7 @@ class Parser:
             return [first, self._question(two[1], language, [*query.history, ("user", two[0])])]
         return [self._question(text, language, query.history)]
 
-    def _question(self, text: str, language: str, history: History) -> Question:
+    def _question(self, text: str, language: str, history: History) -> ParsedQuestion:
         own, language_rules = grammar(self._desk, language), rules(self._desk, language)
         wants, in_context = _wants(search_words(text), language_rules), self._in_context(text, own, history)
         # "How much is it?" has no subject of its own, so alone it would match any other "How much is…".
@@ -95,7 +95,7 @@ class Parser:
         del words[_MOST_WORDS // 2 : -_MOST_WORDS // 2]  # The question is at one end or the other.
         earlier = [self._skim(turn, language) for turn in _earlier_turns(history)]
         asked = constraints.read(self._desk, own, text, self._today)
-        # Small words are all that such a message has, unless it leans on an earlier turn.
+        # Keep the stop words of a message that has no other words, unless it is a follow-up.
         stop_words = frozenset() if own.stop_words.issuperset(words) and not earlier else own.stop_words
         stop_words -= {tag for _, tag in asked.names if tag not in "ai"}
         sought = dates.calendar(self._desk, language).words_for(asked.days) if asked.only_days else words
@@ -109,10 +109,12 @@ class Parser:
             one if understood or language == "en" else lexicon(self._desk, language).gloss(one) or one
             for one in filter(None, (text, in_context))
         )
-        return Question(text, in_context, own, words, message, earlier, asked, wants, understood, to_embed)
+        return ParsedQuestion(
+            text, in_context, own, words, message, earlier, asked, wants, understood, to_embed
+        )
 
     def _in_context(self, text: str, own: Grammar, history: History) -> str:
-        """The text behind the member's last question, and behind the one before if that was a follow-up."""
+        """The text with the previous question in front, and the one before that if it too was a follow-up."""
         texts = [text]
         for earlier in [said for role, said in history if role == "user"][:-3:-1]:
             words = set(search_words(texts[0]))

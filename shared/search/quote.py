@@ -17,7 +17,7 @@ from shared.text import markdown
 
 ANSWER_CHARACTERS = 770
 CHOICE_CHARACTERS = 1600  # A member who picks a section has asked to read it.
-_FOR_A_LIST = 300  # More, since half a list of steps or documents misleads.
+_FOR_A_LIST = 300  # A list gets more room, since half a list of steps or documents misleads.
 _TOO_SHORT = 150
 _REACH = 4  # Passages on each side.
 _LINE_CHARACTERS = 140

@@ -56,7 +56,7 @@ class Shortlist:
 
 @dataclass(frozen=True)
 class Ranking:
-    passages: dict[int, float]  # With the chance that each is the one, best first.
+    passages: dict[int, float]  # Each with the probability that it is the right one, best first.
     articles: list[int]
     passage: Features  # A summary of the likely passage.
     article: Features
@@ -68,11 +68,11 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Verdict:
-    """For each chance, a half is the threshold."""
+    """Three probabilities, each with a threshold of one half."""
 
-    answers: float  # That the first passage's quote answers.
-    near: float  # That one of the choices does.
-    covered: float  # That some article does.
+    answers: float  # The first passage's quote answers the question.
+    near: float  # One of the choices answers it.
+    covered: float  # Some article answers it.
     on_topic: bool
 
 

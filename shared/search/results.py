@@ -46,7 +46,7 @@ class Quote:
 
 @dataclass(frozen=True)
 class Found:
-    confidence: float = 0  # That some article covers the question.
+    confidence: float = 0  # The probability that some article covers the question.
     results: list[Result] = field(default_factory=list)  # The likeliest articles.
     on_topic: bool = False  # False when the question has nothing to do with this desk.
     answer: list[Quote] = field(default_factory=list)  # When sure: one for each question that was asked.

@@ -13,7 +13,7 @@ from shared.knowledge.calibration import Calibration
 from shared.members.scope import Scope
 from shared.search.candidates import Matches, Meaning
 from shared.search.index import Index
-from shared.search.question import Expanded, Question
+from shared.search.question import Expanded, ParsedQuestion
 from shared.search.snapshot import Snapshot, index_rows, texts_sql
 from shared.services import Services
 
@@ -44,7 +44,7 @@ from ({_COSINES} and passage_id = any (array(select id from likely where matchab
 async def retrieve(
     services: Services,
     snapshot: Snapshot,
-    question: Question,
+    question: ParsedQuestion,
     embeddings: Sequence[Embedding],
     scope: Scope,
     *,
@@ -86,7 +86,7 @@ def _scaled(
     return {places[id]: calibration.scale(cosine) for id, cosine in pairs if id in places}
 
 
-def _terms(snapshot: Snapshot, question: Question) -> Row:
+def _terms(snapshot: Snapshot, question: ParsedQuestion) -> Row:
     now = _rarest(snapshot, question.message, _MESSAGE_POSTINGS)
     earlier = _rarest(snapshot, [one for turn in question.earlier for one in turn], _EARLIER_POSTINGS)
     terms = sorted(now.keys() | earlier)

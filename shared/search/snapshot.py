@@ -135,6 +135,6 @@ async def _load(services: Services, scope: Scope, model: str | None) -> Snapshot
         row["centre"] and json.loads(row["centre"]),
     )
     if not loaded.whole:
-        for language in row["languages"]:  # Even one too rare to be in the sample.
+        for language in row["languages"]:  # Include a language even if it is too rare to be in the sample.
             loaded.index.in_language(language)
     return loaded

@@ -29,7 +29,7 @@ class Unit:
 
 
 def units(passages: Sequence[Passage]) -> list[Unit]:
-    """Of neighbouring passages, joined first since a passage may end within a sentence."""
+    """The units of neighbouring passages, which are joined first since one may end within a sentence."""
     ends = list(accumulate(len(passage.text) for passage in passages))
     found: list[Unit] = []
     header, offset = passages[0].table_header, 0

@@ -25,7 +25,7 @@ _ANY_LETTER = 1 / 30
 # What a word counts for at most, where a grammar word counts 1.
 _NATIVE = 0.9
 _BORROWABLE = 0.25  # An English word, which writers of other languages use freely.
-_ALL_BORROWABLE = 0.75  # However many there are.
+_ALL_BORROWABLE = 0.75  # The cap on all such words together.
 _NAME = 0.2
 # The log odds of a spelling at which it begins to count, and at which it counts in full.
 _FAINT, _PLAIN = 1.0, 6.0

@@ -6,7 +6,7 @@ from typing import Literal
 from shared.core.desk import Desk
 from shared.core.models import Classification
 from shared.text import phrases, urgent
-from shared.text.phrases import Message, Phrasebook
+from shared.text.phrases import Phrasebook, PhraseMatches
 from shared.text.spelling import is_keyboard_noise
 from shared.text.text import fold, words
 
@@ -29,7 +29,7 @@ def read(desk: Desk, text: str) -> Intent:
     if fold(text).strip().rstrip(".!?") == ".rewards":
         return Intent("rewards", "informational")
     book = phrases.of(desk)
-    message = Message(book, text)
+    message = PhraseMatches(book, text)
     language = _language_asked_for(book, message)
     kind = _kind(message, language)
     if urgent.is_urgent(message):
@@ -39,7 +39,7 @@ def read(desk: Desk, text: str) -> Intent:
 
 
 def seeks_an_answer(desk: Desk, text: str) -> bool:
-    return urgent.seeks_an_answer(Message(phrases.of(desk), text))
+    return urgent.seeks_an_answer(PhraseMatches(phrases.of(desk), text))
 
 
 def is_gibberish(desk: Desk, text: str) -> bool:
@@ -52,7 +52,7 @@ def is_gibberish(desk: Desk, text: str) -> bool:
     return 2 * noise >= sum(map(len, found))
 
 
-def _kind(message: Message, language: str | None) -> Kind:
+def _kind(message: PhraseMatches, language: str | None) -> Kind:
     found = message.found
     if found["handover"] & ~found["harmless"]:
         return "person"
@@ -68,7 +68,7 @@ def _kind(message: Message, language: str | None) -> Kind:
     return next((kind for kind in _SMALL_TALK if found[kind]), otherwise)
 
 
-def _language_asked_for(book: Phrasebook, message: Message) -> str | None:
+def _language_asked_for(book: Phrasebook, message: PhraseMatches) -> str | None:
     named = {language: message.places_of(names) for language, names in book.names.items()}
     unread = message.found["unread"]
     wanted = message.found["switch"] & ~unread & ~message.found["harmless"]

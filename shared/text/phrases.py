@@ -103,7 +103,7 @@ class Phrasebook:
 of = once_per_desk(Phrasebook)
 
 
-class Message:
+class PhraseMatches:
     """A text, and the places where each list's phrases stand in it."""
 
     def __init__(self, book: Phrasebook, text: str) -> None:

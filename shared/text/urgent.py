@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from shared.text.phrases import Message, first
+from shared.text.phrases import PhraseMatches, first
 
-_LONGEST_SEARCH = 3  # In words: "eye hospital" tells nothing.
+_LONGEST_SEARCH = 3  # A length in words: a message as short as "eye hospital" reports no trouble.
 _LONGEST_REPORT = 14  # A longer text that names nobody is seldom about the writer.
 
 
-def is_urgent(message: Message) -> bool:
+def is_urgent(message: PhraseMatches) -> bool:
     found = message.found
     if (found["despair"] | found["crisis"]) & ~found["harmless"]:
         return True
@@ -30,7 +30,7 @@ def is_urgent(message: Message) -> bool:
     return worries > 0 and worries + hints > 1
 
 
-def seeks_an_answer(message: Message) -> bool:
+def seeks_an_answer(message: PhraseMatches) -> bool:
     """Whether an urgent message also asks for something that an article might give.
 
     Bad news alone shares its words with articles only by chance. Somebody who speaks of ending their
@@ -42,7 +42,7 @@ def seeks_an_answer(message: Message) -> bool:
 
 
 def _kinds(matches: list[int], told: int) -> int:
-    """How many phrases were told. A word counts once, though two phrases hold it."""
+    """How many phrases matched. A word counts once, though two phrases hold it."""
     count = 0
     for places in sorted(matches):
         count += bool(places & told)
@@ -50,16 +50,16 @@ def _kinds(matches: list[int], told: int) -> int:
     return count
 
 
-def _only_tells(message: Message) -> bool:
-    """People come to a help desk with questions. One who brings none often brings bad news."""
+def _only_tells(message: PhraseMatches) -> bool:
+    """Whether the message asks nothing. At a help desk, such a message is often bad news."""
     found = message.found
     asks = (message.question_marks or found["asking"]) and not found["plea"]
     personal = found["people"] or message.words.bit_count() <= _LONGEST_REPORT
     return bool(personal) and not asks and not found["routine"]
 
 
-def _told(message: Message, sentence: int, alarming: int) -> Iterator[int]:
-    """The alarming words that tell what is happening, rather than suppose, recall or ask about it."""
+def _told(message: PhraseMatches, sentence: int, alarming: int) -> Iterator[int]:
+    """The alarming words that report a present event, not a supposed, past or asked-about one."""
     found = message.found
     people = found["people"] & ~found["harmless"] & sentence
     for clause in message.clauses(sentence):

@@ -26,7 +26,7 @@ def on_new_desk(measure, *arguments, name="bma"):
     async def run(url):
         sign_in = {"SUPABASE_JWT_SECRET": desk.JWT_SECRET, "SUPABASE_JWT_ISSUER": desk.ISSUER}
         services = Services(Settings.read({"DATABASE_URL": url, "HELPDESK_DESK": name, **sign_in}))
-        [id] = await members.save(services, members.Entry(id=uuid4(), role="admin"))
+        [id] = await members.save(services, members.MemberEntry(id=uuid4(), role="admin"))
         transport = httpx.ASGITransport(Site(services))
         try:
             async with httpx.AsyncClient(transport=transport, base_url=f"http://desk{PREFIX}") as client:

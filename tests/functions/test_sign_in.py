@@ -78,7 +78,7 @@ async def test_a_membership_is_paid_through_its_last_day(services, person, clock
 
 
 async def test_a_member_listed_by_address_has_their_plan_on_first_sign_in(services, client):
-    await members.save(services, members.Entry(email="Listed@example.org", name="Listed", plan="paid"))
+    await members.save(services, members.MemberEntry(email="Listed@example.org", name="Listed", plan="paid"))
     id = uuid4()
     member = (await me(client, id, email="listed@example.org")).json()
     assert (member["id"], member["paid"], member["name"]) == (str(id), True, "Listed")
@@ -86,7 +86,7 @@ async def test_a_member_listed_by_address_has_their_plan_on_first_sign_in(servic
 
 
 async def test_a_role_waits_for_a_sign_in_through_the_mailbox(services, client):
-    await members.save(services, members.Entry(email="chair@example.org", role="admin"))
+    await members.save(services, members.MemberEntry(email="chair@example.org", role="admin"))
     id = uuid4()
     by_password = await me(client, id, email="chair@example.org", amr=[{"method": "password"}])
     by_code = await me(client, id, email="chair@example.org", amr=[{"method": "otp"}])

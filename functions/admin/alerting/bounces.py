@@ -1,4 +1,4 @@
-"""Resend's word on what became of an e-mail that it accepted. It comes late, twice or out of order."""
+"""Resend's delivery reports for e-mail. They may come late, twice or out of order."""
 
 from collections.abc import Mapping
 from email.utils import parseaddr
@@ -62,7 +62,7 @@ def is_signed(settings: Settings, body: bytes, headers: Mapping[str, str]) -> bo
                 "webhook_secret": settings.resend_webhook_secret,
             }
         )
-    except (ValueError, TypeError):  # The second is for a signature that is not ASCII.
+    except (ValueError, TypeError):  # The second exception is raised for a signature that is not ASCII.
         return False
     return True
 

@@ -47,7 +47,7 @@ async def page(services: Services, paging: Paging) -> Page:
 
 
 async def send_test(services: Services, staff: UUID) -> Alert:
-    """By both channels, the way a real one goes."""
+    """Send a test alert on both channels, by the same path as a real one."""
     async with services.db.transaction() as connection:
         cursor = await connection.execute(
             "insert into helpdesk.alerts (kind, due_at) values ('test', %s) returning id", (services.now(),)

@@ -18,9 +18,9 @@ from shared.text.facts.kinds import TERM, Kind
 from shared.text.facts.subjects import Mention, Words
 
 # The share of a statement's words, weighted by their rarity, that the other must have.
-_CLOSER = 0.8  # For the one that is more nearly contained in the other.
+_CLOSER = 0.8  # The share that the better-covered statement of the pair must reach.
 _FURTHER = 0.5
-_FURTHER_OF_MANY = 0.15  # When each has more than the fewest words.
+_FURTHER_OF_MANY = 0.15  # Applies when both statements are longer than the minimum.
 _LEAST_WORDS = 2
 _MOST_WORDS = 15  # In a longer clause, it is unclear what the figure belongs to.
 _CASES = ("weekday", "nth weekday", "dated", "bare", "count of", "phone")
@@ -28,7 +28,7 @@ _RARE = 200  # A word in more statements than this is too common to look for pai
 
 
 @dataclass(frozen=True)
-class Text:
+class ComparedText:
     """An article in one language. A contact is one too, with no id."""
 
     id: str | None
@@ -47,11 +47,11 @@ class Text:
 class Statement:
     """The figures of one kind in one clause, such as both ends of opening hours."""
 
-    text: Text
+    text: ComparedText
     mention: Mention
     figures: tuple[Fact, ...]
     cases: frozenset[Key]  # Its other facts, such as a weekday or a year, which say when it applies.
-    own: Words  # Without the words of those, since "Monday to Friday" does not say what is open.
+    own: Words  # Leaves out the words of its other facts: "Monday to Friday" does not say what is open.
 
     @cached_property
     def about(self) -> Words:
@@ -65,7 +65,7 @@ class Statement:
         return all(other.held.intersection((*each.needs, each.loosely)) for each in self.figures)
 
 
-def statements(desk: Desk, text: Text) -> list[Statement]:
+def statements(desk: Desk, text: ComparedText) -> list[Statement]:
     clauses = defaultdict(list)
     for mention in facts.mentions(desk, text.title, text.words):
         clauses[mention.sentence, mention.clause, mention.kind].append(mention)
@@ -108,7 +108,7 @@ def disagreeing(said: Sequence[Statement]) -> Iterator[tuple[Statement, Statemen
 
 
 def _without_varying(pairs: list[tuple[Statement, Statement]]) -> list[tuple[Statement, Statement]]:
-    """A form of words that comes with three or more figures, such as "send a cheque for", is no one thing."""
+    """Drop wordings that come with three or more figures: "send a cheque for" has no single subject."""
     rivals = defaultdict(set)
     for one, other in pairs:
         rivals[one].add(other.held)

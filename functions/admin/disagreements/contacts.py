@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from functions.admin.disagreements.comparing import Text
+from functions.admin.disagreements.comparing import ComparedText
 from shared.core.desk import Contact, Desk, translate
 from shared.text import facts, sentences
 from shared.text.facts.fact import Fact
@@ -15,8 +15,10 @@ from shared.text.text import words
 _SHORT = re.compile(r"\d{3,4}")  # Such as 112, which is read as a plain number.
 
 
-def contradicted(desk: Desk, text: Text, contacts: Sequence[Contact]) -> Iterator[tuple[str, str, Contact]]:
-    """Each sentence that does so, with its number and the contact."""
+def contradicted(
+    desk: Desk, text: ComparedText, contacts: Sequence[Contact]
+) -> Iterator[tuple[str, str, Contact]]:
+    """Each sentence that gives a contact another phone number, with that number and the contact."""
     tables = tables_of(desk)
     calling, joining = listed(tables, "calling"), listed(tables, "joining")
     numbered = [(contact, _keys(desk, contact.phone)) for contact in contacts if contact.phone]

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from functions.admin.disagreements import comparing, past
-from functions.admin.disagreements.comparing import Text
+from functions.admin.disagreements.comparing import ComparedText
 from functions.admin.disagreements.contacts import contradicted
 from shared.conversations import contacts
 from shared.core.database import Row
@@ -33,7 +33,7 @@ class Side(Model):
     updated_at: datetime | None
 
 
-class Finding(Model):
+class Disagreement(Model):
     key: str = Field(description="Stays the same until one of its figures changes.")
     kind: Literal["figures", "contacts", "past"]
     sides: list[Side]
@@ -41,14 +41,14 @@ class Finding(Model):
 
 class Findings(Model):
     total: int
-    findings: list[Finding] = Field(description=f"The first {_LISTED}.")
+    findings: list[Disagreement] = Field(description=f"The first {_LISTED}.")
 
 
 async def current(services: Services) -> Findings:
     rows = await services.db.all(_LIVE, [services.today])
     dismissed = {row["key"] for row in await services.db.all("select key from helpdesk.dismissed_findings")}
     everything = _find(services.desk, rows, await contacts.read(services), services.today)
-    found: dict[str, Finding] = {}
+    found: dict[str, Disagreement] = {}
     for finding in await asyncio.to_thread(list, everything):
         if finding.key not in dismissed:
             found.setdefault(finding.key, finding)
@@ -59,13 +59,14 @@ async def dismiss(services: Services, key: str) -> None:
     await services.db.run("insert into helpdesk.dismissed_findings values (%s) on conflict do nothing", [key])
 
 
-def _find(desk: Desk, rows: list[Row], listed: Sequence[Contact], today: date) -> Iterator[Finding]:
+def _find(desk: Desk, rows: list[Row], listed: Sequence[Contact], today: date) -> Iterator[Disagreement]:
     """An article's languages give their findings the same key, so that each is listed once."""
     texts = {
-        Text(row["id"], row["language"], row["title"], row["content"], row["region"]): row for row in rows
+        ComparedText(row["id"], row["language"], row["title"], row["content"], row["region"]): row
+        for row in rows
     }
 
-    def side(text: Text, sentence: str, figure: str = "") -> Side:
+    def side(text: ComparedText, sentence: str, figure: str = "") -> Side:
         shown = sentence.strip("#>|-* \n").replace("**", "")[:600]
         return Side(**texts[text], article_id=text.id, sentence=shown, figure=figure)
 
@@ -79,15 +80,17 @@ def _find(desk: Desk, rows: list[Row], listed: Sequence[Contact], today: date) -
                 "updated_at": None,
             }
             sides = [side(text, sentence, number), Side(article_id=None, language=text.language, **ours)]
-            yield Finding(key=_key(text.id, number.split()[0], phone), kind="contacts", sides=sides)
+            yield Disagreement(key=_key(text.id, number.split()[0], phone), kind="contacts", sides=sides)
     for pair in comparing.disagreeing([each for text in texts for each in comparing.statements(desk, text)]):
         key = _key(*((each.text.id, [figure.needs[0] for figure in each.figures]) for each in pair))
         sides = [side(each.text, each.mention.sentence, each.figures[0].text) for each in pair]
-        yield Finding(key=key, kind="figures", sides=sides)
+        yield Disagreement(key=key, kind="figures", sides=sides)
     for text, row in texts.items():
         # With an end date of its own, somebody has already decided how long it holds.
         if not row["valid_until"] and (over := past.last_announced(desk, text.title, text.words, today)):
-            yield Finding(key=_key(text.id, over.last_day), kind="past", sides=[side(text, over.sentence)])
+            yield Disagreement(
+                key=_key(text.id, over.last_day), kind="past", sides=[side(text, over.sentence)]
+            )
 
 
 def _key(*parts: object) -> str:

@@ -17,7 +17,7 @@ from shared.members.members import Member
 from shared.services import Services
 
 
-class Event(Model):
+class CaseEvent(Model):
     escalation_id: UUID | None = Field(description="Null for `handled`, which is about an urgent message.")
     action: Literal[
         "opened",
@@ -53,7 +53,7 @@ class Case(Model):
     read_through: UUID | None = Field(description="The last staff reply that the member has been shown.")
     messages: list[Message]
     escalations: list[inbox.Escalation] = Field(description="The open one first, then the latest.")
-    events: list[Event]
+    events: list[CaseEvent]
     alerts: list[record.Alert]
 
 
@@ -83,5 +83,5 @@ async def read(services: Services, id: UUID) -> Case:
     )
     if row is None:
         raise NotFound
-    events_shown = [Event(**event) for event in events]
+    events_shown = [CaseEvent(**event) for event in events]
     return Case(**row, messages=messages, escalations=escalations, events=events_shown, alerts=alerts)

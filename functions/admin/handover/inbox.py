@@ -65,7 +65,7 @@ class EscalationPage(Model):
     next_offset: int | None
 
 
-class Listed(Model):
+class InboxConversation(Model):
     id: UUID
     member: Member
     title: str | None
@@ -85,7 +85,7 @@ class ConversationFilter(Paging):
 
 
 class ConversationPage(Model):
-    conversations: list[Listed]
+    conversations: list[InboxConversation]
     next_offset: int | None
 
 
@@ -176,7 +176,8 @@ async def conversations(services: Services, wanted: ConversationFilter) -> Conve
         wanted.model_dump() | {"search": wanted.search.strip(), "today": services.today},
     )
     return ConversationPage(
-        conversations=[Listed(**row) for row in rows[: wanted.limit]], next_offset=wanted.next_offset(rows)
+        conversations=[InboxConversation(**row) for row in rows[: wanted.limit]],
+        next_offset=wanted.next_offset(rows),
     )
 
 

@@ -111,7 +111,7 @@ async def _resolve_gone(
 
 
 async def _disown(connection: Connection, text: Row) -> None:
-    """The text no longer goes when this source stops giving it."""
+    """Detach the text from this source, so that it is not deleted when the source drops it."""
     await connection.execute(
         """update helpdesk.articles set origin = null
         where (id, language, origin) = (%(id)s, %(language)s, %(origin)s)""",
@@ -128,7 +128,7 @@ def _offered(row: Row, stored: Row | None) -> Row:
     if stored is None:
         return Article(id=row["id"], language=row["language"], **row["said"]).model_dump() | {"edited": []}
     taken = imports.changes(row["said"], row["last_said"], stored)
-    # Where one side set each date, the two may not fit together.
+    # If the desk set one date and the source the other, the end may come before the start.
     taken |= {
         name: row["said"].get(name) for name in ("valid_from", "valid_until") if _crossed(stored, taken)
     }

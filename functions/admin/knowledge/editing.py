@@ -36,12 +36,12 @@ group by id order by latest desc
 _UNCONFIRMED = "The pages of the scan that it was read from, until an admin has switched it on."
 
 
-class Filter(Paging):
+class ArticleFilter(Paging):
     words: Text = Field("", max_length=200)
     category: Text | None = Field(None, max_length=100)
 
 
-class MarkedArticle(listing.Listed):
+class MarkedArticle(listing.ListedArticle):
     outdated: list[str] = Field(description="Languages that were left as they were when another changed.")
     suspended_wordings: int
     unconfirmed_pages: int = Field(description=_UNCONFIRMED)
@@ -82,7 +82,7 @@ class EditedText(Article):
     )
 
 
-class Edit(Model):
+class ArticleEdit(Model):
     texts: list[EditedText] = Field(min_length=1, max_length=20)
 
 
@@ -94,7 +94,7 @@ class EarlierTexts(Model):
     versions: list[EarlierText]
 
 
-async def page(services: Services, wanted: Filter) -> ArticleList:
+async def page(services: Services, wanted: ArticleFilter) -> ArticleList:
     found = await listing.page(
         services, wanted.words, category=wanted.category, limit=wanted.limit, offset=wanted.offset
     )
@@ -138,7 +138,7 @@ async def read(services: Services, id: str) -> OpenedArticle:
     )
 
 
-async def save(services: Services, id: str, edit: Edit, author: UUID) -> None:
+async def save(services: Services, id: str, edit: ArticleEdit, author: UUID) -> None:
     """Refuses with a 409 if one of these texts is no longer the one that was edited."""
     if any(text.id != id for text in edit.texts):
         raise Invalid("Every text must have the id that the address names.")

@@ -49,7 +49,7 @@ class ListedText(Model):
     updated_at: datetime
 
 
-class Listed(Model):
+class ListedArticle(Model):
     id: str
     updated_at: datetime
     texts: list[ListedText]
@@ -57,7 +57,7 @@ class Listed(Model):
 
 class ArticlePage(Model):
     total: int
-    articles: list[Listed]
+    articles: list[ListedArticle]
 
 
 async def guests_read_nothing(services: Services) -> bool:

@@ -29,7 +29,7 @@ async def undelete(services: Services, id: str, author: UUID | None = None) -> N
         texts = [text for text in deleted if text["removal"] == deleted[-1]["removal"]]
         for text in texts:
             await _refuse_a_twin(connection, text)
-            if text["retired"]:  # Or the next import would retire it again unasked.
+            if text["retired"]:  # Otherwise the next import would retire it again without asking.
                 text["edited"] = sorted({*text["edited"], "title", "content"})
         together = {(id, text["language"]) for text in texts}
         _, passage_ids = await store.write(services, connection, texts, author, together)

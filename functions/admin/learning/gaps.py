@@ -120,18 +120,18 @@ where gap_id = %(id)s and state = %(state)s
 """
 
 
-class Filter(Paging):
+class GapFilter(Paging):
     state: State = "open"
 
 
-class Question(Model):
+class GapQuestion(Model):
     text: str
     language: str
 
 
 class Gap(Model):
     id: UUID
-    questions: list[Question] = Field(description="The three commonest ways of asking.")
+    questions: list[GapQuestion] = Field(description="The three commonest ways of asking.")
     people: int
     times: int
     thumbs_down: int
@@ -147,7 +147,7 @@ class GapPage(Model):
     next_offset: int | None
 
 
-class Asked(Question):
+class Asked(GapQuestion):
     id: UUID = Field(description="The first message that asked it this way.")
     conversation_id: UUID
     people: int
@@ -169,7 +169,7 @@ class Unanswered(Model):
     hints: list[Hint]
 
 
-async def page(services: Services, wanted: Filter) -> GapPage:
+async def page(services: Services, wanted: GapFilter) -> GapPage:
     if wanted.offset == 0:
         await collecting.catch_up(services, _CATCH_UP_SECONDS)
         async with services.db.transaction() as connection:
@@ -208,7 +208,7 @@ async def close_answered(connection: Connection, today: date) -> None:
 
 
 def as_asked(services: Services, row: Row) -> Row:
-    """Keeps the question before this one only where this one seems to lean on it."""
+    """Keeps the previous question only if this one seems to be a follow-up to it."""
     rules, words = grammar(services.desk, row["language"]), set(search_words(row["text"]))
     stands_alone = len(words - rules.stop_words) > (2 if words & rules.referring_words else 0)
     return row | {"after": None} if stands_alone else row

@@ -72,7 +72,7 @@ _GONE = "This is no longer proposed. It has been decided, or its passage or conv
 class Proposal(gaps.Asked):
     article_id: str
     title: str
-    passage: quotes.Passage
+    passage: quotes.QuotablePassage
     passage_language: str
 
 

@@ -33,19 +33,21 @@ where article_id = %s and kind = 'text' order by language, position
 """
 
 
-class Wanted(Model):
+class PassageQuery(Model):
     question: Text = Field("", max_length=2000)
     leads_to: dict[Language, PassageText] = Field({}, description="The passages chosen so far.")
 
 
-class Passage(Model):
+class QuotablePassage(Model):
     text: str = Field(description="To send as `leads_to`.")
     html: str
 
 
 class Offer(Model):
     language: str
-    passages: list[Passage] = Field(description="The chosen or likeliest one first, then the nearest others.")
+    passages: list[QuotablePassage] = Field(
+        description="The chosen or likeliest one first, then the nearest others."
+    )
     total: int
     unmentioned: list[str] = Field(description="The question's words that the first lacks, if it lacks half.")
 
@@ -69,7 +71,7 @@ class Sentence(Model):
     after: PassageText = Field(description="The passage that it follows.")
 
 
-async def offer(services: Services, article_id: str, wanted: Wanted) -> Offers:
+async def offer(services: Services, article_id: str, wanted: PassageQuery) -> Offers:
     """The article's passages in each language, with the one that would be quoted first."""
     texts = await _passages(services, article_id)
     asked_in = language_of(services.desk, wanted.question)
@@ -118,7 +120,9 @@ async def of_article(services: Services, article_id: str) -> LinkedPhrasings:
     return LinkedPhrasings(phrasings=[Linked(text=text, leads_to=to) for text, to in leads_to.items()])
 
 
-async def add_sentence(services: Services, article_id: str, sentence: Sentence, author: UUID) -> Passage:
+async def add_sentence(
+    services: Services, article_id: str, sentence: Sentence, author: UUID
+) -> QuotablePassage:
     """Add it as a paragraph, unless an earlier try already has, and return the passage that holds it."""
     texts = {text.language: text for text in await store.get(services, article_id)}
     if sentence.language not in texts:
@@ -132,7 +136,7 @@ async def add_sentence(services: Services, article_id: str, sentence: Sentence, 
         edited = editing.EditedText.model_validate(
             vars(text) | {"content": f"{content[:end]}\n\n{added}{content[end:]}"}
         )
-        await editing.save(services, article_id, editing.Edit(texts=[edited]), author)
+        await editing.save(services, article_id, editing.ArticleEdit(texts=[edited]), author)
     rows = (await _passages(services, article_id))[text.language]
     words = set(search_words(added))
     return shown(
@@ -140,8 +144,8 @@ async def add_sentence(services: Services, article_id: str, sentence: Sentence, 
     )
 
 
-def shown(row: Row) -> Passage:
-    return Passage(text=_text(row), html=markdown.to_html(_text(row)))
+def shown(row: Row) -> QuotablePassage:
+    return QuotablePassage(text=_text(row), html=markdown.to_html(_text(row)))
 
 
 def _end_of_paragraph(content: str, passage: str) -> int:
@@ -184,7 +188,7 @@ async def _found(
 
 
 def _telling_words(services: Services, question: str, language: str) -> dict[str, str]:
-    """The question's words as typed, by their stems, without the small ones."""
+    """The question's words as typed, by their stems, without stop words."""
     rules = grammar(services.desk, language)
     return {
         stem: typed

@@ -38,7 +38,7 @@ class Hit(Model):
     text: str = Field(description="The passage that matched best.")
 
 
-class Findings(Model):
+class TrialResult(Model):
     answerable: bool
     confidence: float
     language: str
@@ -46,7 +46,7 @@ class Findings(Model):
     reply: preview.Preview | None
 
 
-async def search(services: Services, trial: Trial) -> Findings:
+async def search(services: Services, trial: Trial) -> TrialResult:
     history = [
         ("user", turn) if isinstance(turn, str) else (turn.role, turn.content) for turn in trial.history or []
     ]
@@ -66,7 +66,7 @@ async def search(services: Services, trial: Trial) -> Findings:
         reply = await preview.of(
             services, member, trial.question, language, earlier, written=trial.reply == "written"
         )
-    return Findings(
+    return TrialResult(
         answerable=found.answerable,
         confidence=found.confidence,
         language=language,

@@ -87,7 +87,7 @@ async def of_article(services: Services, article_id: str) -> list[ApprovedWordin
 
 
 async def checked(services: Services, article_id: str, approval: Approval, admin: UUID) -> Row:
-    """What `keep` stores. A wording is held to the same check as a model's answer."""
+    """Check a wording's facts as a model's answer is checked, and return what `keep` stores."""
     desk = services.desk
     if approval.language not in desk.languages:
         raise Invalid(f"A wording must be in one of the desk's languages: {', '.join(desk.languages)}.")

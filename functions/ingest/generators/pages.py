@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from functions.ingest.generators import templates
-from functions.ingest.generators.site import INDEXES, MARKDOWN, Site
+from functions.ingest.generators.site import INDEXES, MARKDOWN, SiteFolder
 from functions.ingest.importing import formats, records, values
 from functions.ingest.importing.files import File
 from functions.ingest.importing.reading import Reading
@@ -17,7 +17,7 @@ from shared.core.errors import Invalid
 
 EMPTY = "The page has no text of its own."
 
-# Front matter that tells a generator how to show a page. Nobody will miss it.
+# Front matter that tells a generator how to show a page. It is dropped without a warning.
 _FOR_GENERATORS = {"layout", "permalink", "slug", "weight", "aliases", "date", "hide", "sitemap", "published"}
 _FOR_GENERATORS |= {"nav_order", "parent", "menu", "toc", "type", "linktitle", "cssclasses", "publish"}
 
@@ -30,7 +30,7 @@ def front_matter(file: File) -> Mapping[str, Any]:
     return {}
 
 
-def read(site: Site, path: str, name: str, data: bytes) -> Reading:
+def read(site: SiteFolder, path: str, name: str, data: bytes) -> Reading:
     from functions.ingest.generators import dialects
     from functions.ingest.importing import markdown
 
@@ -72,7 +72,7 @@ def _gives(fields: Mapping[str, Any], name: str) -> bool:
     return any(value and records.column(key) == records.Column(name) for key, value in fields.items())
 
 
-def _own_fields(site: Site, front: Mapping[str, Any]) -> dict[str, Any]:
+def _own_fields(site: SiteFolder, front: Mapping[str, Any]) -> dict[str, Any]:
     fields = {key: value for key, value in front.items() if key.lower() not in _FOR_GENERATORS}
     if "false" in (str(front.get(key)).lower() for key in ("published", "publish")):
         fields["draft"] = "true"
@@ -87,7 +87,7 @@ def _own_fields(site: Site, front: Mapping[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _title(site: Site, path: PurePosixPath, reading: Reading, found: str) -> str:
+def _title(site: SiteFolder, path: PurePosixPath, reading: Reading, found: str) -> str:
     """`found` is the opening heading, or else the file's name."""
     if path.stem.lower() in INDEXES:
         if found.strip("_ ").lower() not in (*INDEXES, "home", "overview", "introduction"):

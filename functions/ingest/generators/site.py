@@ -37,7 +37,7 @@ _POST_STYLES = {
 
 
 @dataclass
-class Site:
+class SiteFolder:
     """Paths are those of `File.origin`. For a folder that is no site, `generator` is empty."""
 
     root: PurePosixPath

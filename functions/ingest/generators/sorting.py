@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote_to_bytes
 
 from functions.ingest.generators import pages
-from functions.ingest.generators.site import MARKDOWN, Site
+from functions.ingest.generators.site import MARKDOWN, SiteFolder
 from functions.ingest.importing.files import File
 from functions.ingest.scans.pictures import PICTURES
 from shared.core.errors import Invalid
@@ -34,7 +34,7 @@ def sort(files: Sequence[File], base_url: str = "") -> Sorted:
         by_folder[PurePosixPath(*PurePosixPath(file.origin).parts[: -depth or None])].append(file)
     result, in_a_site = Sorted(), False
     for folder, inside in by_folder.items():
-        site = Site.of(folder, inside, base_url)
+        site = SiteFolder.of(folder, inside, base_url)
         in_a_site |= bool(site.generator)
         shown = _shown_in_pages(inside)
         for file in inside:
@@ -51,7 +51,7 @@ def sort(files: Sequence[File], base_url: str = "") -> Sorted:
     return result if result.to_read or in_a_site else Sorted(list(files))
 
 
-def _is_wanted(site: Site, file: File, shown: bytes) -> bool:
+def _is_wanted(site: SiteFolder, file: File, shown: bytes) -> bool:
     name, ending = PurePosixPath(file.name).name, _ending(file)
     if site.generator:
         published = site.path_of(file) or file.name.startswith("static/")

@@ -11,7 +11,7 @@ _QUOTED = re.compile(r"""(["'])(.*?)\1""")
 _COMPARISON = re.compile(r"(.+?)\s*(==|!=)\s*(.+)")
 _LOOPS = ("for", "tablerow")
 _UNSHOWN = ("comment", "capture", "case", "macro", *_LOOPS)
-# What they bring in is not in this file.
+# These tags insert text from another file, which is not available here.
 _FETCHING = ("include", "include_relative", "readfile", *_LOOPS)
 
 

@@ -67,7 +67,7 @@ def struck(text: str) -> str:
 
 
 def raised(text: str) -> str:
-    """Or a fee of 500 with a footnote would be 5001. The "th" of a date needs no mark."""
+    """Mark a superscript, so that 500 with footnote 1 is not read as 5001. A date's "th" needs no mark."""
     return f"^{text}" if re.match(r"\d|[a-z]\b", text) else text
 
 

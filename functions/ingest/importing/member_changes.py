@@ -7,7 +7,7 @@ from psycopg.types.json import Jsonb
 
 from shared.core.errors import Invalid
 from shared.members import members
-from shared.members.members import Entry
+from shared.members.members import MemberEntry
 from shared.services import Services
 
 # The address that a member was imported under still names them after staff have changed it.
@@ -25,19 +25,19 @@ _STORED = """
 """
 
 
-class _Change(Entry):
+class _MemberChange(MemberEntry):
     imported: dict[str, Any]
 
 
 @dataclass
 class _Differences:
-    """Where the desk has moved on from the last list, each in words for the operator."""
+    """What was changed at the desk since the last import, described for the operator."""
 
     kept: list[str] = field(default_factory=list)
     clashing: list[str] = field(default_factory=list)
 
 
-async def save(services: Services, entries: list[Entry], *, replace: bool = False) -> list[str]:
+async def save(services: Services, entries: list[MemberEntry], *, replace: bool = False) -> list[str]:
     """Save the cells that differ from the last import, and return what was left as the desk has it."""
     rows = [entry.model_dump(mode="json", exclude_unset=True) for entry in entries]
     differences = _Differences()
@@ -47,7 +47,7 @@ async def save(services: Services, entries: list[Entry], *, replace: bool = Fals
         cells = dict(row) if replace else _changed(row, last, present, differences)
         if "id" not in row:
             cells["email"] = present["email"] or row["email"]
-        changes.append(_Change(**cells, imported=last | row))
+        changes.append(_MemberChange(**cells, imported=last | row))
     if clashing := differences.clashing:
         more = [f"There are {len(clashing) - 10:,} more."] if len(clashing) > 10 else []
         advice = "Correct the file, or add --replace to take all that it says."

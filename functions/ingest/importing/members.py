@@ -13,7 +13,7 @@ from functions.ingest.importing.text import one_line
 from shared.core.desk import Desk
 from shared.core.errors import Invalid
 from shared.core.models import explain
-from shared.members.members import Entry
+from shared.members.members import MemberEntry
 
 _FIELDS = values.synonyms(
     id="id user_id uuid",
@@ -36,7 +36,7 @@ _EXPECTED = {
 
 @dataclass
 class MemberList:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[MemberEntry] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -47,7 +47,7 @@ def read(desk: Desk, name: str, data: bytes) -> MemberList:
     dates = values.Dates(
         text for _, row in rows for column, text in row.items() if _field(column) == "paid_until"
     )
-    seen: dict[object, tuple[str, Entry]] = {}
+    seen: dict[object, tuple[str, MemberEntry]] = {}
     faults = []
     for place, row in rows:
         try:
@@ -98,7 +98,7 @@ def _names_members(names: Iterable[str]) -> bool:
     return any(_field(name) in ("email", "id") for name in names) and not any("@" in name for name in names)
 
 
-def _entry(desk: Desk, row: dict[str, str], dates: values.Dates) -> Entry | None:
+def _entry(desk: Desk, row: dict[str, str], dates: values.Dates) -> MemberEntry | None:
     fields: dict[str, Any] = {}
     for column, text in row.items():
         if (name := _field(column)) and not values.is_blank(text):
@@ -110,7 +110,7 @@ def _entry(desk: Desk, row: dict[str, str], dates: values.Dates) -> Entry | None
     if not fields.keys() & {"id", "email"}:
         return None
     try:
-        return Entry.model_validate(fields)
+        return MemberEntry.model_validate(fields)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
         cause = (

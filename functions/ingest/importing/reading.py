@@ -29,7 +29,7 @@ class Reading:
     name: str
     articles: list[Article] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    # Made from a file name, a title or a row number, so another file may come by the same one by chance.
+    # The id was made from a file name, title or row number, so another file may produce the same id.
     chance_ids: set[str] = field(default_factory=set)
     # The fields that the file has a place for. Leaving one of these empty clears it; others stay as stored.
     says: set[str] = field(default_factory=set)

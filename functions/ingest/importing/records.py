@@ -29,7 +29,7 @@ _FIELDS = values.synonyms(
     chosen_passages="chosen_passages",
     stale_figures="stale_figures",
     deleted="deleted_at",
-    # Bookkeeping, which nobody will miss.
+    # Bookkeeping columns, which are dropped without a warning.
     ignored="embedding created_at updated_at no s_no sl_no sr_no sno",
 )
 DATES = ("valid_from", "valid_until")

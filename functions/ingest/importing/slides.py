@@ -32,7 +32,8 @@ def read(data: bytes, reading: Reading) -> None:
         if title is not None and (heading := " ".join(_lines(title.text_frame))):
             parts.append(f"{'##' if parts else '#'} {heading}")
         elif parts:
-            parts.append(f"## {number}")  # Or its text would be taken for more of the slide before.
+            # Without a heading, its text would read as part of the previous slide.
+            parts.append(f"## {number}")
         for shape in _in_reading_order(slide.shapes):
             role = shape.placeholder_format.type if shape.is_placeholder else None
             if isinstance(shape, Picture):

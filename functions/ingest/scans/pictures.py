@@ -6,7 +6,7 @@ from shared.core.errors import Invalid, Problem
 
 PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".heic", ".avif")
 MAX_PAGES = 20
-_SIDE = 1600  # Pixels. Cleaning keeps no more.
+_SIDE = 1600  # In pixels. Photos are scaled down to this size anyway.
 
 
 def of_photo(data: bytes) -> list[bytes]:

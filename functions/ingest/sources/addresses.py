@@ -73,7 +73,7 @@ def origin(url: str) -> str:
 
 
 def site_of(url: str) -> str:
-    """Alike with or without "www." and "https"."""
+    """A key for the site that is the same with or without "www." and "https"."""
     return urlsplit(url).netloc.removeprefix("www.")
 
 

@@ -9,7 +9,7 @@ from protego import Protego
 
 from functions.ingest.sources import addresses, pages, records
 from functions.ingest.sources.addresses import Bounds
-from functions.ingest.sources.fetching import AGENT, Busy, Failed, Fetcher, Reply
+from functions.ingest.sources.fetching import AGENT, Busy, Failed, Fetched, Fetcher
 from functions.ingest.sources.records import Page, Progress, Source
 from shared.services import Services
 
@@ -17,11 +17,11 @@ MAX_PAGES = 2000
 MAX_BYTES = 500_000_000
 MAX_SECONDS = 3600
 _SITEMAPS = 50
-_HOPS = 4  # Of links that may be endless, on the way to one page.
+_HOPS = 4  # The most links in a row that may be generated endlessly, such as "next month".
 _OF_ONE_SHAPE = 200
 _AT_ONCE = 4
 _BATCH = 40
-_BATCH_SECONDS = 2  # So that whoever watches sees it move.
+_BATCH_SECONDS = 2  # Kept small, so that the progress shown to an admin keeps moving.
 _TRIES = 3
 _LONGEST_DELAY = 30
 _ROBOTS_BYTES = 512_000
@@ -59,13 +59,14 @@ class Crawl:
             if self.progress.received > MAX_BYTES or self.progress.seconds > MAX_SECONDS:
                 self._warn("The site is too large or too slow to read in full. Exclude parts of it.")
                 return True
-            # A page that may have stopped the last process goes alone, so that no other is blamed.
+            # A page that may have crashed the last process is fetched alone, so that no other is blamed.
             await self._batch(batch[:1] if batch[0].tries else batch, deadline)
         return False
 
     async def _begin(self) -> None:
         source, url = self.source, self.source.url
-        crawled = source.kind == "website"  # A document or a feed is published to be fetched.
+        # Only websites are subject to robots.txt: a document or feed is published to be fetched.
+        crawled = source.kind == "website"
         known = await records.pages(self.services, source, "texts is not null limit 2")
         only = known[0] if len(known) == 1 and not crawled else Page(source.id, url)
         if crawled:
@@ -213,7 +214,7 @@ class Crawl:
         else:
             page.empty("skipped", "It leads away from the site.")
 
-    async def _take(self, page: Page, reply: Reply) -> None:
+    async def _take(self, page: Page, reply: Fetched) -> None:
         digest = sha256(reply.body).hexdigest()
         if self._is_current(page) and (reply.status == 304 or digest == page.digest):
             page.state = "read"
@@ -230,7 +231,7 @@ class Crawl:
             validators = (reply.headers.get(name, "") for name in ("etag", "last-modified"))
             page.etag, page.modified = (one if one and one.isascii() else None for one in validators)
 
-    def _read(self, page: Page, reply: Reply) -> pages.Content:
+    def _read(self, page: Page, reply: Fetched) -> pages.Content:
         if self.source.kind == "calendar":
             from functions.ingest.sources import events
 

@@ -32,7 +32,7 @@ class Busy(Exception):
 
 
 @dataclass
-class Reply:
+class Fetched:
     url: str
     status: int
     headers: httpx2.Headers
@@ -89,7 +89,7 @@ class Fetcher:
         url: str,
         headers: Mapping[str, str] | None = None,
         before: Callable[[str], Awaitable[None]] | None = None,
-    ) -> Reply:
+    ) -> Fetched:
         """`before` may refuse an address that a redirect leads to."""
         for _ in range(_REDIRECTS + 1):
             reply = await self.get(url, headers)
@@ -100,13 +100,13 @@ class Fetcher:
                 await before(url)
         raise Failed("It redirects too many times.")
 
-    async def get(self, url: str, headers: Mapping[str, str] | None = None) -> Reply:
+    async def get(self, url: str, headers: Mapping[str, str] | None = None) -> Fetched:
         try:
             async with asyncio.timeout(SECONDS):
                 response = await self._send(httpx2.URL(url), headers or {})
                 try:
                     self._heed(response)
-                    return Reply(url, response.status_code, response.headers, await self._body(response))
+                    return Fetched(url, response.status_code, response.headers, await self._body(response))
                 finally:
                     await response.aclose()
         except TimeoutError:

@@ -14,14 +14,14 @@ from lxml import etree
 from functions.ingest.importing import formats
 from functions.ingest.importing.text import one_line
 from functions.ingest.sources import addresses
-from functions.ingest.sources.fetching import MAX_FILE_BYTES, Failed, Reply
+from functions.ingest.sources.fetching import MAX_FILE_BYTES, Failed, Fetched
 from functions.ingest.sources.records import State
 from shared.core.database import Row
 from shared.core.errors import Invalid
 
 NEEDS_SCRIPTS = "It needs JavaScript to show its text. Print it to PDF and import that."
 _MOST_LINKS = 5000
-_SHORT = 300  # Characters. Only a page that says so little is taken for a notice about itself.
+_SHORT = 300  # In characters. Only a page this short is taken for an error or sign-in notice.
 _NOT_FOUND = re.compile(r"(?i)\b404\b.*(?:error|found)|^(?:error )?404\b|(?:page|file) not found|^not found")
 _CLOSED = re.compile(
     r"(?i)(?:site|website|page|we)(?:['’]re| is| are)? (?:\w+ )?(?:under|down for|undergoing) (?:\w+ )?"
@@ -44,17 +44,17 @@ class Content:
     same_as: str | None = None
 
 
-def is_calendar(reply: Reply) -> bool:
+def is_calendar(reply: Fetched) -> bool:
     return b"BEGIN:VCALENDAR" in reply.body[:40].upper()
 
 
-def is_html(reply: Reply) -> bool:
+def is_html(reply: Fetched) -> bool:
     opening = reply.body[:200].lstrip().lower()
     declared = "html" in reply.headers.get("content-type", "").lower()
     return (declared and not opening.startswith(b"%pdf")) or opening.startswith((b"<!doctype html", b"<html"))
 
 
-def read(reply: Reply) -> Content:
+def read(reply: Fetched) -> Content:
     try:
         with formats.refusing_damage():
             return _web_page(reply) if is_html(reply) else _file(reply)
@@ -62,7 +62,7 @@ def read(reply: Reply) -> Content:
         return Content("failed", one_line(str(problem)))
 
 
-def sitemap(reply: Reply) -> Content:
+def sitemap(reply: Fetched) -> Content:
     """Addresses of further sitemaps are marked with "sitemap:" in front."""
     body = reply.body
     try:
@@ -81,7 +81,7 @@ def sitemap(reply: Reply) -> Content:
     return Content(links=pages + [f"sitemap:{url}" for url in maps])
 
 
-def _web_page(reply: Reply) -> Content:
+def _web_page(reply: Fetched) -> Content:
     charset = _header(reply, "content-type").get_content_charset()
     body = reply.body.removeprefix(b"\xef\xbb\xbf")
     with suppress(UnicodeError, LookupError):
@@ -126,7 +126,7 @@ def _web_page(reply: Reply) -> Content:
     return content
 
 
-def _file(reply: Reply) -> Content:
+def _file(reply: Fetched) -> Content:
     kind = reply.headers.get("content-type", "").lower()
     given = _header(reply, "content-disposition").get_filename() or unquote(urlsplit(reply.url).path)
     name = PurePosixPath(one_line(given)).name or "document"
@@ -147,7 +147,7 @@ def _file(reply: Reply) -> Content:
     return Content(note=one_line(" ".join(reading.warnings)) or None, texts=texts)
 
 
-def _header(reply: Reply, name: str) -> Message:
+def _header(reply: Fetched, name: str) -> Message:
     message = Message()
     # Of two file names, the second has the spaces and accents.
     message[name] = re.sub(r'filename="[^"]*";\s*(?=filename\*)', "", reply.headers.get(name, ""))

@@ -26,7 +26,7 @@ Patterns = Annotated[
 State = Literal[
     "waiting",
     "read",
-    "failed",  # It keeps the text that it had.
+    "failed",  # The page keeps the text from its last successful fetch.
     "gone",
     "duplicate",
     "skipped",  # The site does not want it read, or it is no text.
@@ -91,7 +91,7 @@ class Page:
     texts: list[Row] | None = None
 
     def fail(self, note: str | None) -> None:
-        """It keeps its texts, and is read afresh next time."""
+        """Record a failed fetch. The page keeps its texts, and is read afresh next time."""
         self.state, self.note, self.digest = "failed", note, None
 
     def empty(self, state: State, note: str | None = None, same_as: str | None = None) -> None:

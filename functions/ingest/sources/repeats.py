@@ -16,7 +16,7 @@ _TAB_PARTS = re.compile(r" +[-|–—·»:]+ +")
 
 
 def duplicates(pages: Sequence[Page]) -> dict[str, str]:
-    """For each further address of a page, the one that it goes by."""
+    """Map each duplicate address of a page to the page's main address."""
     read = {page.url: page.texts for page in pages if page.texts}
     named = {page.same_as for page in pages if page.texts}
     same, first = {}, dict[tuple[str, ...], str]()

@@ -19,7 +19,7 @@ Status = Literal["pending", "acknowledged", "resolved", "dismissed"]
 
 STAFF_SILENCE = timedelta(days=1)
 
-# What the member wrote after the last message that staff had before them.
+# What the member wrote after the last message that staff had on screen.
 UNSEEN = """helpdesk.messages
     where conversation_id = %(conversation)s and role = 'user' and %(seen)s::uuid is not null
       and position > coalesce((select position from helpdesk.messages
@@ -60,7 +60,7 @@ class Change:
     conversation: Row
     escalation: Row
     actor: UUID | None
-    seen: UUID | None  # The last message that staff had before them, if they said.
+    seen: UUID | None  # The last message that staff had on screen, if their request named one.
 
     async def run(self, sql: str, **values: object) -> Any:
         """Run a statement, and return the first column of its first row if it has one."""
@@ -114,7 +114,7 @@ class Change:
         await self.alert("reminder", latest)
 
     async def keep_reason(self, reason: str, *, urgent: bool) -> UUID:
-        """Save, once, a reason that no new escalation holds, as a message of the member's."""
+        """Save a request's reason as the member's message, once, when no new escalation stores it."""
         message = uuid5(self.conversation["id"], f"{self.services.today} {reason}")
         await self.run(
             """insert into helpdesk.messages

@@ -34,18 +34,18 @@ create or replace function helpdesk.staff_name(_id uuid) returns text language s
     where m.id = _id
 $$;
 
--- The same for colleagues, who may be shown an address.
+-- Like `staff_name`, but falls back to the e-mail address, which only other staff may see.
 create or replace function helpdesk.name_for_staff(_id uuid) returns text language sql stable as $$
     select coalesce(helpdesk.staff_name(_id), email) from helpdesk.members where id = _id
 $$;
 
--- From when the time to a reminder runs. It starts anew when staff take over, or the member asks again.
+-- When the wait for a reminder began. It restarts when staff take over, or the member asks again.
 create or replace function helpdesk.unanswered_since(e helpdesk.escalations) returns timestamptz
 language sql immutable as $$
     select case when e.waiting_since is not null then greatest(e.waiting_since, e.renewed_at) end
 $$;
 
--- Staff took it up and then left the member waiting, who may therefore ask for a person again.
+-- Whether staff acknowledged an escalation and then left the member waiting. The member may then ask again.
 create or replace function helpdesk.has_stalled(e helpdesk.escalations, _now timestamptz, _patience interval)
 returns boolean language sql stable as $$
     select e.status = 'acknowledged' and (

@@ -38,7 +38,7 @@ class Summary(Model):
     summary: Annotated[Text, AfterValidator(one_line), Field(min_length=1, max_length=300)]
 
 
-class Share(Summary):
+class SharedReport(Summary):
     latitude: Annotated[_Rounded, Field(ge=-90, le=90)]
     longitude: Annotated[_Rounded, Field(ge=-180, le=180)]
     consent: Literal[True] = Field(description="The member agrees that this becomes public.")
@@ -86,7 +86,7 @@ class FeatureCollection(Model):
 
 
 async def share(
-    services: Services, member: Member, conversation_id: UUID, letter: Letter, shared: Share
+    services: Services, member: Member, conversation_id: UUID, letter: Letter, shared: SharedReport
 ) -> Report:
     """A changed report waits for approval again; the same one sent twice stays as it is."""
     if _names_sender(shared.summary, member, letter):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-from shared.features.dashboard.figures import Dashboard, Figures, ModelUse, Share
+from shared.features.dashboard.figures import Dashboard, Figures, ModelUse, Portion
 
 Table = Literal["days", "articles", "categories", "models"]
 
@@ -17,7 +17,7 @@ _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]{0,500}[=+\-@＝＋－＠]
 def to_csv(dashboard: Dashboard, table: Table) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows([cell(value) for value in row] for row in _rows(dashboard, table))
-    return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel misreads Mizo letters.
+    return text.getvalue().encode("utf-8-sig")  # Without a byte order mark, Excel misreads Mizo letters.
 
 
 def cell(value: object) -> object:
@@ -29,7 +29,7 @@ def cell(value: object) -> object:
 
 def _rows(dashboard: Dashboard, table: Table) -> Iterable[Iterable[object]]:
     if table != "days":
-        yield (ModelUse if table == "models" else Share).model_fields
+        yield (ModelUse if table == "models" else Portion).model_fields
         yield from (vars(row).values() for row in getattr(dashboard, table))
         return
     languages, tiers = sorted(dashboard.languages), ("1", "2", "3")

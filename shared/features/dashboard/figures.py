@@ -70,7 +70,7 @@ class DayFigures(Figures):
     tiers: dict[str, int]
 
 
-class Share(Model):
+class Portion(Model):
     id: str
     name: str | None = Field(description="Null for a deleted article, or for no category.")
     answers: int
@@ -90,8 +90,8 @@ class Dashboard(Model):
     total: Figures
     languages: dict[str, int]
     tiers: dict[str, int]
-    categories: list[Share] = Field(description="Answers, by the category of their first source.")
-    articles: list[Share] = Field(description="The most cited first.")
+    categories: list[Portion] = Field(description="Answers, by the category of their first source.")
+    articles: list[Portion] = Field(description="The most cited first.")
     models: list[ModelUse]
     days: list[DayFigures]
 
@@ -116,10 +116,10 @@ async def read(services: Services, period: Period, articles: int | None = 10) ->
         languages=total["language"],
         tiers=total["tier"],
         categories=[
-            Share(id=id, name=translate(desk.categories.get(id, {}), "en") or id or None, answers=answers)
+            Portion(id=id, name=translate(desk.categories.get(id, {}), "en") or id or None, answers=answers)
             for id, answers in total["category"].most_common()
         ],
-        articles=[Share(id=id, name=titles.get(id), answers=answers) for id, answers in cited],
+        articles=[Portion(id=id, name=titles.get(id), answers=answers) for id, answers in cited],
         models=_models(total),
         days=[
             DayFigures(

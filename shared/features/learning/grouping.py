@@ -23,7 +23,7 @@ class Phrasing:
     digest: str
     terms: list[str]
     embedded: bool
-    gap_id: UUID = field(default_factory=uuid4)  # Kept if it is like no other.
+    gap_id: UUID = field(default_factory=uuid4)  # It stays in this gap if it matches no other.
 
 
 def in_english(desk: Desk, text: str, language: str) -> str:

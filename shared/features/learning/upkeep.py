@@ -1,4 +1,4 @@
-"""The scheduled work, which keeps the admins' screens from having much to catch up on."""
+"""Groups new missed questions on a schedule, so that the admins' screens open quickly."""
 
 from shared.features.dashboard import counts
 from shared.features.learning import collecting

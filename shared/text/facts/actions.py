@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from shared.text import sentences
-from shared.text.phrases import Message, Phrasebook
+from shared.text.phrases import Phrasebook, PhraseMatches
 from shared.text.rules import once_per_desk
 from shared.text.text import plain, words
 
@@ -17,7 +17,7 @@ phrasebook = once_per_desk(partial(Phrasebook, lists=_LISTS))
 
 def claimed(book: Phrasebook, sentence: str, texts: list[str]) -> bool:
     """The evidence's own words may be repeated, and so may a reply that it says people are given."""
-    found = Message(book, _QUOTED.sub(",", plain(sentence))).found
+    found = PhraseMatches(book, _QUOTED.sub(",", plain(sentence))).found
     # "Once your form has been sent" reports nothing, but "if you like, I will send it" is still an offer.
     told = [name for name in ("deed", "outcome", "promise") if found[name]]
     claims = [name for name in told if name == "deed" or not found["condition"]]
@@ -25,7 +25,7 @@ def claimed(book: Phrasebook, sentence: str, texts: list[str]) -> bool:
         return False
     said = set(words(sentence))
     for held in (each for text in texts for each in sentences.split(text)):
-        there = Message(book, held).found
+        there = PhraseMatches(book, held).found
         repeated = len(said.intersection(words(held))) >= _SAME_WORDS * len(said)
         if repeated and all(there[name] for name in claims):
             return False

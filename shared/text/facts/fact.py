@@ -6,8 +6,8 @@ Key = tuple[object, ...]
 
 class Fact(NamedTuple):
     text: str
-    needs: list[Key]  # Written in an answer, it is supported by any one of these.
-    holds: list[Key]  # Written in a passage, it supports all of these.
+    needs: list[Key]  # In an answer, the fact is supported if the evidence has any one of these keys.
+    holds: list[Key]  # In a passage, the fact supports all of these keys.
     # "3 guests" may rest on any 3 that counts something, unless the evidence counts guests itself.
     loosely: Key = ()
     unless: Key = ()

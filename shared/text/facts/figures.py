@@ -50,7 +50,7 @@ def find(text: str, vocabulary: Vocabulary) -> Iterator[Fact]:
         if match.lastgroup == "amounts":
             yield from quantities.amounts(written, run, tokens[end : end + 2])
         elif match.lastgroup in _READERS:
-            # "May I help?" has its capital for another reason.
+            # The capital in "May I help?" does not make it the month.
             opens = len(run) == 1 and roles[start - 1 : start] in ".\n"
             if not (opens and run[0].word in vocabulary.capitalised):
                 yield from _READERS[match.lastgroup](written, run)

@@ -26,7 +26,7 @@ def take(text: str, endings: frozenset[str]) -> tuple[list[Fact], str]:
         link = match[0].strip().lstrip("<_").rstrip(".,;:!?'*_>")
         if link.lower().startswith("tel:"):
             return f" {link[4:]} "
-        # Mizo hangs its case endings on anything: "office@example.org-ah".
+        # Mizo adds case endings even to addresses: "office@example.org-ah".
         stem, hyphen, ending = link.rpartition("-")
         if hyphen and ending in endings and not match["target"]:
             both = [_key(link), _key(stem)]

@@ -122,7 +122,9 @@ class Rig:
     async def asker(self, language="en", plan="paid"):
         """A new member with an empty conversation."""
         id = uuid4()
-        await members.save(self.services, members.Entry(id=id, email=f"{id.hex}@example.org", plan=plan))
+        await members.save(
+            self.services, members.MemberEntry(id=id, email=f"{id.hex}@example.org", plan=plan)
+        )
         return Asker(id, drivers.token(id), str(await conversations.start(self.services, id, language)))
 
     async def script(self, turns):

@@ -109,7 +109,7 @@ async def measure(size):
         await desk.services.db.run(FILL.format(size=size))
         await desk.services.db.run(PREPARE, {"askers": [filled_id(f"m{n}") for n in range(REPEATS + 2)]})
         await desk.services.db.run("vacuum analyze")
-        await members.save(desk.services, members.Entry(id=ADMIN, role="admin"))
+        await members.save(desk.services, members.MemberEntry(id=ADMIN, role="admin"))
         programs = install(desk.source("start"), desk.folder / "environment")
         routes = {
             f"{method} {path}": await time_route(desk, programs, method, path, body)

@@ -10,9 +10,9 @@ from statistics import median
 
 from functions.ingest.importing.pdf import unruled
 from functions.ingest.importing.pdf.lines import BULLET, NUMBERING, Line, gap, lines_of
-from functions.ingest.importing.pdf.pages import Word
+from functions.ingest.importing.pdf.pages import PageWord
 
-Band = list[Word]
+Band = list[PageWord]
 """Words with white space across the page above and below them: mostly one line."""
 Stretch = tuple[float, float]
 """From where to where there is ink, between gutters."""
@@ -30,7 +30,7 @@ class Block:
     table: list[list[str]] | None = None
 
 
-def arrange(words: list[Word]) -> list[Block]:
+def arrange(words: list[PageWord]) -> list[Block]:
     if not words:
         return []
     size = median(word.size for word in words)
@@ -48,8 +48,8 @@ def arrange(words: list[Word]) -> list[Block]:
     return blocks + _plain(bands[done:])
 
 
-def _bands(words: list[Word]) -> list[Band]:
-    def extent(word: Word) -> Stretch:  # The middle of a word, since the boxes of close lines overlap.
+def _bands(words: list[PageWord]) -> list[Band]:
+    def extent(word: PageWord) -> Stretch:  # The middle of a word, since the boxes of close lines overlap.
         return (
             (word.top, word.bottom)
             if word.table
@@ -111,7 +111,7 @@ def _add(inked: list[Stretch], band: Band, size: float) -> list[Stretch]:
     return merged
 
 
-def _reach(word: Word, band: Band, size: float) -> float:
+def _reach(word: PageWord, band: Band, size: float) -> float:
     """A bullet or a number belongs to the text after it, however far that is indented."""
     if not (BULLET.fullmatch(word.text) or NUMBERING.fullmatch(word.text)):
         return word.right

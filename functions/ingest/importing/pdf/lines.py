@@ -4,19 +4,19 @@ import re
 from itertools import groupby
 
 from functions.ingest.importing import marks, tables
-from functions.ingest.importing.pdf.pages import Word
+from functions.ingest.importing.pdf.pages import PageWord
 
-Line = list[Word]
+Line = list[PageWord]
 
 BULLET = re.compile(r"[•◦▪■●○‣➢►✓✗☐☑☒*–-]")
 NUMBERING = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]")
 _LEADER = re.compile(r"(?: ?\.){4,}")
 
 
-def lines_of(words: list[Word]) -> list[Line]:
+def lines_of(words: list[PageWord]) -> list[Line]:
     """From the top down, each from the left."""
     lines: list[Line] = []
-    tallest: Word | None = None
+    tallest: PageWord | None = None
     for word in sorted(words, key=lambda word: word.top if word.table else word.middle):
         if tallest and not (word.table or tallest.table) and _level(word, tallest):
             lines[-1].append(word)
@@ -27,13 +27,13 @@ def lines_of(words: list[Word]) -> list[Line]:
     return [sorted(line, key=lambda word: word.left) for line in lines]
 
 
-def _level(one: Word, other: Word) -> bool:
+def _level(one: PageWord, other: PageWord) -> bool:
     return abs(one.middle - other.middle) < 0.55 * max(one.size, other.size)
 
 
 def text_of(line: Line) -> str:
     pieces = []
-    before: Word | None = None
+    before: PageWord | None = None
     for (target, struck), group in groupby(line, key=lambda word: (word.link, word.struck)):
         text = ""
         for word in group:
@@ -51,9 +51,9 @@ def text_of(line: Line) -> str:
     return "".join(pieces)
 
 
-def gap(above: list[Word], below: list[Word]) -> float:
+def gap(above: list[PageWord], below: list[PageWord]) -> float:
     return min(word.top for word in below) - max(word.bottom for word in above)
 
 
-def cell_text(words: list[Word]) -> str:
+def cell_text(words: list[PageWord]) -> str:
     return _LEADER.sub("", " ".join(map(text_of, lines_of(words))))

@@ -24,14 +24,14 @@ _UNREADABLE = re.compile("[\x00-\x1f\ue000-\uf8ff\ufffd]")
 
 
 @dataclass(slots=True, eq=False)
-class Word:
+class PageWord:
     text: str
     left: float
     top: float
     right: float
     bottom: float
     size: float
-    order: int  # In which the page draws it.
+    order: int  # Its position in the order in which the page draws its words.
     bold: bool = False
     font: str = ""
     struck: bool = False
@@ -50,7 +50,7 @@ class Word:
 @dataclass
 class Page:
     box: Box
-    words: list[Word]
+    words: list[PageWord]
     sideways: str  # Text at an angle to the rest: a stamp or a watermark.
     rules: list[Box] = field(default_factory=list)
     pictured: bool = False  # Whatever it says is mostly in pictures.
@@ -84,7 +84,7 @@ def read(page: pdfium.PdfPage) -> Page:
     return result
 
 
-def _leave_out_unmapped_fonts(words: list[Word]) -> None:
+def _leave_out_unmapped_fonts(words: list[PageWord]) -> None:
     """Such a font yields the numbers of its shapes: wrong letters, with control codes among them."""
     by_font = defaultdict(list)
     for word in words:
@@ -96,7 +96,7 @@ def _leave_out_unmapped_fonts(words: list[Word]) -> None:
                 word.text = marks.UNREADABLE
 
 
-def _strike(words: list[Word], rules: list[Box]) -> list[Box]:
+def _strike(words: list[PageWord], rules: list[Box]) -> list[Box]:
     """Mark the words that a line runs through, and give back the other lines."""
     words = sorted(words, key=lambda word: word.middle)
     middles, others = [word.middle for word in words], []
@@ -117,11 +117,13 @@ def _strike(words: list[Word], rules: list[Box]) -> list[Box]:
     return others
 
 
-def _turned_labels(turned: list[Word], words: list[Word], rules: list[Box]) -> tuple[list[Word], list[Word]]:
+def _turned_labels(
+    turned: list[PageWord], words: list[PageWord], rules: list[Box]
+) -> tuple[list[PageWord], list[PageWord]]:
     """A table's turned headings, each as one upright word at its foot, and the other turned text."""
     if len(turned) > _MAX_TURNED_WORDS:
         return [], turned
-    phrases: list[Word] = []
+    phrases: list[PageWord] = []
     for word in turned:
         last = phrases[-1] if phrases else None
         if last and _distance(last, word) < 0.6 * word.size and not _ruled_apart(last, word, rules):
@@ -130,8 +132,8 @@ def _turned_labels(turned: list[Word], words: list[Word], rules: list[Box]) -> t
             last.top, last.bottom = min(last.top, word.top), max(last.bottom, word.bottom)
         else:
             phrases.append(word)
-    labels: list[Word] = []
-    stamps: list[Word] = []
+    labels: list[PageWord] = []
+    stamps: list[PageWord] = []
     for phrase in phrases:
         sides = [x for x, top, _, bottom in rules if top < phrase.middle < bottom]
         in_cell = any(0 <= phrase.left + 2 - x < 90 for x in sides) and any(
@@ -147,26 +149,26 @@ def _turned_labels(turned: list[Word], words: list[Word], rules: list[Box]) -> t
     return labels, stamps
 
 
-def _distance(one: Word, other: Word) -> float:
+def _distance(one: PageWord, other: PageWord) -> float:
     return max(one.left - other.right, other.left - one.right, one.top - other.bottom, other.top - one.bottom)
 
 
-def _ruled_apart(one: Word, other: Word, rules: list[Box]) -> bool:
+def _ruled_apart(one: PageWord, other: PageWord, rules: list[Box]) -> bool:
     first, second = sorted((word.left + word.right) / 2 for word in (one, other))
     return any(first < x < second and top < other.middle < bottom for x, top, _, bottom in rules)
 
 
-def _filled_in(text: str, box: Box, words: list[Word]) -> Word:
+def _filled_in(text: str, box: Box, words: list[PageWord]) -> PageWord:
     """A form field's value, as a word that is read with the text nearest to it."""
     left, top, right, bottom = box
-    word = Word(text, left, top, right, bottom, 10, 0)
+    word = PageWord(text, left, top, right, bottom, 10, 0)
     if near := min(words, key=lambda other: _distance(word, other), default=None):
         word.size, word.order = near.size, near.order
     word.right = min(right, left + len(text) * word.size)
     return word
 
 
-def _bullets(dots: list[Box], words: list[Word]) -> list[Word]:
+def _bullets(dots: list[Box], words: list[PageWord]) -> list[PageWord]:
     """A browser draws its bullets as shapes."""
     bullets = []
     for left, top, right, bottom in dots:
@@ -176,7 +178,7 @@ def _bullets(dots: list[Box], words: list[Word]) -> list[Word]:
             if w.top < (top + bottom) / 2 < w.bottom and left - 8 < w.right and w.left < right + 15
         ]
         if near and (word := min(near, key=lambda word: word.left)).left > right:
-            bullets.append(Word("•", left, word.top, right, word.bottom, word.size, word.order))
+            bullets.append(PageWord("•", left, word.top, right, word.bottom, word.size, word.order))
     return list({bullet.order: bullet for bullet in bullets}.values())
 
 
@@ -188,12 +190,12 @@ def _upright(box: Box, turn: int) -> Box:
     return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
 
-def _words(text_page: pdfium.PdfTextPage) -> list[tuple[Word, int]]:
+def _words(text_page: pdfium.PdfTextPage) -> list[tuple[PageWord, int]]:
     """Each word in the page's own coordinates, with the quarter turns at which it is written."""
     handle, box, matrix = text_page.raw, raw.FS_RECTF(), raw.FS_MATRIX()
     font = ctypes.create_string_buffer(128)
-    found: list[tuple[Word, int]] = []
-    word: Word | None = None
+    found: list[tuple[PageWord, int]] = []
+    word: PageWord | None = None
     last, space = (0.0, 0.0, 0.0, 0.0), 0.3
     drawn: dict[tuple[str, int], list[Box]] = defaultdict(list)
     for index in range(text_page.count_chars()):
@@ -234,7 +236,7 @@ def _words(text_page: pdfium.PdfTextPage) -> list[tuple[Word, int]]:
             abs(raw.FPDFText_GetFontSize(handle, index)) * math.hypot(matrix.c, matrix.d) or high - low or 1
         )
         quarters = -math.atan2(matrix.b, matrix.a) / (math.pi / 2)
-        word = Word(letter, *here, size, index, bold=bool(_BOLD.search(font.value)), joined=joined)
+        word = PageWord(letter, *here, size, index, bold=bool(_BOLD.search(font.value)), joined=joined)
         word.font = font.value.decode("latin-1")
         found.append((word, round(quarters) % 4 if abs(quarters - round(quarters)) < 0.1 else 4))
     for word, _ in found:  # Letters beyond U+FFFF arrive in halves.

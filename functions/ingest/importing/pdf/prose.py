@@ -78,7 +78,7 @@ def _paragraphs(lines: list[Line]) -> list[_Paragraph]:
     usual = sorted(steps)[len(steps) // 4] if steps else 0
     listing = len(lines) > 2 and not any(line[0].text[0].islower() for line in lines)
     paragraphs: list[_Paragraph] = []
-    indents: list[float] = []  # Of the bullets that the current one is nested in.
+    indents: list[float] = []  # The indents of the bullets that the current one is nested in.
     for above, line, step in zip([None, *lines], lines, [0, *steps], strict=False):
         size, bold = round(median_low(word.size for word in line)), all(word.bold for word in line)
         bullet = len(line) > 1 and BULLET.fullmatch(line[0].text)

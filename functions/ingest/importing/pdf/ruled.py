@@ -5,10 +5,10 @@ from bisect import bisect_left, bisect_right
 from functions.ingest.importing import tables
 from functions.ingest.importing.pdf.drawings import Box
 from functions.ingest.importing.pdf.lines import cell_text, lines_of
-from functions.ingest.importing.pdf.pages import Page, Word
+from functions.ingest.importing.pdf.pages import Page, PageWord
 
 
-def gather_tables(page: Page) -> list[Word]:
+def gather_tables(page: Page) -> list[PageWord]:
     """The page's words, with those of each table replaced by one that holds it."""
     words = page.words
     for cells in _grids(page.rules):
@@ -39,12 +39,12 @@ def gather_tables(page: Page) -> list[Word]:
             size = bisect_left(tops, bottom) - row, bisect_left(lefts, right) - column
             spans.append(tables.Span(cell_text(held), row, column, *size))
         first = min(used, key=lambda word: word.order)
-        table = Word("table", *box, first.size, first.order, table=list(tables.spread(spans).values()))
+        table = PageWord("table", *box, first.size, first.order, table=list(tables.spread(spans).values()))
         words = [word for word in words if word not in used] + [table]
     return words
 
 
-def _partly_ruled(box: Box, tops: list[float], cells: dict[Box, list[Word]], rules: list[Box]) -> bool:
+def _partly_ruled(box: Box, tops: list[float], cells: dict[Box, list[PageWord]], rules: list[Box]) -> bool:
     """With no lines at its sides or between its rows, a table is better read by its white space."""
     open_sided = sum(
         box[1] - 2 < top < box[3] + 2 and left < box[0] - 20 < box[0] < right for left, top, right, _ in rules

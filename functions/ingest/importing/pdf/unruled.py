@@ -4,9 +4,9 @@ from itertools import pairwise
 from statistics import mean, median
 
 from functions.ingest.importing.pdf.lines import cell_text, gap, lines_of
-from functions.ingest.importing.pdf.pages import Word
+from functions.ingest.importing.pdf.pages import PageWord
 
-Columns = list[list[Word]]
+Columns = list[list[PageWord]]
 
 
 def is_table(columns: Columns) -> bool:
@@ -27,7 +27,7 @@ def is_table(columns: Columns) -> bool:
 def rows(columns: Columns, size: float) -> list[list[str]]:
     column_of = {word: at for at, column in enumerate(columns) for word in column}
     groups = lines_of(list(column_of)) if _drawn_downwards(columns) else _as_drawn(column_of, size)
-    found: list[list[Word]] = []
+    found: list[list[PageWord]] = []
     for group in sorted(groups, key=lambda group: min(word.top for word in group)):
         filled = {column_of[word] for word in group}
         wraps = 0 not in filled or (group[0].text[0].islower() and len(filled) < len(columns))
@@ -56,9 +56,9 @@ def _drawn_by_cell(columns: Columns) -> bool:
     return max(lines) / 8 <= returns < min(lines) - 1
 
 
-def _as_drawn(column_of: dict[Word, int], size: float) -> list[list[Word]]:
+def _as_drawn(column_of: dict[PageWord, int], size: float) -> list[list[PageWord]]:
     """A cell is drawn whole, however it wraps, so a row ends where drawing goes back to the left."""
-    groups: list[list[Word]] = []
+    groups: list[list[PageWord]] = []
     bottom = 0.0
     for word in sorted(column_of, key=lambda word: word.order):
         if not groups or column_of[word] < column_of[groups[-1][-1]] or word.top - bottom > 0.4 * size:

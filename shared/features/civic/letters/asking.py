@@ -31,7 +31,7 @@ class Wish:
 def read(desk: Desk, text: str, intent: Intent) -> Wish:
     if not desk.features.letters or intent.classification == "urgent" or intent.kind in _OTHER_BUSINESS:
         return Wish()
-    message = phrases.Message(phrases.of(desk), text)
+    message = phrases.PhraseMatches(phrases.of(desk), text)
     found = message.found
     refuses = bool(found["no"] & (_OPENING | found["letter"]))
     unsure = refuses or bool(message.question_marks)

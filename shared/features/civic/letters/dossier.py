@@ -12,7 +12,7 @@ from shared.services import Services
 
 class Dossier(Model):
     photos: list[store.Photo]
-    draft: drafts.Draft | None
+    draft: drafts.LetterDraft | None
     report: reports.Report | None
 
 

@@ -49,7 +49,7 @@ _PLACEHOLDER = re.compile(r"\[[^\]]*\]|<[^>]*>|\{[^}]*\}|_{3}|\bX{3}")
 _INNER_WORD = re.compile(r"(?:(?<=[\w,;)] )|(?<=\b[A-Z][a-z]\. )|(?<=\b[A-Z][a-z]{2}\. ))[\"'(]?([A-Z]\w+)")
 
 
-class Proposal(Written):
+class ProposedFields(Written):
     facts_quote: str = ""
     action_quote: str = ""
     rules: list[StrictInt] = []
@@ -81,7 +81,7 @@ def checked(
     if not isinstance(proposed, dict):
         return {}
     try:
-        proposal = Proposal.model_validate({name: value for name, value in proposed.items() if value})
+        proposal = ProposedFields.model_validate({name: value for name, value in proposed.items() if value})
     except ValidationError:
         return {}
     cited = [passages[number - 1] for number in proposal.rules if 1 <= number <= len(passages)]

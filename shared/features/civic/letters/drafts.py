@@ -13,7 +13,7 @@ from shared.core.desk import Desk
 from shared.core.errors import NotFound, Problem
 from shared.core.models import Model
 from shared.features.civic.letters import layout
-from shared.features.civic.letters.letter import Edit, Letter, Needed, Rule
+from shared.features.civic.letters.letter import Letter, LetterEdit, Needed, Rule
 from shared.members.members import Member
 from shared.members.scope import Scope
 from shared.services import Services
@@ -36,11 +36,11 @@ _RETRIEVED = """
 """
 
 
-class Draft(Model):
+class LetterDraft(Model):
     letter: Letter
     edited: list[str] = Field(description="The fields that the member has set. The assistant leaves them.")
     missing: list[Needed] = Field(description="The letter is finished when this is empty.")
-    preview: list[layout.Block]
+    preview: list[layout.LetterBlock]
 
     @computed_field(description="Null until the letter is finished.")  # type: ignore[prop-decorator]
     @property
@@ -79,18 +79,18 @@ async def start(services: Services, conversation_id: UUID, letter: Letter) -> No
     )
 
 
-async def find(services: Services, conversation_id: UUID) -> Draft | None:
+async def find(services: Services, conversation_id: UUID) -> LetterDraft | None:
     row = await services.db.one(_DRAFT, {"id": conversation_id})
     return _draft(services.desk, **row) if row else None
 
 
-async def read(services: Services, conversation_id: UUID) -> Draft:
+async def read(services: Services, conversation_id: UUID) -> LetterDraft:
     if draft := await find(services, conversation_id):
         return draft
     raise NotFound
 
 
-async def finished(services: Services, conversation_id: UUID) -> Draft:
+async def finished(services: Services, conversation_id: UUID) -> LetterDraft:
     draft = await read(services, conversation_id)
     if draft.missing:
         problem = Problem(409, "letter_unfinished")
@@ -99,13 +99,13 @@ async def finished(services: Services, conversation_id: UUID) -> Draft:
     return draft
 
 
-def _draft(desk: Desk, letter: dict[str, Any], edited: list[str], photos: int) -> Draft:
+def _draft(desk: Desk, letter: dict[str, Any], edited: list[str], photos: int) -> LetterDraft:
     valid = Letter(**letter)
     preview = layout.blocks(desk, valid, photos)
-    return Draft(letter=valid, edited=edited, missing=valid.missing, preview=preview)
+    return LetterDraft(letter=valid, edited=edited, missing=valid.missing, preview=preview)
 
 
-async def edit(services: Services, scope: Scope, conversation_id: UUID, change: Edit) -> Draft:
+async def edit(services: Services, scope: Scope, conversation_id: UUID, change: LetterEdit) -> LetterDraft:
     given = change.model_dump(exclude_unset=True, exclude_none=True)
     async with services.db.transaction() as connection:
         cursor = await connection.execute(f"{_DRAFT} for no key update", {"id": conversation_id})

@@ -13,31 +13,31 @@ from shared.text import wording
 Style = Literal["address", "subject", "heading", "text", "item", "signature"]
 
 
-class Block(Model):
+class LetterBlock(Model):
     style: Style
     text: str
     field: str | None = Field(default=None, description="The field of the letter that it shows.")
     missing: bool = Field(default=False, description="The text is a placeholder.")
 
 
-def blocks(desk: Desk, letter: Letter, photos: int) -> list[Block]:
+def blocks(desk: Desk, letter: Letter, photos: int) -> list[LetterBlock]:
     say = wording.of(desk, letter.language)
 
-    def fixed(style: Style, key: str, **values: object) -> Block:
-        return Block(style=style, text=say(f"letter_text.{key}", **values))
+    def fixed(style: Style, key: str, **values: object) -> LetterBlock:
+        return LetterBlock(style=style, text=say(f"letter_text.{key}", **values))
 
-    def filled(style: Style, name: Needed, frame: str | None = None) -> Block:
+    def filled(style: Style, name: Needed, frame: str | None = None) -> LetterBlock:
         value = getattr(letter, name)
         text = value or f"[{say(f'app_letter.{name}')}]"
         text = say(f"letter_text.{frame}", text=text) if frame else text
-        return Block(style=style, text=text, field=name, missing=not value)
+        return LetterBlock(style=style, text=text, field=name, missing=not value)
 
-    rules = [Block(style="item", text=citation(say, rule), field="rules") for rule in letter.rules]
+    rules = [LetterBlock(style="item", text=citation(say, rule), field="rules") for rule in letter.rules]
     signature = filled("signature", "sender")
     signature.text = signature.text.partition("\n")[0]
     return [
         filled("address", "sender", "from"),
-        Block(style="address", text=written_date(say, letter.date), field="date"),
+        LetterBlock(style="address", text=written_date(say, letter.date), field="date"),
         filled("address", "recipient", "to"),
         filled("subject", "subject", "subject"),
         filled("address", "place", "place"),
@@ -68,7 +68,7 @@ def written_date(say: wording.Wording, day: date) -> str:
     return say("letter_text.date", day=day.day, month=month, year=day.year)
 
 
-def whatsapp(layout: list[Block]) -> str:
+def whatsapp(layout: list[LetterBlock]) -> str:
     marks = {"subject": "*{}*\n\n", "heading": "*{}*\n", "item": "- {}\n"}
     text = ""
     for block in layout:

@@ -82,7 +82,7 @@ class Letter(Written):
         return [name for name in NEEDED if not getattr(self, name)]
 
 
-class Edit(Written):
+class LetterEdit(Written):
     """Only the fields that are given change. Emptying one hands it back to the assistant."""
 
     model_config = ConfigDict(extra="forbid")
