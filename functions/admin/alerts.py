@@ -4,7 +4,7 @@ from uuid import UUID
 
 from pydantic import Field, ValidationError
 
-from functions.admin.alerting import bounces, gupshup, record
+from functions.admin.alerting import alert_log, bounces, gupshup
 from shared.alerts import sending
 from shared.core import log
 from shared.core.models import Model
@@ -25,14 +25,14 @@ async def read_channels(call: Call) -> reach.Channels:
     return await reach.channels(call.services)
 
 
-async def list_alerts(call: Call, query: Paging) -> record.Page:
+async def list_alerts(call: Call, query: Paging) -> alert_log.AlertPage:
     """List alerts with the state of each delivery, the latest first."""
-    return await record.page(call.services, query)
+    return await alert_log.page(call.services, query)
 
 
-async def send_test_alert(call: Call, body: Test) -> record.Alert:
+async def send_test_alert(call: Call, body: Test) -> alert_log.Alert:
     """Send one of the staff a test alert on both channels."""
-    return await record.send_test(call.services, body.staff_id or call.member.id)
+    return await alert_log.send_test(call.services, body.staff_id or call.member.id)
 
 
 async def hear_from_gupshup(call: Call) -> None:
@@ -56,7 +56,7 @@ async def hear_from_resend(call: Call) -> None:
     if not bounces.is_signed(call.services.settings, body, call.request.headers):
         raise auth.SignedOut
     try:
-        event = bounces.Event.model_validate_json(body)
+        event = bounces.EmailEvent.model_validate_json(body)
     except ValidationError:  # An event about something other than an e-mail.
         log.event("callback_ignored")
         return

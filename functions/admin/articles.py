@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from functions.admin.knowledge import conflicts, editing, restoring
-from functions.admin.learning import trying
+from functions.admin.knowledge import conflicts, editor, recovery
+from functions.admin.learning import trials
 from shared.core.models import Language, Model, Text
 from shared.http import Call
 from shared.knowledge import store
@@ -25,25 +25,25 @@ class RenderedMarkdown(Model):
     html: str
 
 
-async def list_articles(call: Call, query: editing.ArticleFilter) -> editing.ArticleList:
+async def list_articles(call: Call, query: editor.ArticleFilter) -> editor.ArticleList:
     """List or search the articles, the last changed first."""
-    return await editing.page(call.services, query)
+    return await editor.page(call.services, query)
 
 
-async def list_deleted_articles(call: Call) -> editing.DeletedArticles:
+async def list_deleted_articles(call: Call) -> editor.DeletedArticles:
     """List the deleted articles, the latest first, which can be restored from their versions."""
-    return await editing.deleted(call.services)
+    return await editor.deleted(call.services)
 
 
-async def open_article(call: Call, id: str) -> editing.OpenedArticle:
+async def open_article(call: Call, id: str) -> editor.OpenedArticle:
     """Read an article in every language."""
-    return await editing.read(call.services, id)
+    return await editor.read(call.services, id)
 
 
-async def save_article(call: Call, id: str, body: editing.ArticleEdit) -> editing.OpenedArticle:
+async def save_article(call: Call, id: str, body: editor.ArticleEdit) -> editor.OpenedArticle:
     """Save texts of an article, unless somebody changed one of them meanwhile (409)."""
-    await editing.save(call.services, id, body, call.member.id)
-    return await editing.read(call.services, id)
+    await editor.save(call.services, id, body, call.member.id)
+    return await editor.read(call.services, id)
 
 
 async def delete_article(call: Call, id: str, query: OneLanguage) -> None:
@@ -51,10 +51,10 @@ async def delete_article(call: Call, id: str, query: OneLanguage) -> None:
     await store.delete(call.services, id, query.only)
 
 
-async def restore_article(call: Call, id: str) -> editing.OpenedArticle:
+async def restore_article(call: Call, id: str) -> editor.OpenedArticle:
     """Bring back a deleted article, in the languages that it last had."""
-    await restoring.undelete(call.services, id, call.member.id)
-    return await editing.read(call.services, id)
+    await recovery.undelete(call.services, id, call.member.id)
+    return await editor.read(call.services, id)
 
 
 async def confirm_text_current(call: Call, id: str, language: Language) -> None:
@@ -62,17 +62,17 @@ async def confirm_text_current(call: Call, id: str, language: Language) -> None:
     await store.confirm_current(call.services, id, language)
 
 
-async def list_versions(call: Call, id: str) -> editing.EarlierTexts:
+async def list_versions(call: Call, id: str) -> editor.EarlierTexts:
     """List an article's earlier texts, the newest first."""
-    return await editing.versions(call.services, id)
+    return await editor.versions(call.services, id)
 
 
 async def restore_version(
     call: Call, id: str, version: Annotated[int, Field(ge=1, lt=2**63)]
-) -> editing.OpenedArticle:
+) -> editor.OpenedArticle:
     """Bring back an earlier text, with today's settings. The one it replaces becomes a version."""
-    await restoring.restore(call.services, id, version, call.member.id)
-    return await editing.read(call.services, id)
+    await recovery.restore(call.services, id, version, call.member.id)
+    return await editor.read(call.services, id)
 
 
 async def list_conflicts(call: Call) -> conflicts.Conflicts:
@@ -92,6 +92,6 @@ async def preview_markdown(call: Call, body: MarkdownBody) -> RenderedMarkdown:
     return RenderedMarkdown(html=markdown.to_html(body.content))
 
 
-async def try_question(call: Call, body: trying.Trial) -> trying.TrialResult:
+async def try_question(call: Call, body: trials.Trial) -> trials.TrialResult:
     """Run the chat's own search, and show what it found and, if asked, the member's reply."""
-    return await trying.search(call.services, body)
+    return await trials.search(call.services, body)

@@ -3,7 +3,7 @@
 from typing import Literal
 from uuid import UUID
 
-from functions.admin.knowledge import editing
+from functions.admin.knowledge import editor
 from functions.admin.learning import gaps, proposals, quotes, teaching, wordings
 from shared.core.models import Model
 from shared.core.paging import Paging
@@ -83,16 +83,16 @@ async def undo_declining(call: Call, id: UUID) -> None:
     await proposals.undo_declining(call.services, id)
 
 
-async def unlink_phrasing(call: Call, id: str, body: Unlinking) -> editing.OpenedArticle:
+async def unlink_phrasing(call: Call, id: str, body: Unlinking) -> editor.OpenedArticle:
     """Stop a phrasing from leading to an article or its wordings."""
     await teaching.unlink(call.services, id, body.phrasing)
-    return await editing.read(call.services, id)
+    return await editor.read(call.services, id)
 
 
-async def approve_wording(call: Call, id: str, body: wordings.Approval) -> editing.OpenedArticle:
+async def approve_wording(call: Call, id: str, body: wordings.Approval) -> editor.OpenedArticle:
     """Approve a wording, or approve a suspended one again."""
     await teaching.approve(call.services, id, body, call.member.id)
-    return await editing.read(call.services, id)
+    return await editor.read(call.services, id)
 
 
 async def withdraw_wording(call: Call, id: str, wording_id: UUID) -> None:

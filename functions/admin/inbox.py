@@ -22,7 +22,7 @@ class Seen(Model):
     )
 
 
-class Reply(Seen):
+class NewStaffReply(Seen):
     message: Annotated[FilledText, Field(max_length=4000)]
 
 
@@ -34,7 +34,7 @@ class TakeOver(Seen):
     reason: Notes | None = Field(None, description="For staff only.")
 
 
-class Change(Model):
+class EscalationChange(Model):
     assigned_to: UUID | None = None
     priority: escalations.Priority | None = None
 
@@ -65,7 +65,7 @@ async def read_escalation(call: Call, id: UUID) -> Escalation:
     return await inbox.escalation(call.services, id)
 
 
-async def change_escalation(call: Call, id: UUID, body: Change) -> Escalation:
+async def change_escalation(call: Call, id: UUID, body: EscalationChange) -> Escalation:
     """Assign an escalation, or change its priority."""
     if "assigned_to" in body.model_fields_set:
         alert = await actions.assign(call.services, call.member.id, id, body.assigned_to)
@@ -82,7 +82,7 @@ async def acknowledge_escalation(call: Call, id: UUID, body: Seen) -> Escalation
     return await read_escalation(call, id)
 
 
-async def reply_to_escalation(call: Call, id: UUID, body: Reply) -> Escalation:
+async def reply_to_escalation(call: Call, id: UUID, body: NewStaffReply) -> Escalation:
     """Reply to the member, which also acknowledges. Honours `Idempotency-Key`."""
     key = call.request.headers.get("idempotency-key")
     await actions.reply(call.services, call.member.id, id, body.message, key, body.seen)

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from pydantic import Field, model_validator
 
-from functions.admin.knowledge import editing, listing
+from functions.admin.knowledge import editor, listing
 from shared.core.errors import Problem
 from shared.core.models import Model, Text
 from shared.knowledge import store
@@ -48,7 +48,7 @@ class Changed(Model):
 async def change(services: Services, wanted: BulkChange, author: UUID) -> Changed:
     settings = wanted.set.model_dump(exclude_unset=True)
     ids = await _listed(services, wanted.matching) if wanted.matching else wanted.ids
-    drafts = await editing.unconfirmed(services, ids) if settings.get("active") else set()
+    drafts = await editor.unconfirmed(services, ids) if settings.get("active") else set()
     async with store.writing(services) as connection:
         texts = await store.texts(connection, [id for id in ids if id not in drafts])
         if wanted.delete:

@@ -24,7 +24,7 @@ async def read_scan(call: Call, id: str, page: Annotated[int, Field(ge=1, le=100
     return Response(row["jpeg"], media_type="image/jpeg")
 
 
-async def list_disagreements(call: Call) -> findings.Findings:
+async def list_disagreements(call: Call) -> findings.DisagreementList:
     """List articles in use that disagree with each other or the contacts, or whose dates have all passed."""
     return await findings.current(call.services)
 

@@ -2,17 +2,17 @@
 
 from uuid import UUID
 
-from functions.conversations import news
+from functions.conversations import new_answers
 from shared.http import Call
 from shared.members.members import scope_of
 
 
-async def list_new_answers(call: Call) -> news.NewAnswers:
+async def list_new_answers(call: Call) -> new_answers.NewAnswers:
     """List the caller's missed questions that now have an answer."""
     scope = scope_of(call.services, call.member)
-    return await news.unseen(call.services, call.member.id, call.language, scope)
+    return await new_answers.unseen(call.services, call.member.id, call.language, scope)
 
 
 async def dismiss_new_answer(call: Call, id: UUID) -> None:
     """Take a new answer off the list."""
-    await news.mark_seen(call.services, call.member.id, id)
+    await new_answers.mark_seen(call.services, call.member.id, id)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from uuid import UUID
 
-from functions.ingest.generators import pages, sorting
-from functions.ingest.importing.batch import Outcome, import_files
+from functions.ingest.generators import pages, triage
+from functions.ingest.importing.batch import BatchResult, import_files
 from functions.ingest.importing.files import File
 from functions.ingest.scans import drafts
 from shared.services import Services
@@ -22,9 +22,9 @@ async def take_in(
     dry_run: bool = False,
     prune: Sequence[Path] = (),
     progress: Callable[[str, int], None] = lambda step, done: None,
-) -> Outcome:
+) -> BatchResult:
     """Scans come last and are saved one by one, so that a slow model holds up no other writer."""
-    found = await asyncio.to_thread(sorting.sort, files, base_url)
+    found = await asyncio.to_thread(triage.sort, files, base_url)
     outcome = await import_files(
         services,
         found.to_read,

@@ -1,6 +1,6 @@
-"""Saving what a source says, without undoing what has been done since it last spoke.
+"""Saves imported texts without undoing edits made since the last import (a three-way merge).
 
-A source is a file, a web page or a program, named by its origin. What it last said of each text is kept,
+A source is a file, a web page or a program, named by its origin. Its last import of each text is kept,
 so each field has three values to compare. A field that only the source changed is stored. One that only the
 desk changed stays. Where both changed, the text waits as a conflict, and members keep the
 desk's version.
@@ -232,7 +232,7 @@ class Import:
             current[name] != last[name] if last and name in last else name in stored["edited"]
             for name in changed
         ) or (is_earlier and not last and changed.keys() & {"title", "content"}):
-            # Withdrawing an article cannot wait for somebody to read the rest.
+            # A withdrawal applies at once, even while the other fields wait as a conflict.
             closed = {name: False for name in ("active", "public") if changed.get(name) is False}
             is_live = "removal" not in stored
             return _Decision(merged(stored, closed, closed) if closed and is_live else None, conflict=True)

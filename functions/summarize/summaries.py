@@ -49,7 +49,7 @@ where id = %(id)s and summary_through = %(from)s
 """
 
 
-class _Written(Model):
+class _Summary(Model):
     summary: FilledText
 
 
@@ -81,7 +81,7 @@ async def _summarise(services: Services, conversation: Row, seconds: float) -> s
     try:
         asked = Prompt(_INSTRUCTION, [("user", text)], _SCHEMA)
         reply = await Fallback(services, tokens, seconds).write(asked, whole)
-        summary = _Written.model_validate_json(reply).summary
+        summary = _Summary.model_validate_json(reply).summary
     except (AIFailure, ValidationError) as error:
         log.event("summary_failed", "WARNING", conversation=conversation["id"], error=type(error).__name__)
         return "outage" if isinstance(error, Outage) else "skipped"

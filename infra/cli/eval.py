@@ -14,7 +14,7 @@ from infra.cli import target
 from infra.evaluation import asking, sets
 from infra.evaluation.asking import Observation
 from infra.evaluation.figures import Figures, average, by_kind, figures, is_miss, shown
-from infra.evaluation.sets import Question, QuestionSet
+from infra.evaluation.sets import LabelledQuestion, QuestionSet
 from shared.core import desk as desks
 from shared.core.errors import Invalid
 from shared.core.settings import Settings
@@ -98,7 +98,7 @@ async def run(arguments: argparse.Namespace) -> None:
 
 
 async def _measure(
-    services: Services, one: QuestionSet, off_topic: list[Question], *, splice: bool
+    services: Services, one: QuestionSet, off_topic: list[LabelledQuestion], *, splice: bool
 ) -> Measured:
     questions = one.questions
     if splice:

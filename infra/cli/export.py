@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from functions.ingest.importing import markdown, values
-from functions.ingest.importing.exporting import export
+from functions.ingest.importing.exporter import export
 from functions.ingest.importing.files import found_at
 from infra.cli import target
 from shared.core.errors import Invalid

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from functions.admin.knowledge import listing
 from functions.ingest.importing import values
-from functions.ingest.importing.batch import FileResult, Outcome
+from functions.ingest.importing.batch import BatchResult, FileResult
 from functions.ingest.importing.files import found_at
 from functions.ingest.intake import take_in
 from infra.cli import sources, target
@@ -129,7 +129,7 @@ def _progress_bar() -> Iterator[Show]:
         yield lambda step, done, total: bar.update(task, description=step, completed=done, total=total)
 
 
-def _report(outcome: Outcome, *, dry_run: bool) -> None:
+def _report(outcome: BatchResult, *, dry_run: bool) -> None:
     for result in outcome.files:
         status, detail = _describe(result)
         if status != "unchanged" or result.warnings:

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from infra.evaluation.sets import Question
+from infra.evaluation.sets import LabelledQuestion
 from infra.migrate import migrate
 from shared import search
 from shared.ai.failures import AIFailure
@@ -31,7 +31,7 @@ _EMBEDDING_SECONDS = 3600
 class Observation:
     """What a member is shown for one question when no model writes, and what a model would be given."""
 
-    question: Question
+    question: LabelledQuestion
     found: list[str]  # Article ids, best first.
     confidence: float
     answer: str  # Empty unless something was given as the answer.
@@ -89,7 +89,7 @@ async def embed_all(scratch: Services) -> None:
     await scratch.db.run("analyze")
 
 
-async def ask(services: Services, questions: Sequence[Question]) -> list[Observation]:
+async def ask(services: Services, questions: Sequence[LabelledQuestion]) -> list[Observation]:
     outcomes = []
     for question, query in zip(questions, await queries(services, questions), strict=True):
         found, milliseconds = await _search(services, query)
@@ -113,7 +113,7 @@ async def ask(services: Services, questions: Sequence[Question]) -> list[Observa
     return outcomes
 
 
-async def queries(services: Services, questions: Sequence[Question]) -> list[Query]:
+async def queries(services: Services, questions: Sequence[LabelledQuestion]) -> list[Query]:
     """A set that says what replies need is about this desk's replies, so its history is asked again too."""
     replay, made = any(question.needs for question in questions), []
     for question in questions:

@@ -17,18 +17,18 @@ from shared.knowledge.article import Article
 from shared.text.decoding import decode
 
 
-class Turn(Model):
+class LabelledTurn(Model):
     role: Literal["user", "assistant"]
     content: Text
 
 
-class Question(Model):
+class LabelledQuestion(Model):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     question: FilledText
     articles: Annotated[list[str], Field(description="Any one is right. None means not covered.")]
     language: Language | None = None
-    history: list[Turn] = []
+    history: list[LabelledTurn] = []
     answer: str | None = None  # As it stands in the first of `articles`.
     needs: list[list[FilledText]] = Field([], description="A right reply shows one text of each inner list.")
     kind: str | None = None
@@ -45,7 +45,7 @@ class Question(Model):
 class QuestionSet:
     name: str
     articles: list[Article]
-    questions: list[Question]
+    questions: list[LabelledQuestion]
 
 
 def read_path(path: Path) -> list[QuestionSet]:
@@ -65,11 +65,11 @@ def read_folder(folder: Path) -> QuestionSet:
     return QuestionSet(folder.resolve().name, texts, questions)
 
 
-def read_questions(file: Path) -> list[Question]:
+def read_questions(file: Path) -> list[LabelledQuestion]:
     questions = []
     for number, line in enumerate(decode(file.read_bytes(), []).split("\n"), 1):
         try:
-            questions += [Question.model_validate_json(line)] if line.strip() else []
+            questions += [LabelledQuestion.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:
             raise Invalid(f"{file}, line {number}: {explain(error)}") from None
     if not questions:
@@ -105,7 +105,9 @@ def sample_articles(desk: Desk) -> list[Article]:
     return [article for file in files for article in read(file.name, file.read_bytes()).articles]
 
 
-def after_other_subjects(questions: Sequence[Question], source: QuestionSet) -> list[Question]:
+def after_other_subjects(
+    questions: Sequence[LabelledQuestion], source: QuestionSet
+) -> list[LabelledQuestion]:
     """Each opening question, put after a conversation from `source` about something else."""
     texts, dice = {article.id: article.content for article in source.articles}, random.Random(0)
     conversations = [one for one in source.questions if one.history or set(one.articles) & texts.keys()]
@@ -117,8 +119,8 @@ def after_other_subjects(questions: Sequence[Question], source: QuestionSet) -> 
             history = other.history
             # A desk with no model replies in the article's own words, which pulls hardest of all.
             if (text := texts.get(next(iter(other.articles), ""))) and (not history or dice.random() < 0.4):
-                reply = Turn(role="assistant", content=other.answer or text[:300])
-                history = [*history, Turn(role="user", content=other.question), reply]
+                reply = LabelledTurn(role="assistant", content=other.answer or text[:300])
+                history = [*history, LabelledTurn(role="user", content=other.question), reply]
             spliced.append(question.model_copy(update={"history": history}))
     return spliced
 
@@ -139,11 +141,11 @@ def _alternatives(cell: str) -> list[str]:
     return [one.strip() for one in cell.split("|") if one.strip()]
 
 
-def _from_cells(place: str, cells: dict[str, str]) -> Question:
+def _from_cells(place: str, cells: dict[str, str]) -> LabelledQuestion:
     articles = _alternatives(cells.get("article", ""))
     language = cells.get("language", "").lower() or None
     try:
-        return Question(
+        return LabelledQuestion(
             question=cells.get("question", ""),
             articles=articles,
             language=language,

@@ -73,7 +73,7 @@ class Fallback:
             if not (prompt.images and failure.reason in _PHOTO_MAY_CAUSE):
                 await health.failed(services, model, seen, failure)
             raise
-        except Exception:  # The model did reply, and `read` turned the reply down.
+        except Exception:  # The model did reply, and `read` rejected the reply.
             await health.succeeded(services, model)
             raise
         await health.succeeded(services, model)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from shared.core.redis import Redis
 
 
-# From so many failures in a row, the cooldown is so many times AI_COOLDOWN_BASE_SEC.
+# Pairs of failures in a row and the cooldown they bring, as a multiple of AI_COOLDOWN_BASE_SEC.
 _COOLDOWNS = {1: 1, 3: 10, 10: 30}
 _PROBE_EVERY = 2
 _LONGEST_RETRY_AFTER = 3600
@@ -35,7 +35,7 @@ local function health_of(key, now)
 end
 """
 
-# Of the requests that saw the same value, only the first changes it.
+# Compare-and-set: of the requests that read the same value, only the first changes it.
 _SET_IF_UNCHANGED = """
 if tonumber(redis.call('HGET', KEYS[1], ARGV[1]) or 0) ~= tonumber(ARGV[2]) then return 0 end
 redis.call('HSET', KEYS[1], unpack(ARGV, 3))
@@ -129,7 +129,8 @@ async def admit(services: Runtime, model: str) -> bool:
 
 async def succeeded(services: Runtime, model: str) -> None:
     now, seen = services.now().timestamp(), known(services, model)
-    if seen.failures or now - seen.worked_at >= _SUCCESS_NOTED_EVERY:  # Most turns spare Redis the trip.
+    # Most turns need no round trip to Redis.
+    if seen.failures or now - seen.worked_at >= _SUCCESS_NOTED_EVERY:
         fields = {"failures": 0, "failing_since": 0, "cooldown_until": 0, "worked_at": now}
         services.model_health[model] = seen.model_copy(update=fields)
         with suppress(RedisDown):

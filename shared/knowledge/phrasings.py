@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from shared.core.database import Connection, Row
 from shared.core.desk import Desk
-from shared.knowledge import indexing
+from shared.knowledge import indexer
 from shared.knowledge.article import MAX_PHRASING_CHARACTERS, Article
 from shared.services import Services
 
@@ -124,7 +124,7 @@ async def apply(connection: Connection, desk: Desk, changes: Mapping[Key, Phrasi
             texts[row["id"]].append(row)
     passage_ids = []
     for id, added in adding.items():
-        passage_ids += await indexing.add_phrasings(connection, desk, texts[id], added)
+        passage_ids += await indexer.add_phrasings(connection, desk, texts[id], added)
     chosen = [
         {"article_id": id, "language": language, "text": text, "leads_to": passage}
         for (id, language), change in changes.items()

@@ -13,7 +13,7 @@ from pydantic import Field
 from shared.core.database import Connection, Row
 from shared.core.errors import Invalid, NotFound
 from shared.core.models import Model
-from shared.knowledge import indexing, phrasings
+from shared.knowledge import indexer, phrasings
 from shared.knowledge.article import Article
 from shared.knowledge.vectors import backfill
 from shared.members.scope import Scope
@@ -284,7 +284,7 @@ async def _write(
     if changed:
         await _keep_versions(services, connection, changed)
         await connection.execute(_WRITE, [json.dumps(changed, default=str, ensure_ascii=False)])
-        passage_ids = await indexing.index(connection, services.desk, changed)
+        passage_ids = await indexer.index(connection, services.desk, changed)
     if marked:
         await connection.execute(_MARK_SOURCES, [json.dumps(marked)])
     return saved, passage_ids

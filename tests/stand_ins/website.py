@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from starlette.requests import Request
 from starlette.responses import Response
 
-from functions.ingest.sources import fetching
+from functions.ingest.sources import http_client
 from tests.stand_ins.server import serving
 
 MENU = '<div><a href="/">Home</a> | <a href="/fees">Fees</a> | <a href="/hall">Hall</a></div>'
@@ -71,8 +71,8 @@ def club(monkeypatch):
             raise OSError
         return site.names[host]
 
-    monkeypatch.setattr(fetching, "resolve", resolve)
-    monkeypatch.setattr(fetching, "is_public", lambda address: address == "127.0.0.1")
+    monkeypatch.setattr(http_client, "resolve", resolve)
+    monkeypatch.setattr(http_client, "is_public", lambda address: address == "127.0.0.1")
     with serving(site) as site.loopback:
         site.url = site.loopback.replace("127.0.0.1", "club.test")
         yield site

@@ -42,7 +42,7 @@ class _Mail(Model):
     bounce: _Bounce | None = None
 
 
-class Event(Model):
+class EmailEvent(Model):
     type: str
     data: _Mail
 
@@ -67,7 +67,7 @@ def is_signed(settings: Settings, body: bytes, headers: Mapping[str, str]) -> bo
     return True
 
 
-async def take(services: Services, event: Event) -> None:
+async def take(services: Services, event: EmailEvent) -> None:
     if event.type not in (*_FAULTS, "email.delivered"):
         return
     mail, (fault, why) = event.data, _FAULTS.get(event.type, (None, None))

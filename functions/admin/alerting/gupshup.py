@@ -1,4 +1,4 @@
-"""Gupshup's word on what became of a message that it accepted. It comes late, twice or out of order."""
+"""Gupshup's delivery reports for WhatsApp. They may come late, twice or out of order."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from functions.admin.disagreements.comparing import ComparedText
+from functions.admin.disagreements.comparison import ComparedText
 from shared.core.desk import Contact, Desk, translate
 from shared.text import facts, sentences
 from shared.text.facts.fact import Fact

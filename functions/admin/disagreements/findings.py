@@ -8,8 +8,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from functions.admin.disagreements import comparing, past
-from functions.admin.disagreements.comparing import ComparedText
+from functions.admin.disagreements import comparison, past_events
+from functions.admin.disagreements.comparison import ComparedText
 from functions.admin.disagreements.contacts import contradicted
 from shared.conversations import contacts
 from shared.core.database import Row
@@ -39,12 +39,12 @@ class Disagreement(Model):
     sides: list[Side]
 
 
-class Findings(Model):
+class DisagreementList(Model):
     total: int
     findings: list[Disagreement] = Field(description=f"The first {_LISTED}.")
 
 
-async def current(services: Services) -> Findings:
+async def current(services: Services) -> DisagreementList:
     rows = await services.db.all(_LIVE, [services.today])
     dismissed = {row["key"] for row in await services.db.all("select key from helpdesk.dismissed_findings")}
     everything = _find(services.desk, rows, await contacts.read(services), services.today)
@@ -52,7 +52,7 @@ async def current(services: Services) -> Findings:
     for finding in await asyncio.to_thread(list, everything):
         if finding.key not in dismissed:
             found.setdefault(finding.key, finding)
-    return Findings(total=len(found), findings=list(found.values())[:_LISTED])
+    return DisagreementList(total=len(found), findings=list(found.values())[:_LISTED])
 
 
 async def dismiss(services: Services, key: str) -> None:
@@ -81,13 +81,17 @@ def _find(desk: Desk, rows: list[Row], listed: Sequence[Contact], today: date) -
             }
             sides = [side(text, sentence, number), Side(article_id=None, language=text.language, **ours)]
             yield Disagreement(key=_key(text.id, number.split()[0], phone), kind="contacts", sides=sides)
-    for pair in comparing.disagreeing([each for text in texts for each in comparing.statements(desk, text)]):
+    for pair in comparison.disagreeing(
+        [each for text in texts for each in comparison.statements(desk, text)]
+    ):
         key = _key(*((each.text.id, [figure.needs[0] for figure in each.figures]) for each in pair))
         sides = [side(each.text, each.mention.sentence, each.figures[0].text) for each in pair]
         yield Disagreement(key=key, kind="figures", sides=sides)
     for text, row in texts.items():
         # With an end date of its own, somebody has already decided how long it holds.
-        if not row["valid_until"] and (over := past.last_announced(desk, text.title, text.words, today)):
+        if not row["valid_until"] and (
+            over := past_events.last_announced(desk, text.title, text.words, today)
+        ):
             yield Disagreement(
                 key=_key(text.id, over.last_day), kind="past", sides=[side(text, over.sentence)]
             )

@@ -1,6 +1,6 @@
 """What staff do to an escalation.
 
-`seen` is the last message that staff had before them. What the member wrote after it still waits for them.
+`seen` is the last message that staff had on screen. What the member wrote after it still waits for them.
 """
 
 from datetime import datetime

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from functions.admin.alerting import record
+from functions.admin.alerting import alert_log
 from functions.admin.handover import inbox
 from shared.conversations import conversations
 from shared.conversations.messages import Message
@@ -54,7 +54,7 @@ class Case(Model):
     messages: list[Message]
     escalations: list[inbox.Escalation] = Field(description="The open one first, then the latest.")
     events: list[CaseEvent]
-    alerts: list[record.Alert]
+    alerts: list[alert_log.Alert]
 
 
 async def read(services: Services, id: UUID) -> Case:
@@ -79,7 +79,7 @@ async def read(services: Services, id: UUID) -> Case:
                order by position""",
             {"id": id},
         ),
-        record.about(services, id),
+        alert_log.about(services, id),
     )
     if row is None:
         raise NotFound

@@ -10,7 +10,7 @@ from shared.core.database import Connection, Row
 from shared.core.errors import NotFound
 from shared.core.models import Model
 from shared.core.paging import Paging
-from shared.features.learning import collecting
+from shared.features.learning import collector
 from shared.services import Services
 from shared.text.grammar import grammar
 from shared.text.text import search_words
@@ -171,9 +171,9 @@ class Unanswered(Model):
 
 async def page(services: Services, wanted: GapFilter) -> GapPage:
     if wanted.offset == 0:
-        await collecting.catch_up(services, _CATCH_UP_SECONDS)
+        await collector.catch_up(services, _CATCH_UP_SECONDS)
         async with services.db.transaction() as connection:
-            await connection.execute(collecting.LOCK)
+            await connection.execute(collector.LOCK)
             await close_answered(connection, services.today)
     [found] = await services.db.all(_PAGE, vars(wanted))
     return GapPage(**found, next_offset=wanted.next_offset(range(wanted.offset, found["total"])))
@@ -197,7 +197,7 @@ async def around_reply(services: Services, message_id: UUID) -> Unanswered:
 
 async def move(services: Services, id: UUID, state: State, to: Literal["open", "ignored"]) -> None:
     async with services.db.transaction() as connection:
-        await connection.execute(collecting.LOCK)
+        await connection.execute(collector.LOCK)
         if not (await connection.execute(_MOVE, {"id": id, "state": state, "to": to})).rowcount:
             raise NotFound(f"This gap is no longer {state}.")
 

@@ -9,7 +9,7 @@ from functions.admin.learning.wordings import Phrasing
 from shared.core.errors import NotFound
 from shared.core.models import Model
 from shared.core.paging import Paging
-from shared.features.learning import collecting
+from shared.features.learning import collector
 from shared.services import Services
 
 # Somebody who took several choices for one question was not content with the earlier ones. A passage's
@@ -102,7 +102,7 @@ async def page(services: Services, wanted: Paging) -> Proposals:
 async def accept(services: Services, id: UUID, acceptance: Acceptance, admin: UUID) -> teaching.Taught:
     """This settles the question's repeats that took another passage, and answers those that took none."""
     async with services.db.transaction() as connection:
-        await collecting.enrol(connection)
+        await collector.enrol(connection)
     row = await services.db.one(_ONE, [id])
     if row is None:
         raise NotFound(_GONE)

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from functions.admin.knowledge import editing
+from functions.admin.knowledge import editor
 from shared.core.database import Row
 from shared.core.errors import NotFound
 from shared.core.models import FilledText, Language, Model, Text
@@ -133,10 +133,10 @@ async def add_sentence(
         rows = (await _passages(services, article_id))[text.language]
         place = _place(sentence.after, rows)
         end = len(content) if place is None else _end_of_paragraph(content, rows[place]["text"].strip())
-        edited = editing.EditedText.model_validate(
+        edited = editor.EditedText.model_validate(
             vars(text) | {"content": f"{content[:end]}\n\n{added}{content[end:]}"}
         )
-        await editing.save(services, article_id, editing.ArticleEdit(texts=[edited]), author)
+        await editor.save(services, article_id, editor.ArticleEdit(texts=[edited]), author)
     rows = (await _passages(services, article_id))[text.language]
     words = set(search_words(added))
     return shown(

@@ -8,7 +8,7 @@ from functions.admin.learning import gaps, wordings
 from functions.admin.learning.wordings import Approval, Content, Phrasing
 from shared.core.errors import Invalid
 from shared.core.models import Language, Model
-from shared.features.learning import collecting
+from shared.features.learning import collector
 from shared.knowledge import phrasings, store
 from shared.knowledge.article import ArticleId, PassageText
 from shared.services import Services
@@ -90,7 +90,7 @@ async def teach(services: Services, lesson: Lesson, admin: UUID) -> Taught:
         await unlink(services, rival["article_id"], rival["text"])
     parameters = vars(lesson) | {"now": services.now(), "gap_id": uuid4()}
     async with services.db.transaction() as connection:
-        await collecting.enrol(connection)
+        await collector.enrol(connection)
         for wording in approved:
             await wordings.keep(connection, wording)
         await connection.execute(_ENROL, parameters)

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from functions.ingest.importing import values
 from functions.ingest.importing.files import File, found_at
-from functions.ingest.importing.owners import Owners
+from functions.ingest.importing.identity import Owners
 from functions.ingest.importing.reading import Reading
 from functions.ingest.importing.text import clean
 from functions.ingest.saving import Imported, Key, Results, importing
@@ -32,7 +32,7 @@ class FileResult(Model):
 
 
 @dataclass
-class Outcome:
+class BatchResult:
     files: list[FileResult]
     pruned: list[Key] = field(default_factory=list)
     not_pruned: list[Key] = field(default_factory=list)  # They were edited, so an admin is asked.
@@ -54,12 +54,12 @@ async def import_files(
     dry_run: bool = False,
     prune: Sequence[Path] = (),
     progress: Callable[[str, int], None] = lambda step, done: None,
-) -> Outcome:
+) -> BatchResult:
     """Store what can be read, and leave embedding to the caller, who can then fill the model's batches.
 
     Under the full paths in `prune`, articles whose file or row has gone are deleted.
     """
-    outcome = Outcome([FileResult(name=file.name) for file in files])
+    outcome = BatchResult([FileResult(name=file.name) for file in files])
     read = []
     for done, (file, result) in enumerate(zip(files, outcome.files, strict=True), 1):
         try:

@@ -6,7 +6,7 @@ from typing import Any
 from bs4 import Tag
 from markdownify import ATX, MarkdownConverter
 
-from functions.ingest.importing import marks, numbering, tables
+from functions.ingest.importing import formatting, numbering, tables
 
 
 def markdown(root: Tag) -> str:
@@ -32,7 +32,7 @@ class _Converter(MarkdownConverter):
             text = f"\n\n{self._table(node, parent_tags)}\n\n"
         else:
             text = super().process_tag(node, parent_tags)  # type: ignore[misc]
-        return marks.struck(text) if node.has_attr("data-struck") else text
+        return formatting.struck(text) if node.has_attr("data-struck") else text
 
     def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         label = " ".join(text.split())
@@ -66,17 +66,17 @@ class _Converter(MarkdownConverter):
         switch = el.has_attr("hidden") or re.search("toggle|accordion", f"{el.get('class')} {el.get('id')}")
         is_box = str(el.get("type")).lower() in ("checkbox", "radio") and not switch
         spaced = str(el.next_sibling or "")[:1].isspace()
-        return marks.box(el.has_attr("checked")) + " " * (not spaced) if is_box else ""
+        return formatting.box(el.has_attr("checked")) + " " * (not spaced) if is_box else ""
 
     def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         description = str(el.get("alt", "")).split()
         return f" {' '.join(description)} " if len(description) > 3 else ""  # Fewer words: a logo or an icon.
 
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return marks.raised(text)
+        return formatting.raised(text)
 
     def convert_del(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return marks.struck(text)
+        return formatting.struck(text)
 
     convert_s = convert_strike = convert_del
 
@@ -116,7 +116,7 @@ class _Converter(MarkdownConverter):
                 down, across = _count(cell, "rowspan", len(rows) - number), _count(cell, "colspan", 100)
                 if text := " ".join(self.process_tag(cell, parent_tags).split()):
                     if any(tag.has_attr("data-struck") for tag in (cell.parent, cell.parent.parent)):
-                        text = marks.struck(text)
+                        text = formatting.struck(text)
                     spans.append(tables.Span(text, number, column, down, across))
                 free_from |= dict.fromkeys(range(column, column + across), number + down)
                 column += across

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString
 from soupsieve import SelectorSyntaxError
 
-from functions.ingest.importing import marks
+from functions.ingest.importing import formatting
 
 _USUAL_DEPTH, _DEEP, _DEEPEST = 30, 80, 120
 _MAX_RULES = 100
@@ -23,8 +23,8 @@ _FONT = re.compile(r"""(?i)(?<![\w-])font-family\s*:\s*["']?([^;,"']+)""")
 _STRUCK_CLASS = re.compile(r"(?i)(?:.*-)?(?:line-?through|strike-?(?:through|out))|(?:text-)?strike")
 _ICON_SET = re.compile(r"(?:fa|bi|glyphicon|icon|mdi|ti|la|lucide|dashicons)-")
 _ICONS = {
-    marks.CROSS: re.compile(r"(?i)(?<![a-z])(?:x|xmark|times|cross|close|remove|no)(?![a-z])"),
-    marks.TICK: re.compile(r"(?i)(?<![a-z])(?:check|checkmark|tick|ok|yes)(?![a-z])"),
+    formatting.CROSS: re.compile(r"(?i)(?<![a-z])(?:x|xmark|times|cross|close|remove|no)(?![a-z])"),
+    formatting.TICK: re.compile(r"(?i)(?<![a-z])(?:check|checkmark|tick|ok|yes)(?![a-z])"),
 }
 
 
@@ -72,7 +72,7 @@ def _inline_style_sheets(page: BeautifulSoup) -> None:
     rules = [
         (before.rpartition("{")[2].rpartition(";")[2], style)
         for before, _, style in (rule.rpartition("{") for rule in sheet.split("}"))
-        if _STRUCK.search(style) or _RAISED.search(style) or marks.changes_letters(_font(style))
+        if _STRUCK.search(style) or _RAISED.search(style) or formatting.changes_letters(_font(style))
     ]
     for selector, style in reversed(rules[:_MAX_RULES]):
         with suppress(SelectorSyntaxError, NotImplementedError):  # Such as @font-face and ::before.
@@ -82,10 +82,10 @@ def _inline_style_sheets(page: BeautifulSoup) -> None:
 
 def _mark_look(tag: Tag) -> None:
     style, classes = str(tag.get("style", "")), tag.get_attribute_list("class")
-    if marks.changes_letters(font := _font(style) or str(tag.get("face", "")).split(",")[0]):
+    if formatting.changes_letters(font := _font(style) or str(tag.get("face", "")).split(",")[0]):
         for text in tag.find_all(string=True):
             if type(text) is NavigableString and text.find_parent(_names_font) is tag:
-                text.replace_with(marks.in_font(text, font))
+                text.replace_with(formatting.in_font(text, font))
     if _STRUCK.search(style) or any(map(_STRUCK_CLASS.fullmatch, classes)):
         tag["data-struck"] = ""
     if _RAISED.search(style) and tag.name == "span":

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from functions.ingest.importing import marks, values
+from functions.ingest.importing import formatting, values
 from functions.ingest.importing.text import clean, one_line
 from shared.core.errors import Invalid
 from shared.core.models import explain
@@ -19,8 +19,8 @@ _ID_LENGTH = 120
 _TITLE_LENGTH = 500
 _OPENING_HEADING = re.compile(r"#{1,6} +(.+)|(.+)\n=+ *(?:\n|$)")
 _TITLE_BELOW_LETTERHEAD = re.compile(r"(?:[^#`|\n].{0,100}\n+){1,4}# +(.+)")
-_UNREADABLE_STRETCH = re.compile(r"{0}(?:[ \d]*{0})+".format(re.escape(marks.UNREADABLE)))
-_FONT = f"Text was left out where it says {marks.UNREADABLE}. {marks.FONT_ADVICE}"
+_UNREADABLE_STRETCH = re.compile(r"{0}(?:[ \d]*{0})+".format(re.escape(formatting.UNREADABLE)))
+_FONT = f"Text was left out where it says {formatting.UNREADABLE}. {formatting.FONT_ADVICE}"
 _INLINE_MARKS = re.compile(r"\]\([^()]*\)|[*`\[\]\\]| #+$")
 
 
@@ -38,9 +38,11 @@ class Reading:
     def add_document(self, content: str, **fields: Any) -> None:
         """Add a whole file as one article. Its name stands in for what `fields` leave out."""
         content = clean(content).rstrip().lstrip("\n")
-        content = _UNREADABLE_STRETCH.sub(marks.UNREADABLE, content)
-        if marks.UNREADABLE in content and not any(map(str.isalpha, content.replace(marks.UNREADABLE, ""))):
-            raise Invalid(f"The text cannot be read. {marks.FONT_ADVICE}")
+        content = _UNREADABLE_STRETCH.sub(formatting.UNREADABLE, content)
+        if formatting.UNREADABLE in content and not any(
+            map(str.isalpha, content.replace(formatting.UNREADABLE, ""))
+        ):
+            raise Invalid(f"The text cannot be read. {formatting.FONT_ADVICE}")
         if not any(character.isalnum() for character in content):
             raise Invalid("No text was found. If the file holds pictures of text, type it out or run OCR.")
         path, language = self._split_name()
@@ -53,7 +55,10 @@ class Reading:
 
     def add(self, fields: dict[str, Any], *, named_after: str = "") -> None:
         check_length(len(fields.get("content") or ""))
-        if marks.UNREADABLE in f"{fields.get('title')}{fields.get('content')}" and _FONT not in self.warnings:
+        if (
+            formatting.UNREADABLE in f"{fields.get('title')}{fields.get('content')}"
+            and _FONT not in self.warnings
+        ):
             self.warnings.append(_FONT)
         if "id" not in fields:
             fields = {**fields, "id": values.slug(named_after)[:_ID_LENGTH].strip("-") or "article"}

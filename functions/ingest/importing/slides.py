@@ -10,7 +10,7 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 from pptx.shapes.picture import Picture
 
-from functions.ingest.importing import marks, numbering, office, tables, values
+from functions.ingest.importing import formatting, numbering, office, tables, values
 from functions.ingest.importing.reading import Reading
 
 _FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE)
@@ -148,8 +148,10 @@ def _paragraphs(frame: Any, *, bulleted: bool) -> str:
             label = numbering.written(counts[level], _KINDS.get(number.get("type", "")[:7], "1"))
             lines.append(f"{indent}{'' if label.isdigit() else '- '}{label}. {text}")
         elif bullet is not None:
-            sign = marks.in_font(bullet.get("char", ""), "" if font is None else font.get("typeface", ""))
-            lines.append(f"{indent}- {sign + ' ' if sign and sign in marks.TICKS else ''}{text}")
+            sign = formatting.in_font(
+                bullet.get("char", ""), "" if font is None else font.get("typeface", "")
+            )
+            lines.append(f"{indent}- {sign + ' ' if sign and sign in formatting.TICKS else ''}{text}")
         else:
             lines.append(f"{indent}- {text}" if bulleted and none is None else f"\n{text}\n")
     return "\n".join(lines).replace("\n\n\n", "\n\n").strip()
@@ -165,11 +167,11 @@ def _text(paragraph: Any, part: Any) -> str:
         if links and links[0] in part.rels and part.rels[links[0]].is_external:
             text, font = tables.link(text, part.rels[links[0]].target_ref), None
         pieces.append(
-            marks.Run(
+            formatting.TextRun(
                 text,
                 "" if font is None else font.get("typeface", ""),
                 struck=look.get("strike", "noStrike") != "noStrike",
                 raised=float(look.get("baseline", "0").rstrip("%")) > 0,
             )
         )
-    return " ".join(marks.join(pieces).split())
+    return " ".join(formatting.join(pieces).split())

@@ -8,7 +8,7 @@ import mammoth
 from bs4 import BeautifulSoup
 from lxml import etree
 
-from functions.ingest.importing import html, marks, office
+from functions.ingest.importing import formatting, html, office
 from functions.ingest.importing.reading import Reading, check_length
 from functions.ingest.importing.word_styles import Lists, Styles, W, is_on
 
@@ -111,10 +111,10 @@ def _write_out_looks(root: etree._Element, styles: Styles) -> None:
             etree.strip_elements(run, f"{W}t", f"{W}sym")
         font = look["rFonts"].get(f"{W}ascii", "") if "rFonts" in look else ""
         for text in run.iterchildren(f"{W}t"):
-            text.text = marks.in_font(text.text or "", font)
+            text.text = formatting.in_font(text.text or "", font)
         for symbol in run.findall(f"{W}sym"):
             symbol.tag = f"{W}t"
-            symbol.text = marks.in_font(
+            symbol.text = formatting.in_font(
                 chr(int(symbol.get(f"{W}char", "20"), 16)), symbol.get(f"{W}font", "")
             )
         if is_on(look.get("strike")) or is_on(look.get("dstrike")):
@@ -132,7 +132,7 @@ def _write_out_numbers(root: etree._Element, styles: Styles, lists: Lists) -> No
         label = lists.next_label(*styles.list_of(paragraph))
         if label and any(text.text for text in paragraph.iter(f"{W}t")):
             paragraph.insert(0, _run("t", f"{label} "))
-            if label not in marks.TICKS and not _LIST_NUMBER.fullmatch(f"{label} "):
+            if label not in formatting.TICKS and not _LIST_NUMBER.fullmatch(f"{label} "):
                 no_list = _set(paragraph, "pPr", "numPr")
                 no_list.extend(etree.Element(f"{W}{name}", {f"{W}val": "0"}) for name in ("ilvl", "numId"))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from functions.ingest.importing import marks, numbering
+from functions.ingest.importing import formatting, numbering
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _KINDS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I", "decimalZero": "01"}
@@ -101,8 +101,10 @@ class Lists:
                 del counts[deeper]
         if value(level, "numFmt") == "bullet":
             font = level.find(f"{W}rPr/{W}rFonts")
-            sign = marks.in_font(value(level, "lvlText"), "" if font is None else font.get(f"{W}ascii", ""))
-            return sign if sign in marks.TICKS else ""
+            sign = formatting.in_font(
+                value(level, "lvlText"), "" if font is None else font.get(f"{W}ascii", "")
+            )
+            return sign if sign in formatting.TICKS else ""
 
         def number(found: re.Match[str]) -> str:
             above = self._level(list_id, at := int(found[1]) - 1)

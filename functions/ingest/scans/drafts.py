@@ -16,7 +16,7 @@ from functions.ingest.importing.files import File
 from functions.ingest.importing.reading import Reading
 from functions.ingest.importing.text import clean
 from functions.ingest.saving import Entry, Imported, importing
-from functions.ingest.scans import pictures, transcribing
+from functions.ingest.scans import pictures, transcription
 from shared.core.errors import Invalid
 from shared.services import Services
 
@@ -63,7 +63,7 @@ async def _add(
 ) -> FileResult:
     texts: list[str] = []
     for start in range(0, len(pages), _AT_ONCE):
-        reads = [transcribing.text_of(services, page) for page in pages[start : start + _AT_ONCE]]
+        reads = [transcription.text_of(services, page) for page in pages[start : start + _AT_ONCE]]
         for text in await asyncio.gather(*reads, return_exceptions=True):
             if isinstance(text, BaseException):
                 raise text

@@ -11,7 +11,7 @@ _SIDE = 1600  # In pixels. Photos are scaled down to this size anyway.
 
 def of_photo(data: bytes) -> list[bytes]:
     """Upright, and without the place where it was taken."""
-    from shared.features.civic.photos.cleaning import clean
+    from shared.features.civic.photos.sanitiser import clean
 
     try:
         return [clean(data).jpeg]

@@ -8,7 +8,7 @@ from pydantic import Field
 from functions.ingest.saving import importing
 from functions.ingest.sources import addresses, records
 from functions.ingest.sources.addresses import Kind
-from functions.ingest.sources.records import Patterns, Progress, Result, Schedule, State
+from functions.ingest.sources.records import Patterns, Progress, Schedule, State, SyncResult
 from shared.core.errors import Invalid, NotFound, Problem
 from shared.core.models import FilledText, Model
 from shared.services import Services
@@ -36,7 +36,7 @@ _ADD = """
 insert into helpdesk.sources (url, kind, public, exclude, schedule, trusted, due_at, progress)
 values (%s, %s, %s, %s, %s, %s, %s, '{}') on conflict (url) do nothing returning id
 """
-# Whoever was working on it has lost its claim, and stops at its next step.
+# A process that was syncing this source loses its claim, and stops at its next step.
 _CHANGE = """
 update helpdesk.sources set (public, exclude, schedule, trusted, due_at, progress, claim, claimed_until) = (
     coalesce(%(public)s, public), coalesce(%(exclude)s, exclude), coalesce(%(schedule)s, schedule),
@@ -72,7 +72,7 @@ class SourceStatus(Model):
     visited: int
     failed: int
     articles: int
-    result: Result | None = Field(description="Of the last sync that ended.")
+    result: SyncResult | None = Field(description="Of the last sync that ended.")
 
 
 class PageStatus(Model):
@@ -106,14 +106,14 @@ async def find(services: Services, typed: str) -> int | None:
 
 async def add(services: Services, new: NewSource, *, trusted: bool = False) -> int:
     """`trusted` is for the operator, who may name a private address."""
-    from functions.ingest.sources import fetching
+    from functions.ingest.sources import http_client
 
     url, kind = addresses.of_source(new.url)
     id = None
     if not await find(services, url):
         try:
-            await fetching.checked(urlsplit(url).hostname or "", trusted=trusted)
-        except fetching.Failed as problem:
+            await http_client.checked(urlsplit(url).hostname or "", trusted=trusted)
+        except http_client.Failed as problem:
             raise Invalid(str(problem), "address_refused") from None
         row = [url, kind, new.public, _trimmed(new.exclude), new.schedule, trusted, services.now()]
         id = await services.db.value(_ADD, row)
@@ -121,13 +121,14 @@ async def add(services: Services, new: NewSource, *, trusted: bool = False) -> i
         raise Problem(409, "source_exists", "That address is already a source.")
     for other in await listed(services):
         if other.kind == kind == "website" and addresses.site_of(other.url) == addresses.site_of(url):
-            await start(services, other.id)  # It gives up the pages that are now this one's.
+            # The enclosing site gives up the pages that now belong to the new source.
+            await start(services, other.id)
     return int(id)
 
 
 async def change(services: Services, id: int, changes: Changes, *, trusted: bool = False) -> None:
     """Starts a sync, which applies the change."""
-    from functions.ingest.sources import publishing
+    from functions.ingest.sources import publisher
 
     before = await status(services, id)
     exclude = None if changes.exclude is None else _trimmed(changes.exclude)
@@ -135,7 +136,7 @@ async def change(services: Services, id: int, changes: Changes, *, trusted: bool
     async with importing(services) as run:
         await run.connection.execute(_CHANGE, given)
         if before.public and changes.public is False:
-            await publishing.close_to_guests(run, id)
+            await publisher.close_to_guests(run, id)
 
 
 async def start(services: Services, id: int, *, prune: bool = False) -> None:
@@ -148,7 +149,7 @@ async def start(services: Services, id: int, *, prune: bool = False) -> None:
 
 
 async def remove(services: Services, id: int, *, keep_articles: bool) -> None:
-    from functions.ingest.sources import publishing
+    from functions.ingest.sources import publisher
 
     await status(services, id)
     async with importing(services) as run:
@@ -156,7 +157,7 @@ async def remove(services: Services, id: int, *, keep_articles: bool) -> None:
             held = await run.connection.execute(
                 "select * from helpdesk.source_articles where source = %s", [id]
             )
-            await publishing.retire(run, id, await held.fetchall())
+            await publisher.retire(run, id, await held.fetchall())
         await run.connection.execute("delete from helpdesk.sources where id = %s", [id])
 
 

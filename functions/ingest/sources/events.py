@@ -14,7 +14,7 @@ from bs4 import BeautifulSoup
 from functions.ingest.importing import html, values
 from functions.ingest.importing.text import clean, one_line
 from functions.ingest.sources import addresses
-from functions.ingest.sources.fetching import Failed
+from functions.ingest.sources.http_client import Failed
 from functions.ingest.sources.pages import Content
 from shared.core.database import Row
 from shared.text.decoding import decode
@@ -28,7 +28,8 @@ _UNITS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"
 
 
 def read(data: bytes, zone: ZoneInfo, today: date) -> Content:
-    text = decode(re.sub(rb"\r?\n[ \t]", b"", data), [])  # A line may be folded inside a letter.
+    # iCalendar may wrap a line in the middle of a multi-byte character.
+    text = decode(re.sub(rb"\r?\n[ \t]", b"", data), [])
     if "END:VCALENDAR" not in text.upper():
         raise Failed("The calendar was cut short.")
     try:

@@ -14,7 +14,7 @@ from lxml import etree
 from functions.ingest.importing import formats
 from functions.ingest.importing.text import one_line
 from functions.ingest.sources import addresses
-from functions.ingest.sources.fetching import MAX_FILE_BYTES, Failed, Fetched
+from functions.ingest.sources.http_client import MAX_FILE_BYTES, Failed, Fetched
 from functions.ingest.sources.records import State
 from shared.core.database import Row
 from shared.core.errors import Invalid

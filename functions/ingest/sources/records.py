@@ -37,7 +37,7 @@ State = Literal[
 CLAIM = timedelta(minutes=5)
 
 
-class Result(Model):
+class SyncResult(Model):
     finished_at: datetime | None = None
     error: str | None = Field(default=None, description="Why the source could not be read.")
     warnings: list[str] = []
@@ -56,10 +56,10 @@ class Progress(Model):
     seconds: float = 0
     pauses: int = 0
     prune: bool = False
-    result: Result = Result()
+    result: SyncResult = SyncResult()
 
 
-class Source(Model):
+class SourceRecord(Model):
     id: int
     url: str
     kind: Kind
@@ -73,7 +73,7 @@ class Source(Model):
 
 
 @dataclass
-class Page:
+class SourcePage:
     source: int
     url: str
     sitemap: bool = False
@@ -104,7 +104,7 @@ class Superseded(Exception):
     """The source was changed or removed, or another process has taken it over."""
 
 
-_COLUMNS = [column.name for column in fields(Page)]
+_COLUMNS = [column.name for column in fields(SourcePage)]
 _SAVE_PAGES = f"""
 insert into helpdesk.source_pages select * from json_populate_recordset(null::helpdesk.source_pages, %s)
 on conflict (source, url) do update set ({", ".join(_COLUMNS)}) = (excluded.{", excluded.".join(_COLUMNS)})
@@ -112,14 +112,14 @@ on conflict (source, url) do update set ({", ".join(_COLUMNS)}) = (excluded.{", 
 
 
 @asynccontextmanager
-async def step(services: Services, source: Source) -> AsyncIterator[Connection]:
+async def step(services: Services, source: SourceRecord) -> AsyncIterator[Connection]:
     """A transaction that also saves the sync's progress."""
     async with services.db.transaction() as connection:
         await checkpoint(services, connection, source)
         yield connection
 
 
-async def checkpoint(services: Services, connection: Connection, source: Source) -> None:
+async def checkpoint(services: Services, connection: Connection, source: SourceRecord) -> None:
     saved = await connection.execute(
         """update helpdesk.sources set (progress, kind, claimed_until) = (%s, %s, %s)
         where (id, claim) = (%s, %s)""",
@@ -129,13 +129,13 @@ async def checkpoint(services: Services, connection: Connection, source: Source)
         raise Superseded
 
 
-async def save_pages(connection: Connection, pages: Iterable[Page]) -> None:
+async def save_pages(connection: Connection, pages: Iterable[SourcePage]) -> None:
     await connection.execute(_SAVE_PAGES, [json.dumps([vars(page) for page in pages], default=str)])
 
 
-async def pages(services: Services, source: Source, condition: str = "true") -> list[Page]:
+async def pages(services: Services, source: SourceRecord, condition: str = "true") -> list[SourcePage]:
     sql = f"select * from helpdesk.source_pages where source = %s and {condition}"
-    return [Page(**row) for row in await services.db.all(sql, [source.id])]
+    return [SourcePage(**row) for row in await services.db.all(sql, [source.id])]
 
 
 def as_json(model: Model | None) -> Jsonb | None:

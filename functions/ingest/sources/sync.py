@@ -1,4 +1,4 @@
-"""A sync: fetch the pages (crawling.py), then save what changed (publishing.py).
+"""A sync: fetch the pages (crawler.py), then save what changed (publisher.py).
 
 All its state is in Postgres, so the cron, the console and the command line each move it on for a while.
 """
@@ -9,10 +9,10 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 from uuid import uuid4
 
-from functions.ingest.sources import publishing, records
-from functions.ingest.sources.crawling import Crawl
-from functions.ingest.sources.fetching import Busy, Failed, Fetcher
-from functions.ingest.sources.records import Progress, Source, Superseded
+from functions.ingest.sources import publisher, records
+from functions.ingest.sources.crawler import Crawl
+from functions.ingest.sources.http_client import Busy, Failed, Fetcher
+from functions.ingest.sources.records import Progress, SourceRecord, Superseded
 from shared.core import log
 from shared.core.errors import DatabaseDown
 from shared.services import Services
@@ -45,7 +45,7 @@ async def advance(services: Services, seconds: float, id: int | None = None) -> 
             break
         done.append(row["id"])
         try:
-            ended += await _work(services, Source(**row), deadline)
+            ended += await _work(services, SourceRecord(**row), deadline)
         except Superseded:
             continue
         except asyncio.CancelledError:  # Ctrl+C, or the server is stopping.
@@ -56,13 +56,13 @@ async def advance(services: Services, seconds: float, id: int | None = None) -> 
     return ended
 
 
-async def _work(services: Services, source: Source, deadline: float) -> bool:
+async def _work(services: Services, source: SourceRecord, deadline: float) -> bool:
     progress = source.progress = source.progress or Progress()
     fetcher = Fetcher(services.now, urlsplit(source.url).hostname if source.trusted else None)
     ended, wait = True, timedelta()
     try:
         ended = await Crawl(services, source, progress, fetcher).advance(deadline)
-        ended = ended and await publishing.publish(services, source, progress, deadline)
+        ended = ended and await publisher.publish(services, source, progress, deadline)
     except Busy as busy:
         progress.pauses += 1
         ended, wait = progress.pauses > (_PAUSES if progress.start else 2), busy.wait

@@ -52,7 +52,7 @@ def patience(services: Services) -> timedelta:
 
 
 @dataclass
-class Change:
+class LockedConversation:
     """A locked conversation, with its open escalation or the one that was asked for."""
 
     services: Services
@@ -201,7 +201,7 @@ async def changing(
     escalation: UUID | None = None,
     own: bool = False,
     seen: UUID | None = None,
-) -> AsyncIterator[Change]:
+) -> AsyncIterator[LockedConversation]:
     ids = {"conversation": conversation, "escalation": escalation}
     async with services.db.transaction() as connection:
         await connection.execute(
@@ -218,4 +218,4 @@ async def changing(
                where id = %(escalation)s or conversation_id = %(conversation)s and closed_at is null""",
             ids,
         )
-        yield Change(services, connection, locked, await cursor.fetchone() or {}, actor, seen)
+        yield LockedConversation(services, connection, locked, await cursor.fetchone() or {}, actor, seen)

@@ -1,12 +1,12 @@
 """Asking for a person, and going back to the assistant.
 
-Each change records who made it, and one of state gives the member one notice. Repeating it does nothing.
+Each change records who made it. A change of status gives the member one notice. Repeats do nothing.
 """
 
 from typing import Literal
 from uuid import UUID
 
-from shared.conversations.handover.change import Change, changing, patience
+from shared.conversations.handover.change import LockedConversation, changing, patience
 from shared.services import Services
 
 Priority = Literal[1, 2, 3]
@@ -26,7 +26,7 @@ async def request(
         return change.escalation["id"], await change.alert("escalation", message)
 
 
-async def _queue_again(change: Change) -> bool:
+async def _queue_again(change: LockedConversation) -> bool:
     """Put an escalation that staff have let stall back in the queue, and say whether there was one."""
     queued = await change.run(
         """with queued as (

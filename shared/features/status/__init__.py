@@ -117,7 +117,7 @@ async def ai_status(services: Services) -> AIStatus:
 
 
 def _failing(services: Services) -> list[str]:
-    """When the last call to every writing model failed, none has the benefit of the doubt."""
+    """The failing models. If every writing model's last call failed, one failure is enough to count."""
     settings = services.settings
     seen = {model.id: model_health.known(services, model.id) for model in settings.hosted_models}
     none_writes = all(seen[id].failures for id in settings.writing_models)

@@ -67,7 +67,7 @@ _WORDS = {
     "whatsapp": {"channel": "WhatsApp", "address": "WhatsApp number"},
 }
 
-# The last delivery that says something about the channel itself. An outage or a limit is soon old news.
+# The last delivery that says something about the channel itself. Outages and rate limits soon expire.
 _LAST_OF_CHANNEL = """
 select fault, tried_at from helpdesk.deliveries
 where channel = %(channel)s and tried_at is not null

@@ -2,8 +2,8 @@
 
 import re
 
+from shared.text.facts.dates_and_times import date_fact
 from shared.text.facts.fact import Fact, Key
-from shared.text.facts.moments import date_fact
 from shared.text.facts.vocabulary import Vocabulary
 
 _DATE = re.compile(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from shared.text.facts import moments, quantities
+from shared.text.facts import dates_and_times, quantities
 from shared.text.facts.digits import phone_fact
 from shared.text.facts.fact import Fact, Key, exactly
 from shared.text.facts.numerals import CODE, joined
@@ -31,9 +31,9 @@ _SHAPES = re.compile(
     )
 )
 _READERS = {
-    "times": moments.times,
-    "dates": moments.dates,
-    "weekdays": moments.weekdays,
+    "times": dates_and_times.times,
+    "dates": dates_and_times.dates,
+    "weekdays": dates_and_times.weekdays,
     "measures": quantities.measures,
 }
 _SHORTEST_CODE = 6
@@ -65,7 +65,7 @@ def find(text: str, vocabulary: Vocabulary) -> Iterator[Fact]:
 
 
 def _narrowed(token: Token) -> str:
-    if moments.is_year(token):
+    if dates_and_times.is_year(token):
         return "Y"
     if token.value <= 24 and ("." not in token.word or token.word[-3:-2] == "."):
         return "h"
@@ -88,7 +88,9 @@ def _number(written: str, tokens: list[Token], roles: str, index: int, vocabular
     if written.isdecimal() and len(written) >= _SHORTEST_CODE:
         other = phone_fact(written, vocabulary)
     elif roles[index] == "h" and "." in written:
-        other = next(moments.times(written, [token._replace(role=CLOCK, word=written.replace(".", ":"))]))
+        other = next(
+            dates_and_times.times(written, [token._replace(role=CLOCK, word=written.replace(".", ":"))])
+        )
     return fact._replace(needs=fact.needs + other.needs, holds=fact.holds + other.holds) if other else fact
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from shared.text.facts.dates_and_times import is_year
 from shared.text.facts.fact import Fact, Key
-from shared.text.facts.moments import is_year
 from shared.text.facts.vocabulary import CURRENCY, NAME, NUMBER, UNIT, UNIT_FIRST, WORD, Token
 
 _YEAR = "12 month"

@@ -17,7 +17,7 @@ from infra.evaluation import asking, sets
 from infra.evaluation.figures import figures, mean
 from shared.core.settings import Settings
 from shared.knowledge.article import Article
-from shared.knowledge.splitting import split
+from shared.knowledge.splitter import split
 from tests.benchmarks.search.models import Remembering
 from tests.benchmarks.search.variants import ENGLISH
 

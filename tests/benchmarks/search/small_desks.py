@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from infra.evaluation.sets import Question
+from infra.evaluation.sets import LabelledQuestion
 from shared.knowledge.article import Article
 
 FOLDER = Path(__file__).parent / "desks"
@@ -25,7 +25,7 @@ def variants(file, off_topic):
             kinds = {}
             for asked, name in LANGUAGES.items():
                 questions = [
-                    Question(question=text, language=asked, articles=[id] if id in kept else [])
+                    LabelledQuestion(question=text, language=asked, articles=[id] if id in kept else [])
                     for id, entry in entries.items()
                     for text in entry["ask"].get(asked, [])
                 ]
@@ -41,4 +41,4 @@ def _article(id, language, text):
 
 
 def _uncovered(texts, language):
-    return [Question(question=text, language=language, articles=[]) for text in texts]
+    return [LabelledQuestion(question=text, language=language, articles=[]) for text in texts]

@@ -73,7 +73,7 @@ def after_another(questions, others):
             apart = [
                 o for o in others if o.articles and not (o.history or {*o.articles} & {*question.articles})
             ]
-            history = [sets.Turn(role="user", content=dice.choice(apart).question)]
+            history = [sets.LabelledTurn(role="user", content=dice.choice(apart).question)]
             spliced.append(question.model_copy(update={"history": history}))
     return spliced
 
@@ -127,7 +127,7 @@ def short_and_nameless(folder):
         if len(words) >= 6:
             start = dice.randrange(max(1, len(words) - 8))
             text = " ".join(words[start : start + 9])
-            questions.append(sets.Question(question=text, language="lus", articles=row["articles"]))
+            questions.append(sets.LabelledQuestion(question=text, language="lus", articles=row["articles"]))
     return questions
 
 

@@ -9,7 +9,7 @@ import pytest
 from reportlab.platypus import Paragraph
 from starlette.responses import HTMLResponse, Response
 
-from functions.ingest.sources import addresses, crawling, events, fetching, sync
+from functions.ingest.sources import addresses, crawler, events, http_client, sync
 from tests import documents
 from tests.functions.test_later_changes import Desk
 from tests.stand_ins import website
@@ -192,7 +192,7 @@ async def test_endless_pages_and_large_ones_are_cut_off(source, club, monkeypatc
             f"/day-{n}" if "events" in path else "/",
         )
 
-    monkeypatch.setattr(fetching, "MAX_PAGE_BYTES", 10_000)
+    monkeypatch.setattr(http_client, "MAX_PAGE_BYTES", 10_000)
     club.pages["/hall"] = page("Hall", "It seats 80.", "/events/2027/01", "/big", "/hall?sort=up")
     club.pages["/big"] = HTMLResponse(gzip.compress(b" " * 50_000), headers={"Content-Encoding": "gzip"})
     club.otherwise = lambda path: 404 if path.endswith((".txt", ".xml")) else made_up(path)
@@ -223,7 +223,7 @@ async def test_a_sync_whose_process_was_killed_is_taken_over(source, services, c
 
     await source.add()
     with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(crawling.Crawl, "_visit", killed)
+        patch.setattr(crawler.Crawl, "_visit", killed)
         await sync.advance(services, 10)
     assert (await cron("ingest"))["result"]["synced"] == 0
     clock.advance(minutes=6)
@@ -236,8 +236,8 @@ async def test_only_public_addresses_count_as_public():
         "127.0.0.1 10.0.0.1 192.168.1.1 172.16.0.1 169.254.0.9 100.64.0.1 0.0.0.0 224.0.0.1 ::1 :: fc00::1"
     )
     wrapped = "fe80::1 ::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1:: ::a00:1 ff02::1"
-    assert not any(map(fetching.is_public, f"{private} {wrapped}".split()))
-    assert all(map(fetching.is_public, ["93.184.216.34", "2606:2800:220:1::1"]))
+    assert not any(map(http_client.is_public, f"{private} {wrapped}".split()))
+    assert all(map(http_client.is_public, ["93.184.216.34", "2606:2800:220:1::1"]))
 
 
 @pytest.mark.parametrize("path", ["/", "/robots.txt", "/sitemap.xml", "/rules.pdf", "/feed.ics"])

@@ -1,12 +1,12 @@
 """`helpdesk ingest URL`."""
 
-from functions.ingest.sources import fetching
+from functions.ingest.sources import http_client
 from tests.stand_ins import website
 
 
 async def test_the_operator_may_name_any_address_and_naming_it_again_syncs(helpdesk, services, monkeypatch):
     with website.club(monkeypatch) as club:
-        monkeypatch.setattr(fetching, "is_public", lambda address: False)
+        monkeypatch.setattr(http_client, "is_public", lambda address: False)
         status, output = await helpdesk("ingest", club.url, "--public", "--exclude", "/parking")
         assert (status, "3 created" in output) == (0, True), output
         club.pages["/fees"] = website.page("Fees", "It costs ₹650.")

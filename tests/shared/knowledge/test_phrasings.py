@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from functions.admin.knowledge import restoring
+from functions.admin.knowledge import recovery
 from functions.ingest.importing import markdown
 from functions.ingest.importing.batch import import_files
-from functions.ingest.importing.exporting import export
+from functions.ingest.importing.exporter import export
 from functions.ingest.importing.files import found_at, uploaded
 from shared.knowledge import phrasings, store
 from tests.knowledge import article, find, ids
@@ -50,7 +50,7 @@ async def test_a_chosen_passage_is_kept_through_an_edit(services, taught):
 async def test_phrasings_and_their_passages_come_back_with_a_deleted_text(services, admin, taught, language):
     await store.delete(services, "meet", language)
     for version in await store.versions(services, "meet"):
-        await restoring.restore(services, "meet", version.version)
+        await recovery.restore(services, "meet", version.version)
     assert await stored(services) == TAUGHT
 
 

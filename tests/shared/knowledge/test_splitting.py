@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shared.knowledge.splitting import PASSAGE_CHARACTERS, split
+from shared.knowledge.splitter import PASSAGE_CHARACTERS, split
 
 LINES = [
     "# Fees",

@@ -3,9 +3,9 @@ from datetime import date
 
 import pytest
 
-from functions.admin.knowledge import listing, restoring
+from functions.admin.knowledge import listing, recovery
 from shared.core.errors import Invalid, NotFound
-from shared.knowledge import indexing, phrasings, store
+from shared.knowledge import indexer, phrasings, store
 from shared.members.scope import Scope
 from tests.knowledge import article, find, ids
 from tests.stand_ins.embedder import BagOfWords
@@ -53,7 +53,7 @@ async def test_an_interrupted_save_leaves_the_old_version_whole(services, monkey
     async def crash(*_):
         raise asyncio.CancelledError
 
-    monkeypatch.setattr(indexing, "_add", crash)
+    monkeypatch.setattr(indexer, "_add", crash)
     with pytest.raises(asyncio.CancelledError):
         await store.save(services, [article("rules", "Be kind.")])
     assert (await store.get(services, "rules"))[0].content == LONG
@@ -93,11 +93,11 @@ async def test_a_replaced_or_deleted_text_can_be_restored(services):
     assert [one.language for one in await store.get(services, "fees")] == ["lus"]
     versions = await store.versions(services, "fees")
     assert [one.article.content for one in versions] == ["₹500.", "₹400."]
-    await restoring.restore(services, "fees", versions[1].version)
+    await recovery.restore(services, "fees", versions[1].version)
     restored = (await store.get(services, "fees"))[0]
     assert (restored.content, restored.tags) == ("₹400.", ["money"])
     with pytest.raises(NotFound):
-        await restoring.restore(services, "other", versions[1].version)
+        await recovery.restore(services, "other", versions[1].version)
 
 
 async def test_members_read_what_is_in_scope_in_their_language_or_another(services):

@@ -23,19 +23,19 @@ _NARROWEST_GUTTER = 0.45
 
 
 @dataclass
-class Block:
+class LayoutBlock:
     """Lines that run on from each other, or a table."""
 
     lines: list[Line]
     table: list[list[str]] | None = None
 
 
-def arrange(words: list[PageWord]) -> list[Block]:
+def arrange(words: list[PageWord]) -> list[LayoutBlock]:
     if not words:
         return []
     size = median(word.size for word in words)
     bands = _bands(words)
-    blocks: list[Block] = []
+    blocks: list[LayoutBlock] = []
     done = at = 0
     while at < len(bands):
         end, inked = _sharing_gutters(bands, at, size)
@@ -145,21 +145,21 @@ def _columns(bands: list[Band], inked: list[Stretch]) -> unruled.Columns:
     return [column for column in columns if column]
 
 
-def _side_by_side(bands: list[Band], inked: list[Stretch], size: float) -> list[Block]:
+def _side_by_side(bands: list[Band], inked: list[Stretch], size: float) -> list[LayoutBlock]:
     columns = _columns(bands, inked)
     if len(columns) < 2 or len(lines_of(list(chain(*bands)))) < 2:
         return []
     if unruled.is_table(columns):
         rows = unruled.rows(columns, size)
-        return [Block([], rows)] if sum(sum(map(bool, row)) > 1 for row in rows) > 1 else []
+        return [LayoutBlock([], rows)] if sum(sum(map(bool, row)) > 1 for row in rows) > 1 else []
     return [block for column in columns for block in arrange(column)]
 
 
-def _plain(bands: list[Band]) -> list[Block]:
-    blocks: list[Block] = []
+def _plain(bands: list[Band]) -> list[LayoutBlock]:
+    blocks: list[LayoutBlock] = []
     for line in lines_of(list(chain(*bands))):
         if line[0].table or not blocks or blocks[-1].table:
-            blocks.append(Block([], line[0].table))
+            blocks.append(LayoutBlock([], line[0].table))
         if not line[0].table:
             blocks[-1].lines.append(line)
     return blocks

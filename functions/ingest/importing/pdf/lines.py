@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from functions.ingest.importing import marks, tables
+from functions.ingest.importing import formatting, tables
 from functions.ingest.importing.pdf.pages import PageWord
 
 Line = list[PageWord]
@@ -40,14 +40,14 @@ def text_of(line: Line) -> str:
             raised = (
                 before and word.size < 0.85 * before.size and word.middle < before.middle - 0.1 * before.size
             )
-            if raised and marks.raised(word.text) != word.text:
+            if raised and formatting.raised(word.text) != word.text:
                 text += "^"
             elif before and (not word.joined or (before is line[0] and before.size < 0.85 * word.size)):
                 text += " "
             text, before = text + word.text, word
         label = text.strip().rstrip(".,;:")
         text = text.replace(label, tables.link(label, target), 1) if target else text
-        pieces.append(marks.struck(text) if struck else text)
+        pieces.append(formatting.struck(text) if struck else text)
     return "".join(pieces)
 
 

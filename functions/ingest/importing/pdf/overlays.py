@@ -7,7 +7,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from functions.ingest.importing import marks
+from functions.ingest.importing import formatting
 from functions.ingest.importing.pdf.drawings import Box
 
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
@@ -27,7 +27,7 @@ def fields(page: pdfium.PdfPage) -> list[tuple[Box, str]]:
     found, box = [], raw.FS_RECTF()
     for field in _annotations(page, raw.FPDF_ANNOT_WIDGET):
         state = _entry(field, b"AS")
-        text = marks.box(state != "Off") if state else " ".join(_entry(field, b"V").split())
+        text = formatting.box(state != "Off") if state else " ".join(_entry(field, b"V").split())
         if text and raw.FPDFAnnot_GetRect(field, box):
             found.append(((box.left, box.bottom, box.right, box.top), text))
     return found

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from functions.ingest.importing import marks
+from functions.ingest.importing import formatting
 from functions.ingest.importing.pdf import drawings, overlays
 from functions.ingest.importing.pdf.drawings import Box
 
@@ -93,7 +93,7 @@ def _leave_out_unmapped_fonts(words: list[PageWord]) -> None:
         text = "".join(word.text for word in written)
         if len(re.findall("[\x00-\x1f\ufffd]", text)) > max(2, 0.08 * len(text)):
             for word in written:
-                word.text = marks.UNREADABLE
+                word.text = formatting.UNREADABLE
 
 
 def _strike(words: list[PageWord], rules: list[Box]) -> list[Box]:
@@ -242,12 +242,12 @@ def _words(text_page: pdfium.PdfTextPage) -> list[tuple[PageWord, int]]:
     for word, _ in found:  # Letters beyond U+FFFF arrive in halves.
         word.text = word.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if _changes_letters(word.font):
-            word.text = marks.in_font(word.text, word.font)
+            word.text = formatting.in_font(word.text, word.font)
     return found
 
 
 def _changes_letters(font: str) -> bool:
-    return marks.changes_letters(font) and "symbol" not in font.lower()  # PDFium maps that one itself.
+    return formatting.changes_letters(font) and "symbol" not in font.lower()  # PDFium maps that one itself.
 
 
 def _drawn_before(letter: str, box: Box, drawn: dict[tuple[str, int], list[Box]]) -> bool:

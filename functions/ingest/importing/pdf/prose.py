@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 
-from functions.ingest.importing import marks, tables
-from functions.ingest.importing.pdf.layout import Block
+from functions.ingest.importing import formatting, tables
+from functions.ingest.importing.pdf.layout import LayoutBlock
 from functions.ingest.importing.pdf.lines import BULLET, NUMBERING, Line, text_of
 
 _HEADING_CHARACTERS = 150
@@ -20,7 +20,7 @@ class _Paragraph:
     bold: bool
 
 
-def markdown(pages: list[list[Block]]) -> str:
+def markdown(pages: list[list[LayoutBlock]]) -> str:
     words = [word for blocks in pages for block in blocks for line in block.lines for word in line]
     spellings = {word.text.strip(".,;:()").lower() for word in words}
     body_size = Counter(round(word.size) for word in words).most_common(1)[0][0] if words else 0
@@ -40,7 +40,7 @@ def markdown(pages: list[list[Block]]) -> str:
     return re.sub(r"(?m)^( *- .*\n)\n(?= *- )", r"\1", text)
 
 
-def _join_pages(pages: list[list[Block]]) -> list[_Paragraph | list[list[str]]]:
+def _join_pages(pages: list[list[LayoutBlock]]) -> list[_Paragraph | list[list[str]]]:
     """A sentence goes on in the next column, and a table on the next page."""
     parts: list[_Paragraph | list[list[str]]] = []
     for blocks in pages:
@@ -85,9 +85,8 @@ def _paragraphs(lines: list[Line]) -> list[_Paragraph]:
         text = text_of(line)
         if bullet:
             indents = [left for left in indents if left < line[0].left - size / 2] + [line[0].left]
-            text = (
-                f"{'  ' * (len(indents) - 1)}- {text_of(line if line[0].text in marks.TICKS else line[1:])}"
-            )
+            item = text_of(line if line[0].text in formatting.TICKS else line[1:])
+            text = f"{'  ' * (len(indents) - 1)}- {item}"
         elif indents and line[0].left < indents[0]:
             indents = []
         last = paragraphs[-1] if paragraphs else None

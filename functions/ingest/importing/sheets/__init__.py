@@ -20,7 +20,7 @@ def load(name: str, data: bytes, warnings: list[str]) -> list[Sheet]:
         return [Sheet("", delimited.read(data, warnings))]
     sheets: list[Sheet] = importlib.import_module(f"{__name__}.{reader}").sheets(data, warnings)
     if len(sheets) == 1:
-        sheets[0].name = ""  # It tells nothing apart, and a CSV of the same table has none.
+        sheets[0].name = ""  # The sheet's name adds nothing here, and a CSV of the same table has none.
     return sheets
 
 

@@ -12,7 +12,7 @@ from openpyxl.cell.rich_text import CellRichText
 from openpyxl.cell.text import InlineFont
 from openpyxl.utils import range_boundaries
 
-from functions.ingest.importing import marks, office, tables, values
+from functions.ingest.importing import formatting, office, tables, values
 from functions.ingest.importing.sheets.number_formats import show
 from functions.ingest.importing.sheets.sheet import Cell, Sheet
 from shared.core.errors import Invalid
@@ -86,9 +86,9 @@ def _spans(sheet: Any, formulas: Any, warnings: list[str]) -> list[tables.Span]:
     return spans
 
 
-def _run(text: str, font: Any) -> marks.Run:
+def _run(text: str, font: Any) -> formatting.TextRun:
     name = (font.rFont if isinstance(font, InlineFont) else font.name) or ""
-    return marks.Run(
+    return formatting.TextRun(
         openpyxl.utils.escape.unescape(text), name, bool(font.strike), font.vertAlign == "superscript"
     )
 
@@ -97,7 +97,7 @@ def _text(cell: Any, formula: str) -> Cell:
     font = cell.font
     parts = cell.value if isinstance(cell.value, CellRichText) else [show(cell.value, cell.number_format)]
     runs = [_run(part, font) if isinstance(part, str) else _run(part.text, part.font) for part in parts]
-    text = Cell(marks.join(runs))
+    text = Cell(formatting.join(runs))
     text.bold = bool(font.b)
     if cell.hyperlink:
         text.link = cell.hyperlink.target or ""

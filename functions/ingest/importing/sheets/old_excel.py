@@ -6,7 +6,7 @@ from typing import Any
 
 import xlrd
 
-from functions.ingest.importing import marks, tables, values
+from functions.ingest.importing import formatting, tables, values
 from functions.ingest.importing.sheets.number_formats import show
 from functions.ingest.importing.sheets.sheet import Cell, Sheet
 from shared.core.errors import Invalid
@@ -48,8 +48,8 @@ def _hidden(lines: dict[int, Any], number: int) -> bool:
     return number in lines and bool(lines[number].hidden)
 
 
-def _run(text: str, font: Any) -> marks.Run:
-    return marks.Run(text, font.name, bool(font.struck_out), font.escapement == 1)
+def _run(text: str, font: Any) -> formatting.TextRun:
+    return formatting.TextRun(text, font.name, bool(font.struck_out), font.escapement == 1)
 
 
 def _text(book: Any, sheet: Any, row: int, column: int) -> Cell:
@@ -66,7 +66,7 @@ def _text(book: Any, sheet: Any, row: int, column: int) -> Cell:
     shown = show(value, book.format_map[look.format_key].format_str or "")
     starts = [(0, look.font_index), *sheet.rich_text_runlist_map.get((row, column), [])]
     text = Cell(
-        marks.join(
+        formatting.join(
             _run(shown[start:end], book.font_list[font])
             for (start, font), (end, _) in pairwise([*starts, (len(shown), 0)])
         )

@@ -1,1 +1,1 @@
-"""Photos sent as evidence. Only `cleaning` imports Pillow, which the chat's turn must not pay for."""
+"""Photos sent as evidence. Only `sanitiser` imports Pillow, which the chat's turn must not pay for."""

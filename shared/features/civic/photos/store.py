@@ -39,7 +39,7 @@ class Photo(Model):
 
 
 async def add(services: Services, member_id: UUID, conversation_id: UUID, data: bytes) -> Photo:
-    from shared.features.civic.photos.cleaning import clean
+    from shared.features.civic.photos.sanitiser import clean
 
     if len(data) > MAX_MEGABYTES * MEGABYTE:
         raise Problem(413, "photo_size", megabytes=MAX_MEGABYTES)

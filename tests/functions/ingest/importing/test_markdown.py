@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from functions.ingest.importing import markdown, read
-from functions.ingest.importing.exporting import file_name
+from functions.ingest.importing.exporter import file_name
 from shared.core.errors import Invalid
 from shared.knowledge.article import Article
 

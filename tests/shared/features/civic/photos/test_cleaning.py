@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 from shared.core.errors import Problem
-from shared.features.civic.photos.cleaning import clean
+from shared.features.civic.photos.sanitiser import clean
 from tests.letters import picture
 
 

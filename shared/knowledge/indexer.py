@@ -38,7 +38,7 @@ where a.id = any (%s) and p.kind = 'phrasing' group by a.id, a.language
 
 async def index(connection: Connection, desk: Desk, articles: list[Row]) -> list[int]:
     """Replace the passages of these articles, and return the ids of the new ones."""
-    from shared.knowledge.splitting import split
+    from shared.knowledge.splitter import split
 
     rows = [
         row

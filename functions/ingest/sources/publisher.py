@@ -11,9 +11,9 @@ from urllib.parse import unquote, urlsplit
 
 from functions.ingest.importing import values
 from functions.ingest.saving import Entry, Import, importing
-from functions.ingest.sources import records, repeats
-from functions.ingest.sources.fetching import Failed
-from functions.ingest.sources.records import Page, Progress, Source
+from functions.ingest.sources import boilerplate, records
+from functions.ingest.sources.http_client import Failed
+from functions.ingest.sources.records import Progress, SourcePage, SourceRecord
 from shared.core.database import Row
 from shared.core.errors import Invalid
 from shared.knowledge.article import Article
@@ -48,11 +48,11 @@ class _Text:
         return _digest(json.dumps([self.url, self.fields], sort_keys=True))
 
 
-async def publish(services: Services, source: Source, progress: Progress, deadline: float) -> bool:
+async def publish(services: Services, source: SourceRecord, progress: Progress, deadline: float) -> bool:
     """Whether all is saved. What is saved is noted with it, so the next call does only the rest."""
     pages = await records.pages(services, source, "not sitemap order by url")
     held = await services.db.all("select * from helpdesk.source_articles where source = %s", [source.id])
-    same = await asyncio.to_thread(repeats.duplicates, pages)
+    same = await asyncio.to_thread(boilerplate.duplicates, pages)
     texts = await asyncio.to_thread(_texts, source, pages, same, held)
     result = progress.result
     if not texts and not held and source.kind != "calendar":
@@ -69,7 +69,8 @@ async def publish(services: Services, source: Source, progress: Progress, deadli
         result.missing = len(vanished) + len(emptied)
         texts = [text for text in texts if text.id not in emptied]
         lost = [row for row in lost if row["url"] in excluded]
-        texts = texts if len(texts) > 1 else []  # One page left is most likely a notice.
+        # A site that has shrunk to one page is most likely showing a maintenance notice.
+        texts = texts if len(texts) > 1 else []
 
     changed = [text for text in texts if (text.id, text.digest) not in saved]
     for start in range(0, len(changed), _BATCH):
@@ -102,7 +103,7 @@ async def retire(run: Import, source: int, held: list[Row]) -> int:
 
 
 async def close_to_guests(run: Import, source: int) -> None:
-    """At once, since the next sync may find the site down."""
+    """Hide a source's articles from guests now, since the next sync may find the site down."""
     rows = await (await run.connection.execute(_SAID, [source])).fetchall()
     for origin, group in groupby(rows, lambda row: row["origin"]):
         entries = [
@@ -119,7 +120,7 @@ async def close_to_guests(run: Import, source: int) -> None:
 
 
 async def _save(
-    run: Import, source: Source, progress: Progress, url: str, batch: list[_Text], held: list[Row]
+    run: Import, source: SourceRecord, progress: Progress, url: str, batch: list[_Text], held: list[Row]
 ) -> None:
     earlier = {row["id"]: row for row in held}
     entries = []
@@ -146,10 +147,12 @@ async def _save(
         setattr(progress.result, status, getattr(progress.result, status) + count)
 
 
-def _texts(source: Source, pages: list[Page], same: dict[str, str], held: list[Row]) -> list[_Text]:
+def _texts(
+    source: SourceRecord, pages: list[SourcePage], same: dict[str, str], held: list[Row]
+) -> list[_Text]:
     given = {page.url: page.texts for page in pages if page.texts and page.url not in same}
     web_pages = {url: texts[0] for url, texts in given.items() if "tab" in texts[0]}
-    own = repeats.without_furniture(web_pages)
+    own = boilerplate.without_furniture(web_pages)
     given = {
         url: [own[url]] if url in own else texts
         for url, texts in given.items()
@@ -187,7 +190,7 @@ def _texts(source: Source, pages: list[Page], same: dict[str, str], held: list[R
     return found
 
 
-def _id(source: Source, name: str, *identity: object) -> str:
+def _id(source: SourceRecord, name: str, *identity: object) -> str:
     """The digest keeps it apart from every other source's articles, and from those written by hand."""
     return f"{values.slug(name)[:80].strip('-') or 'home'}-{_digest(json.dumps([source.url, *identity]))[:8]}"
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from functions.ingest.sources.records import Page
+from functions.ingest.sources.records import SourcePage
 from shared.core.database import Row
 
 _FEWEST = 3  # Pages that must have a part before it counts as the site's.
@@ -15,7 +15,7 @@ _HEADING = re.compile(r"#{1,6} +(.+)")
 _TAB_PARTS = re.compile(r" +[-|–—·»:]+ +")
 
 
-def duplicates(pages: Sequence[Page]) -> dict[str, str]:
+def duplicates(pages: Sequence[SourcePage]) -> dict[str, str]:
     """Map each duplicate address of a page to the page's main address."""
     read = {page.url: page.texts for page in pages if page.texts}
     named = {page.same_as for page in pages if page.texts}

@@ -32,7 +32,7 @@ class Alert(Model):
     deliveries: list[Delivery]
 
 
-class Page(Model):
+class AlertPage(Model):
     alerts: list[Alert]
     next_offset: int | None
 
@@ -41,9 +41,9 @@ async def about(services: Services, conversation: UUID) -> list[Alert]:
     return await _read(services, "conversation_id = %(id)s", Paging(limit=20), id=conversation)
 
 
-async def page(services: Services, paging: Paging) -> Page:
+async def page(services: Services, paging: Paging) -> AlertPage:
     found = await _read(services, "true", paging)
-    return Page(alerts=found[: paging.limit], next_offset=paging.next_offset(found))
+    return AlertPage(alerts=found[: paging.limit], next_offset=paging.next_offset(found))
 
 
 async def send_test(services: Services, staff: UUID) -> Alert:

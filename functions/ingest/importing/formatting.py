@@ -33,7 +33,7 @@ _COMMON_SIGNS = {
 }
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """Text that looks the same from end to end."""
 
     text: str
@@ -42,7 +42,7 @@ class Run(NamedTuple):
     raised: bool = False
 
 
-def join(runs: Iterable[Run]) -> str:
+def join(runs: Iterable[TextRun]) -> str:
     pieces = []
     for (is_struck, is_raised), group in groupby(runs, key=lambda run: (run.struck, run.raised)):
         text = "".join(in_font(run.text, run.font) for run in group)

@@ -17,7 +17,7 @@ from shared.core.errors import Invalid
 from shared.knowledge import phrasings
 from shared.knowledge.article import Article
 
-# Shares of words in common. Of 970 pairs of different sample articles, 3 reach the first.
+# Thresholds on the share of words in common. Of 970 pairs of different articles, 3 reach the first.
 _ALIKE = 0.5
 _UNRELATED = 0.3
 _NEARLY_THE_SAME = 0.8
@@ -66,8 +66,8 @@ class Owners:
         self._sources: dict[Key, list[str]] = defaultdict(list)
         self._by_text: dict[tuple[str | None, str], list[Row]] = defaultdict(list)
         self._by_origin: dict[str | None, list[Key]] = defaultdict(list)
-        self._taken: dict[Key, tuple[Reading, Article]] = {}  # By the files of this batch.
-        self._repeated: set[Key] = set()  # By copies in this batch.
+        self._taken: dict[Key, tuple[Reading, Article]] = {}  # Taken by the files of this batch.
+        self._repeated: set[Key] = set()  # Taken by copies in this batch.
 
     @classmethod
     async def load(cls, connection: Connection, batch: Collection[str]) -> Self:
@@ -226,7 +226,7 @@ class Owners:
         return found
 
     def _may_be_another(self, text: Article, was: Row, reading: Reading, origin: str, says: set[str]) -> bool:
-        """An upload is known only by its name. A path is trusted, except to give a document to guests."""
+        """Whether it may be another document of that name. A path is trusted, unless guests gain access."""
         exposed = "public" not in says and self._live.get((was["id"], was["language"]), {}).get("public")
         if not exposed and Path(origin).is_absolute():
             return False
@@ -251,7 +251,7 @@ class Owners:
         return None
 
     def _is_orphan(self, text: Row, origin: str) -> bool:
-        """Whether no other file stands behind this text, as when its own was renamed."""
+        """Whether no other file is the source of this text, as when its own file was renamed."""
         key = text["id"], text["language"]
         if key in self._taken:
             return False

@@ -9,8 +9,8 @@ from protego import Protego
 
 from functions.ingest.sources import addresses, pages, records
 from functions.ingest.sources.addresses import Bounds
-from functions.ingest.sources.fetching import AGENT, Busy, Failed, Fetched, Fetcher
-from functions.ingest.sources.records import Page, Progress, Source
+from functions.ingest.sources.http_client import AGENT, Busy, Failed, Fetched, Fetcher
+from functions.ingest.sources.records import Progress, SourcePage, SourceRecord
 from shared.services import Services
 
 MAX_PAGES = 2000
@@ -36,7 +36,9 @@ update helpdesk.source_pages set (state, tries) = ('waiting', 0) where source = 
 
 
 class Crawl:
-    def __init__(self, services: Services, source: Source, progress: Progress, fetcher: Fetcher) -> None:
+    def __init__(
+        self, services: Services, source: SourceRecord, progress: Progress, fetcher: Fetcher
+    ) -> None:
         self.services, self.source, self.progress, self.fetcher = services, source, progress, fetcher
         self.robots = Protego.parse(progress.robots)
         self.bounds = Bounds(source.url, [], [])
@@ -68,7 +70,7 @@ class Crawl:
         # Only websites are subject to robots.txt: a document or feed is published to be fetched.
         crawled = source.kind == "website"
         known = await records.pages(self.services, source, "texts is not null limit 2")
-        only = known[0] if len(known) == 1 and not crawled else Page(source.id, url)
+        only = known[0] if len(known) == 1 and not crawled else SourcePage(source.id, url)
         if crawled:
             await self._enter(url)
         reply = await self.fetcher.follow(
@@ -97,8 +99,8 @@ class Crawl:
             stored = await self.services.db.one(
                 "select * from helpdesk.source_pages where (source, url) = (%s, %s)", [source.id, reply.url]
             )
-            only = Page(**stored) if stored else Page(source.id, reply.url)
-            first = [only, *(Page(source.id, one, sitemap=True) for one in maps if one != reply.url)]
+            only = SourcePage(**stored) if stored else SourcePage(source.id, reply.url)
+            first = [only, *(SourcePage(source.id, one, sitemap=True) for one in maps if one != reply.url)]
             url = start
         await self._take(only, reply)
         if only.state == "gone" or (only.state == "failed" and (source.kind != "website" or only.texts)):
@@ -142,7 +144,7 @@ class Crawl:
         self.shapes = Counter(addresses.shape(row["url"]) for row in rows if row["hops"])
         self.sitemaps = sum(row["sitemap"] for row in rows)
 
-    async def _batch(self, batch: list[Page], deadline: float) -> None:
+    async def _batch(self, batch: list[SourcePage], deadline: float) -> None:
         async with records.step(self.services, self.source) as connection:
             await connection.execute(
                 "update helpdesk.source_pages set tries = tries + 1 where source = %s and url = any (%s)",
@@ -172,7 +174,7 @@ class Crawl:
         if asked:
             raise max(asked, key=lambda busy: busy.wait)
 
-    async def _visit(self, page: Page) -> None:
+    async def _visit(self, page: SourcePage) -> None:
         own = self.bounds.own(page.url)
         if page.tries >= _TRIES:
             raise Failed(f"It could not be read in {_TRIES} tries.")
@@ -207,14 +209,14 @@ class Crawl:
         if self.bounds.own(url) and (self.bounds.excludes(url) or not self.robots.can_fetch(url, AGENT)):
             raise Failed("It leads to an address that is not to be read.")
 
-    def _moved(self, page: Page, target: str | None) -> None:
+    def _moved(self, page: SourcePage, target: str | None) -> None:
         if target and self.bounds.holds(target):
             page.empty("duplicate", same_as=target)
             page.links = [target]
         else:
             page.empty("skipped", "It leads away from the site.")
 
-    async def _take(self, page: Page, reply: Fetched) -> None:
+    async def _take(self, page: SourcePage, reply: Fetched) -> None:
         digest = sha256(reply.body).hexdigest()
         if self._is_current(page) and (reply.status == 304 or digest == page.digest):
             page.state = "read"
@@ -231,17 +233,17 @@ class Crawl:
             validators = (reply.headers.get(name, "") for name in ("etag", "last-modified"))
             page.etag, page.modified = (one if one and one.isascii() else None for one in validators)
 
-    def _read(self, page: Page, reply: Fetched) -> pages.Content:
+    def _read(self, page: SourcePage, reply: Fetched) -> pages.Content:
         if self.source.kind == "calendar":
             from functions.ingest.sources import events
 
             return events.read(reply.body, self.services.desk.time_zone, self.services.today)
         return pages.sitemap(reply) if page.sitemap else pages.read(reply)
 
-    def _is_current(self, page: Page) -> bool:
+    def _is_current(self, page: SourcePage) -> bool:
         return bool(page.digest) and page.texts is not None and page.good_on in (None, self.services.today)
 
-    def _conditions(self, page: Page) -> dict[str, str]:
+    def _conditions(self, page: SourcePage) -> dict[str, str]:
         known = {"If-None-Match": page.etag, "If-Modified-Since": page.modified}
         return {name: value for name, value in known.items() if value and self._is_current(page)}
 
@@ -250,7 +252,7 @@ class Crawl:
             await asyncio.sleep(self._last_request + min(delay, _LONGEST_DELAY) - time.monotonic())
             self._last_request = time.monotonic()
 
-    def _found(self, page: Page) -> list[Page]:
+    def _found(self, page: SourcePage) -> list[SourcePage]:
         """The pages that this one is the first to lead to."""
         found = []
         for link in page.links if self.source.kind == "website" else []:
@@ -262,12 +264,12 @@ class Crawl:
                 self.known.add(new.url)
         return found
 
-    def _admit(self, link: str, by: Page) -> Page | None:
+    def _admit(self, link: str, by: SourcePage) -> SourcePage | None:
         if link.startswith("sitemap:"):
             self.sitemaps += 1
             if self.sitemaps > _SITEMAPS or link.removeprefix("sitemap:") in self.known:
                 return None
-            return Page(self.source.id, link.removeprefix("sitemap:"), sitemap=True)
+            return SourcePage(self.source.id, link.removeprefix("sitemap:"), sitemap=True)
         url = self.bounds.own(link)
         if not url or url in self.known or not self.bounds.holds(url) or self.bounds.excludes(url):
             return None
@@ -280,7 +282,7 @@ class Crawl:
             self._warn(f"Only {MAX_PAGES:,} addresses are read. Exclude parts, or add them as sources.")
             return None
         self.shapes[addresses.shape(url)] += bool(hops)
-        return Page(self.source.id, url, hops=hops)
+        return SourcePage(self.source.id, url, hops=hops)
 
     def _warn(self, warning: str) -> None:
         if warning not in self.progress.result.warnings:
