@@ -15,7 +15,7 @@ class Since(Model):
     after: UUID | None = Field(None, description="A message's id: return only the messages after it.")
 
 
-async def list_conversations(call: Call, query: Paging) -> reading.Page:
+async def list_conversations(call: Call, query: Paging) -> reading.MemberConversationPage:
     """List the caller's conversations, the latest first."""
     return await reading.page(call.services, call.member.id, query)
 

@@ -33,7 +33,7 @@ _CONVERSATION = f"""
 """
 
 
-class Escalation(Model):
+class EscalationState(Model):
     """All that a member sees of one."""
 
     id: UUID
@@ -51,7 +51,7 @@ class Listed(Model):
     updated_at: datetime
     with_staff: bool
     unread: bool = Field(description="It has a staff reply that the member has not been shown.")
-    escalation: Escalation | None = Field(description="The open one, or else the latest.")
+    escalation: EscalationState | None = Field(description="The open one, or else the latest.")
     deletes_at: datetime | None = Field(description="When it will be deleted, unless it is used before then.")
 
 
@@ -59,18 +59,18 @@ class Conversation(Listed):
     messages: list[Message]
 
 
-class Page(Model):
+class MemberConversationPage(Model):
     conversations: list[Listed]
     next_offset: int | None
 
 
-async def page(services: Services, member_id: UUID, paging: Paging) -> Page:
+async def page(services: Services, member_id: UUID, paging: Paging) -> MemberConversationPage:
     rows = await services.db.all(
         f"""{_CONVERSATION} where member_id = %(member)s
             order by updated_at desc, id desc limit %(limit)s + 1 offset %(offset)s""",
         {"member": member_id, "now": services.now(), "patience": patience(services), **paging.model_dump()},
     )
-    return Page(
+    return MemberConversationPage(
         conversations=[Listed(**row) for row in rows[: paging.limit]],
         next_offset=paging.next_offset(rows),
     )

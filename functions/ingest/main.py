@@ -9,7 +9,7 @@ from functions.ingest.importing.batch import FileResult, warnings_of
 from functions.ingest.importing.files import uploaded
 from functions.ingest.importing.reading import MAX_ARTICLES
 from functions.ingest.intake import take_in
-from functions.ingest.saving import API, Entry, Imported, importing
+from functions.ingest.saving import API, Imported, ImportedText, importing
 from functions.ingest.sources import handlers as sources
 from shared.core.desk import WebAddress
 from shared.core.errors import Invalid
@@ -65,7 +65,7 @@ async def _from_json(call: Call, options: Options) -> IngestReply:
     except ValidationError as error:
         raise Invalid(f"{explain(error)}.", "invalid_request") from None
     async with importing(call.services, author=call.member.id, replace=options.replace) as run:
-        saved = await run.save(API, [Entry(article) for article in articles if article])
+        saved = await run.save(API, [ImportedText(article) for article in articles if article])
     warnings = warnings_of(saved)
     if deleted := values.some(f"entry {n}" for n, article in enumerate(articles, 1) if article is None):
         warnings.append(f"Left out as deleted: {deleted}.")

@@ -60,7 +60,7 @@ where (v.article ->> 'title', v.article ->> 'content') = (new.title, new.content
 
 
 @dataclass
-class Entry:
+class ImportedText:
     """One text as a source gives it."""
 
     article: Article
@@ -122,7 +122,7 @@ class Import:
     replace: bool = False
     _added: set[Key] = field(default_factory=set)
 
-    async def save(self, origin: str, entries: Sequence[Entry]) -> Results:
+    async def save(self, origin: str, entries: Sequence[ImportedText]) -> Results:
         """Raises `Invalid` before anything is written."""
         rows = store.as_rows(self.services, [entry.article for entry in entries])
         ids = [row["id"] for row in rows]
@@ -214,7 +214,7 @@ class Import:
         return _Decision(row | {"edited": []})
 
     def _compare(
-        self, entry: Entry, said: Row, record: Row | None, stored: Row, *, is_earlier: bool
+        self, entry: ImportedText, said: Row, record: Row | None, stored: Row, *, is_earlier: bool
     ) -> _Decision:
         last = record and record["said"]
         if entry.apart and (not (record and record["apart"]) or said == last):

@@ -127,7 +127,7 @@ async def save(
 
 
 async def delete(services: Services, id: str, language: str | None = None) -> None:
-    """Delete one language's text, or all of them. restoring.py can bring them back."""
+    """Delete one language's text, or all of them. An admin can restore them."""
     async with writing(services) as connection:
         rows = [row for row in await texts(connection, [id]) if language in (None, row["language"])]
         if not rows:

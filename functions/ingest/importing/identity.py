@@ -11,7 +11,7 @@ from typing import Self
 
 from functions.ingest.importing import values
 from functions.ingest.importing.reading import Reading
-from functions.ingest.saving import Entry, Key, key_of
+from functions.ingest.saving import ImportedText, Key, key_of
 from shared.core.database import Connection, Row
 from shared.core.errors import Invalid
 from shared.knowledge import phrasings
@@ -87,7 +87,7 @@ class Owners:
         self._deleted_ids = {id for id, _ in self._deleted} - {id for id, _ in self._live}
         return self
 
-    async def place(self, reading: Reading, origin: str) -> list[Entry]:
+    async def place(self, reading: Reading, origin: str) -> list[ImportedText]:
         """The file's articles, under the ids that they may have. Clashes join its warnings."""
         source, earlier = await self._earlier(reading, origin)
         rows = list(_rows(self._once_each(reading)))
@@ -98,7 +98,7 @@ class Owners:
         reserved = {old["id"] for old in found.values() if old} | {key[0] for key in stated}
         before = {(old["id"], old["language"]): old for old in earlier}
 
-        entries: list[Entry] = []
+        entries: list[ImportedText] = []
         renamed, copied = [], []
         for row in rows:
             new_id, follows, apart = row[0].id, source, False
@@ -116,7 +116,9 @@ class Owners:
                 says = reading.says | text.model_fields_set | {"sample"}
                 was = before.get(key_of(article)) if old else None
                 doubtful = was is not None and self._may_be_another(text, was, reading, origin, says)
-                entries.append(Entry(article, says, follows=follows, apart=apart, other_document=doubtful))
+                entries.append(
+                    ImportedText(article, says, follows=follows, apart=apart, other_document=doubtful)
+                )
                 self._take(entries[-1], reading, origin)
         if renamed:
             new = values.some(renamed)
@@ -275,7 +277,7 @@ class Owners:
             new_id = f"{row[0].id[:190]}-{next(numbers)}"
         return new_id
 
-    def _take(self, entry: Entry, reading: Reading, origin: str) -> None:
+    def _take(self, entry: ImportedText, reading: Reading, origin: str) -> None:
         article = entry.article
         if entry.apart:
             self._repeated.add(key_of(article))

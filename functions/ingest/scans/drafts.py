@@ -15,7 +15,7 @@ from functions.ingest.importing.batch import FileResult
 from functions.ingest.importing.files import File
 from functions.ingest.importing.reading import Reading
 from functions.ingest.importing.text import clean
-from functions.ingest.saving import Entry, Imported, importing
+from functions.ingest.saving import Imported, ImportedText, importing
 from functions.ingest.scans import pictures, transcription
 from shared.core.errors import Invalid
 from shared.services import Services
@@ -79,7 +79,7 @@ async def _add(
     async with importing(services, author=author) as run:
         if await (await run.connection.execute(_KNOWN, [digest])).fetchall():  # Sent twice at once.
             return FileResult(name=file.name, warnings=[_CHECK])
-        saved = await run.save(f"scan:{digest[:12]}/{name}", [Entry(article)])
+        saved = await run.save(f"scan:{digest[:12]}/{name}", [ImportedText(article)])
         for number, jpeg in enumerate(pages, 1):
             await run.connection.execute(_KEEP, (digest, number, article.id, jpeg))
     blank = values.some([number for number, text in enumerate(texts, 1) if not text])

@@ -10,7 +10,7 @@ from itertools import groupby
 from urllib.parse import unquote, urlsplit
 
 from functions.ingest.importing import values
-from functions.ingest.saving import Entry, Import, importing
+from functions.ingest.saving import Import, ImportedText, importing
 from functions.ingest.sources import boilerplate, records
 from functions.ingest.sources.http_client import Failed
 from functions.ingest.sources.records import Progress, SourcePage, SourceRecord
@@ -107,7 +107,7 @@ async def close_to_guests(run: Import, source: int) -> None:
     rows = await (await run.connection.execute(_SAID, [source])).fetchall()
     for origin, group in groupby(rows, lambda row: row["origin"]):
         entries = [
-            Entry(
+            ImportedText(
                 Article(id=row["id"], language=row["language"], **row["said"] | {"public": False}),
                 row["said"],
             )
@@ -132,7 +132,7 @@ async def _save(
             "language": text.fields.get("language") or before.get("language"),
         }
         entries.append(
-            Entry(Article.model_validate(fields), says=set(text.fields), follows=before.get("url"))
+            ImportedText(Article.model_validate(fields), says=set(text.fields), follows=before.get("url"))
         )
     try:
         saved = (await run.save(url, entries)).articles
