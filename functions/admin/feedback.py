@@ -4,7 +4,7 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
-from shared.conversations import feedback
+from functions.admin import reviews
 from shared.core.models import Model
 from shared.http import Call
 
@@ -15,11 +15,11 @@ class Review(Model):
     )
 
 
-async def list_feedback(call: Call, query: feedback.FeedbackFilter) -> feedback.FeedbackPage:
+async def list_feedback(call: Call, query: reviews.FeedbackFilter) -> reviews.FeedbackPage:
     """List members' thumbs and corrections, the latest first."""
-    return await feedback.page(call.services, query)
+    return await reviews.page(call.services, query)
 
 
 async def review_feedback(call: Call, id: UUID, body: Review) -> None:
     """Mark a piece of feedback as reviewed."""
-    await feedback.mark_reviewed(call.services, id, body.created_at)
+    await reviews.mark_reviewed(call.services, id, body.created_at)

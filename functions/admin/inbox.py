@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, Field
 from functions.admin.handover import actions, case, deleted, inbox
 from functions.admin.handover.inbox import Escalation
 from shared.alerts import sending
-from shared.conversations.handover import escalations, notify
+from shared.conversations.handover import notify
 from shared.core.models import FilledText, Model, Text
 from shared.http import Call
 from shared.members.members import StaffRole
@@ -36,7 +36,7 @@ class TakeOver(Seen):
 
 class EscalationChange(Model):
     assigned_to: UUID | None = None
-    priority: escalations.Priority | None = None
+    priority: actions.Priority | None = None
 
 
 class Handled(Model):

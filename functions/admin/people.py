@@ -5,7 +5,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from functions.admin import staff
+from functions.admin import directory, staff
 from shared.core.models import Model, Text
 from shared.core.paging import Paging
 from shared.http import Call
@@ -36,7 +36,7 @@ class StaffList(Model):
 
 async def list_members(call: Call, query: MemberFilter) -> MemberPage:
     """List members by name."""
-    found = await members.page(
+    found = await directory.page(
         call.services, query.search.strip(), limit=query.limit + 1, offset=query.offset
     )
     return MemberPage(
@@ -49,10 +49,10 @@ async def list_members(call: Call, query: MemberFilter) -> MemberPage:
 async def save_member(call: Call, body: MemberForm) -> SavedMember:
     """Add a member, or change one's plan. Changing their name or address takes their `id`."""
     entry = members.MemberEntry(**body.model_dump(exclude_unset=True, exclude={"new"}))
-    if not body.id and (listed := await members.listed_at(call.services, body.email)):
-        lost = members.losses(listed, entry)
+    if not body.id and (listed := await directory.listed_at(call.services, body.email)):
+        lost = directory.losses(listed, entry)
         if "name" in lost or (body.new and lost):
-            raise members.AlreadyListed(listed, lost, "Find them in the list, and change them there.")
+            raise directory.AlreadyListed(listed, lost, "Find them in the list, and change them there.")
     return SavedMember(id=await staff.save_membership(call.services, entry))
 
 

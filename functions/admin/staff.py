@@ -5,7 +5,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from functions.admin import erasure
+from functions.admin import directory, erasure
 from shared.core.database import Connection
 from shared.core.errors import NotFound, Problem
 from shared.core.models import FilledText, Model
@@ -51,8 +51,8 @@ async def appoint(services: Services, appointment: Appointment) -> Colleague:
             await _keep_an_admin(connection, id)
         if before and not appointment.id:
             listed = members.MemberEntry.model_construct(**before.model_dump(exclude={"awaited"}))
-            if lost := members.losses(listed, members.MemberEntry(**details)):
-                raise members.AlreadyListed(listed, lost, "Edit them on the Staff screen instead.")
+            if lost := directory.losses(listed, members.MemberEntry(**details)):
+                raise directory.AlreadyListed(listed, lost, "Edit them on the Staff screen instead.")
         if (before.email != appointment.email) if before else appointment.id:
             await connection.execute("select helpdesk.readdress(%s, %s)", (id, appointment.email))
         await connection.execute(
@@ -99,12 +99,12 @@ async def erase(services: Services, id: UUID) -> None:
 async def identify(services: Services, id: UUID | None, email: str | None) -> UUID | None:
     """The member that a form is about, or None for somebody new. No two members get the same address."""
     if id:
-        await members.find(services, str(id))
+        await directory.find(services, str(id))
         unchanged = "select true from helpdesk.members where id = %s and lower(email) = lower(%s)"
         if await services.db.value(unchanged, (id, email)):
             return id
     try:
-        holder = await members.find(services, email) if email else None
+        holder = await directory.find(services, email) if email else None
     except NotFound:
         holder = None
     if id and holder not in (None, id):

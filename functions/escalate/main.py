@@ -4,10 +4,11 @@ from uuid import UUID
 
 from pydantic import Field
 
+from functions.escalate import requests
 from shared.alerts import sending
 from shared.conversations import contacts, conversations
 from shared.conversations.contacts import ShownContact
-from shared.conversations.handover import escalations, notify
+from shared.conversations.handover import notify
 from shared.core.errors import DatabaseDown, Problem
 from shared.core.models import Model, Text
 from shared.http import Call, Function, Route
@@ -40,12 +41,10 @@ async def request_person(call: Call, body: EscalationRequest) -> Escalated:
             refusal = Problem(403, "paid_only")
             refusal.extra["upgrade_url"] = services.desk.links.upgrade
             raise refusal
-        id, alert = await escalations.request(
-            services, member.id, body.conversation_id, reason, urgent=urgent
-        )
+        id, alert = await requests.request(services, member.id, body.conversation_id, reason, urgent=urgent)
     except Problem as problem:
         if reason and urgent and problem.status in (403, 409):
-            kept = await escalations.keep_urgent_reason(services, member.id, body.conversation_id, reason)
+            kept = await requests.keep_urgent_reason(services, member.id, body.conversation_id, reason)
             await notify.urgent(services, body.conversation_id, kept)
             said = contacts.in_danger(reachable, call.say), call.say("quota.urgent_saved")
             problem.message = " ".join(said).strip()

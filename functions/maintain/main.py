@@ -1,5 +1,4 @@
-from functions.maintain import model_checks, retention
-from functions.maintain import reminders as handover
+from functions.maintain import model_checks, reminders, retention
 from shared.features.learning import upkeep as learning
 from shared.http import Call, Function, Route, runs
 
@@ -7,7 +6,7 @@ from shared.http import Call, Function, Route, runs
 async def run_maintain(call: Call, query: runs.Budget) -> runs.Run:
     """Retry alerts, send reminders, apply retention and group new gaps."""
     return await runs.run(
-        call.services, "maintain", query, handover.run, model_checks.run, retention.run, learning.run
+        call.services, "maintain", query, reminders.run, model_checks.run, retention.run, learning.run
     )
 
 

@@ -6,7 +6,7 @@ from typing import get_args
 
 from pydantic import ValidationError
 
-from functions.admin import erasure
+from functions.admin import directory, erasure
 from infra.cli import target
 from shared.core.errors import Invalid
 from shared.core.models import explain
@@ -66,7 +66,7 @@ async def run(arguments: argparse.Namespace) -> None:
 
 
 async def _list(services: Services, arguments: argparse.Namespace) -> None:
-    entries = await members.page(services, arguments.search, staff_only=arguments.staff, limit=sys.maxsize)
+    entries = await directory.page(services, arguments.search, staff_only=arguments.staff, limit=sys.maxsize)
     if arguments.json:
         sys.stdout.writelines(entry.model_dump_json() + "\n" for entry in entries)
     elif entries:
@@ -77,13 +77,15 @@ async def _list(services: Services, arguments: argparse.Namespace) -> None:
 
 async def _add(services: Services, arguments: argparse.Namespace) -> None:
     entry = _entry(arguments)
-    if (listed := await members.listed_at(services, entry.email)) and (lost := members.losses(listed, entry)):
-        raise members.AlreadyListed(listed, lost, "To do that, use `helpdesk members set`.")
+    if (listed := await directory.listed_at(services, entry.email)) and (
+        lost := directory.losses(listed, entry)
+    ):
+        raise directory.AlreadyListed(listed, lost, "To do that, use `helpdesk members set`.")
     await _save(services, entry)
 
 
 async def _set(services: Services, arguments: argparse.Namespace) -> None:
-    await members.find(services, arguments.member)
+    await directory.find(services, arguments.member)
     # Named as the operator named them, since a role that is given by address needs that mailbox.
     setattr(arguments, "email" if "@" in arguments.member else "id", arguments.member)
     entry = _entry(arguments)
@@ -104,7 +106,7 @@ async def _import(services: Services, arguments: argparse.Namespace) -> None:
 
 
 async def _erase(services: Services, arguments: argparse.Namespace) -> None:
-    id = await members.find(services, arguments.member)
+    id = await directory.find(services, arguments.member)
     if not (arguments.yes or _agreed(f"Erase {arguments.member} and all their conversations, for good?")):
         raise Invalid("Nothing was erased. Confirm with --yes.")
     await erasure.erase(services, id)
@@ -139,7 +141,7 @@ def _entry(arguments: argparse.Namespace) -> members.MemberEntry:
 
 async def _save(services: Services, entry: members.MemberEntry) -> None:
     [id] = await members.save(services, entry)
-    saved = await members.page(services, str(id))
+    saved = await directory.page(services, str(id))
     _show(saved)
     if entry.paid_until and saved[0].plan == "free":
         print("The plan is free, so the date has no effect. Set --plan paid too.", file=sys.stderr)

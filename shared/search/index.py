@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property, lru_cache
 
 from shared.core.database import Row
@@ -10,10 +11,25 @@ from shared.core.desk import Desk
 from shared.knowledge.passage import Passage, place_of, plain
 from shared.members.scope import Scope
 from shared.search.postings import Postings
-from shared.search.results import Result
 from shared.text.grammar import grammar
 
 _SHOWN = ("id", "title", "language", "category", "url", "region", "details", "valid_from", "sample")
+
+
+@dataclass(frozen=True)
+class Result:
+    id: str
+    title: str
+    language: str
+    category: str | None
+    url: str | None
+    region: str | None
+    details: dict[str, str]
+    valid_from: date | None
+    sample: bool
+    other_region: bool
+    text: str  # The best passage.
+    sections: tuple[str, ...]  # The parts of the article that a model is given.
 
 
 @dataclass(frozen=True, slots=True, eq=False)

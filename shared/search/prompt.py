@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 
 from shared.members.scope import Scope
-from shared.search.index import Index, IndexedText
-from shared.search.results import Found, Result
+from shared.search.index import Index, IndexedText, Result
+from shared.search.results import Found
 
 _WITH_NEIGHBOURS = 6  # An answer often runs on from the best passages into the next.
 _AN_ARTICLE = 30  # Characters for its number, and for the words around its title and address.

@@ -2,33 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import date
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from shared.search.index import Index
+from shared.search.index import Index, Result
 
 _SUGGESTIONS = 3
 _SUGGESTION_CHARACTERS = 90
 
 # Mizo takes more tokens to the character than English's quarter, so this errs on the safe side.
 CHARACTERS_A_TOKEN = 3.5
-
-
-@dataclass(frozen=True)
-class Result:
-    id: str
-    title: str
-    language: str
-    category: str | None
-    url: str | None
-    region: str | None
-    details: dict[str, str]
-    valid_from: date | None
-    sample: bool
-    other_region: bool
-    text: str  # The best passage.
-    sections: tuple[str, ...]  # The parts of the article that a model is given.
 
 
 @dataclass(frozen=True)
@@ -52,7 +33,7 @@ class Found:
     answer: list[Quote] = field(default_factory=list)  # When sure: one for each question that was asked.
     choices: list[Quote] = field(default_factory=list)  # The nearest passages, if any are near.
     # For each question that was asked, every passage in order, for `for_prompt`.
-    rankings: "list[tuple[Index, list[int]]]" = field(default_factory=list, repr=False, compare=False)
+    rankings: list[tuple[Index, list[int]]] = field(default_factory=list, repr=False, compare=False)
 
     @property
     def answerable(self) -> bool:

@@ -6,6 +6,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from starlette.responses import JSONResponse
 
+from functions.admin import directory
 from shared.members import members
 from tests import desk
 from tests.stand_ins.server import serving
@@ -82,7 +83,7 @@ async def test_a_member_listed_by_address_has_their_plan_on_first_sign_in(servic
     id = uuid4()
     member = (await me(client, id, email="listed@example.org")).json()
     assert (member["id"], member["paid"], member["name"]) == (str(id), True, "Listed")
-    assert [entry.id for entry in await members.page(services)] == [id]
+    assert [entry.id for entry in await directory.page(services)] == [id]
 
 
 async def test_a_role_waits_for_a_sign_in_through_the_mailbox(services, client):

@@ -8,9 +8,10 @@ from typing import Literal
 from uuid import UUID, uuid4, uuid5
 
 from shared.conversations.handover.change import UNSEEN, Unread, changing
-from shared.conversations.handover.escalations import Priority
 from shared.core.errors import Invalid
 from shared.services import Services
+
+Priority = Literal[1, 2, 3]
 
 
 async def take_over(

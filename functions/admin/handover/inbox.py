@@ -6,9 +6,9 @@ from uuid import UUID
 
 from pydantic import Field
 
-from shared.conversations import feedback
+from functions.admin import reviews
+from functions.admin.handover.actions import Priority
 from shared.conversations.handover.change import Status
-from shared.conversations.handover.escalations import Priority
 from shared.core.errors import NotFound
 from shared.core.models import Model, Text
 from shared.core.paging import Paging
@@ -192,7 +192,7 @@ async def counts(services: Services) -> Counts:
                    count(*) filter (where status = 'pending') as pending,
                    count(*) filter (where status = 'acknowledged') as acknowledged,
                    (select count(*) from helpdesk.conversations c where {_URGENT}) as urgent,
-                   (select count(*) from helpdesk.feedback where {feedback.NEEDS_REVIEW}) as feedback
+                   (select count(*) from helpdesk.feedback where {reviews.NEEDS_REVIEW}) as feedback
             from helpdesk.escalations where closed_at is null"""
     )
     return Counts(**rows[0])

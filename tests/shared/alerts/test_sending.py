@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
+from functions.escalate import requests
 from functions.maintain import reminders as upkeep
 from shared.alerts import sending
-from shared.conversations.handover import escalations
 from tests.channels import CALLBACK_SECRET, configure
 
 
@@ -165,7 +165,7 @@ async def test_whatsapp_is_retried_when_it_is_the_only_channel(
 async def test_a_crash_before_sending_loses_no_alert_and_overlapping_runs_double_none(
     paid, on_call, gupshup, services
 ):
-    await escalations.request(services, paid.id, await paid.start(), None, urgent=False)
+    await requests.request(services, paid.id, await paid.start(), None, urgent=False)
     await asyncio.gather(*(upkeep.run(services, 60) for _ in range(4)))
     assert len(gupshup.sent) == 1
 
@@ -178,7 +178,7 @@ async def test_one_bad_address_costs_nobody_else_their_email(paid, on_call, pers
 
 async def test_one_bad_alert_holds_up_no_other(paid, person, on_call, resend, services):
     for member in (paid, await person(plan="paid")):
-        await escalations.request(services, member.id, await member.start(), None, urgent=False)
+        await requests.request(services, member.id, await member.start(), None, urgent=False)
     await services.db.run("update helpdesk.alerts set priority = 9 where member_id = %s", (paid.id,))
     assert (await upkeep.run(services, 60))["alerts_sent"] == 1
 
