@@ -9,7 +9,7 @@ from functions.ingest.importing.batch import FileResult, warnings_of
 from functions.ingest.importing.files import uploaded
 from functions.ingest.importing.reading import MAX_ARTICLES
 from functions.ingest.intake import take_in
-from functions.ingest.saving import API, Imported, ImportedText, importing
+from functions.ingest.merge import API, Imported, ImportedText, importing
 from functions.ingest.sources import handlers as sources
 from shared.core.desk import WebAddress
 from shared.core.errors import Invalid

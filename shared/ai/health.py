@@ -46,13 +46,13 @@ return 1
 class ModelHealth(Model):
     """Times are in seconds since the epoch."""
 
-    failures: int = 0  # In a row.
+    failures: int = 0  # Consecutive failures.
     failing_since: float = 0
     failed_at: float = 0
     worked_at: float = 0
     cooldown_until: float = 0
     probe_at: float = 0  # From then on, one request may try it during the cooldown.
-    reason: Reason = "down"  # Of the last failure, as `cause` is.
+    reason: Reason = "down"  # `reason` and `cause` describe the last failure.
     cause: str = ""
 
     @property

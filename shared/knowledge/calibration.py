@@ -50,7 +50,7 @@ class Calibration:
     model: str
     unrelated: float  # The usual cosine of a question and a passage about something else.
     related: float  # The usual cosine of a question and its answer.
-    languages: list[str]  # Those it understands.
+    languages: list[str]  # The languages that the model understands.
 
     def scale(self, cosine: float) -> float:
         """0 for an unrelated text and 1 for a usual answer, whatever the model."""

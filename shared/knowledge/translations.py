@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from shared.core.database import Row
 from shared.core.desk import Desk
+from shared.text.facts.extraction import facts_in
 from shared.text.facts.fact import Fact, Key
-from shared.text.facts.reading import facts_in
 from shared.text.facts.vocabulary import Vocabulary
 from shared.text.rules import once_per_desk
 

@@ -60,7 +60,7 @@ class Index:
         self.articles: list[dict[str, IndexedText]] = []
         self.passages: list[Passage] = []
         self.plain: list[str] = []
-        self.ids: list[int] = []  # In the database.
+        self.ids: list[int] = []  # Each passage's id in the database.
         self.positions: list[int] = []
         self.text_of: list[IndexedText] = []
         self.vocabulary: Counter[str] = Counter()

@@ -29,7 +29,7 @@ class Match:
 
     telling: float
     rarity: float
-    worth: dict[str, float]  # Of one occurrence of each term.
+    worth: dict[str, float]  # The score for one occurrence of each term.
     passages: dict[int, float]
     articles: dict[int, float]
 

@@ -39,7 +39,7 @@ class Expanded:
 
     language: str
     words: list[str]
-    meant: list[Word]  # Those that carry meaning.
+    meant: list[Word]  # The words that are not stop words.
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,7 +31,7 @@ class Excerpt:
     units: list[Unit]
     places: list[int]  # The passages that it draws on.
     continues: bool
-    whole: list[int]  # Those that it shows all or most of.
+    whole: list[int]  # The passages that the quote shows all or most of.
 
 
 def excerpt(matches: Matches, place: int, characters: int) -> Excerpt:

@@ -22,7 +22,7 @@ RERANKED = 20
 # These are set, not fitted: they are promises, or too rare in labelled questions to learn.
 RULES = {
     "named": 100,  # The question is a suggested title, or a phrasing that an admin linked.
-    "chosen": 100,  # And the admin chose this passage for it.
+    "chosen": 100,  # An admin also chose this passage for that phrasing.
     "agrees": 2.5,
     "contradicts": -4,
     "superseded": -3,

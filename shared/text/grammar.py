@@ -17,7 +17,7 @@ from shared.text.text import search_form, search_words, unaccented
 
 # Text without spaces that has a backslash. A path goes on over capitalised names, as in C:\Program Files\app.
 _WITH_BACKSLASH = re.compile(
-    r"(?<!\S)(?:\W*[A-Za-z]:\\\S*(?:(?: [A-Z0-9(][^\s\\]*){1,4}\\\S*)*|[^\s\\]*\\\S*)"
+    r"(?<!\S)(?:[^\w\s]*[A-Za-z]:\\\S*(?:(?: [A-Z0-9(][^\s\\]*){1,4}\\\S*)*|[^\s\\]*\\\S*)"
 )
 # A drive, a server, a relative or variable folder, a DOMAIN\user, or a file's extension.
 _PATH = re.compile(r"\b[A-Za-z]:\\|\\\\|(?<!\w)[.~]\\|%\\|[A-Z]{2}\\[a-z]|\\\w+\.[a-z]{2,4}\b")

@@ -38,7 +38,7 @@ class _Bounce(Model):
 
 class _Mail(Model):
     email_id: Text
-    to: list[Text]  # Only those whom the event concerns.
+    to: list[Text]  # Only the recipients whom this event concerns.
     bounce: _Bounce | None = None
 
 

@@ -14,7 +14,7 @@ from functions.ingest.importing.files import File, found_at
 from functions.ingest.importing.identity import Owners
 from functions.ingest.importing.reading import Reading
 from functions.ingest.importing.text import clean
-from functions.ingest.saving import Imported, Key, Results, importing
+from functions.ingest.merge import Imported, Key, Results, importing
 from shared.core.errors import Invalid
 from shared.core.models import Model
 from shared.knowledge import phrasings, store

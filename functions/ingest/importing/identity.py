@@ -11,7 +11,7 @@ from typing import Self
 
 from functions.ingest.importing import values
 from functions.ingest.importing.reading import Reading
-from functions.ingest.saving import ImportedText, Key, key_of
+from functions.ingest.merge import ImportedText, Key, key_of
 from shared.core.database import Connection, Row
 from shared.core.errors import Invalid
 from shared.knowledge import phrasings

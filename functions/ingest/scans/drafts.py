@@ -15,7 +15,7 @@ from functions.ingest.importing.batch import FileResult
 from functions.ingest.importing.files import File
 from functions.ingest.importing.reading import Reading
 from functions.ingest.importing.text import clean
-from functions.ingest.saving import Imported, ImportedText, importing
+from functions.ingest.merge import Imported, ImportedText, importing
 from functions.ingest.scans import pictures, transcription
 from shared.core.errors import Invalid
 from shared.services import Services

@@ -5,9 +5,8 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from functions.ingest.saving import importing
+from functions.ingest.merge import importing
 from functions.ingest.sources import addresses, records
-from functions.ingest.sources.addresses import Kind
 from functions.ingest.sources.records import Patterns, Progress, Schedule, State, SyncResult
 from shared.core.errors import Invalid, NotFound, Problem
 from shared.core.models import FilledText, Model
@@ -58,13 +57,7 @@ class NewSource(Model):
     schedule: Schedule = "daily"
 
 
-class SourceStatus(Model):
-    id: int
-    url: str
-    kind: Kind
-    public: bool
-    exclude: list[str]
-    schedule: Schedule
+class SourceStatus(records.SourceSettings):
     syncing: bool
     due_at: datetime | None
     paused_until: datetime | None = Field(description="The site asked to be left alone until then.")

@@ -10,7 +10,7 @@ from itertools import groupby
 from urllib.parse import unquote, urlsplit
 
 from functions.ingest.importing import values
-from functions.ingest.saving import Import, ImportedText, importing
+from functions.ingest.merge import Import, ImportedText, importing
 from functions.ingest.sources import boilerplate, records
 from functions.ingest.sources.http_client import Failed
 from functions.ingest.sources.records import Progress, SourcePage, SourceRecord

@@ -59,13 +59,16 @@ class Progress(Model):
     result: SyncResult = SyncResult()
 
 
-class SourceRecord(Model):
+class SourceSettings(Model):
     id: int
     url: str
     kind: Kind
     public: bool
     exclude: list[str]
     schedule: Schedule
+
+
+class SourceRecord(SourceSettings):
     trusted: bool
     paused_until: datetime | None
     progress: Progress | None

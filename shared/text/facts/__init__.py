@@ -10,8 +10,8 @@ from functools import cached_property, lru_cache
 from shared.core.desk import Desk
 from shared.text import markdown
 from shared.text.facts import actions, subjects
+from shared.text.facts.extraction import facts_in
 from shared.text.facts.fact import Fact, Key
-from shared.text.facts.reading import facts_in
 from shared.text.facts.vocabulary import Vocabulary
 from shared.text.rules import once_per_desk
 from shared.text.text import unquoted

@@ -117,7 +117,7 @@ def _links(tokens: list[Token], index: int, terms: list[Decimal]) -> bool:
         return False
     if tokens[index].word == "-":
         return True
-    # In "between five hundred and one thousand" it is not.
+    # The "and" of "between five hundred and one thousand" separates two numbers.
     larger = _role(tokens, index + 2) == SCALE and tokens[index + 2].value >= terms[-1] / 10
     return tokens[index].role == "A" and not larger
 

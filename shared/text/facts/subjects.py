@@ -10,9 +10,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from shared.text import sentences
+from shared.text.facts.extraction import facts_in
 from shared.text.facts.fact import Fact, Key
 from shared.text.facts.kinds import TERM, Kind
-from shared.text.facts.reading import facts_in
 from shared.text.facts.vocabulary import Vocabulary
 from shared.text.text import plain, words
 
@@ -29,12 +29,13 @@ class Mention(NamedTuple):
     kind: Key
     fact: Fact
     clause: str
-    subject: Words  # Of its own clause, or its table row and column.
+    subject: Words  # The words of its own clause, or of its table row and column.
     setting: Words = (
         frozenset()
-    )  # Of the title, and what came before it in its sentence or under its heading.
+    )  # The words of the title, and what came before it in its sentence or under its heading.
     sentence: str = ""
-    heading: Words = frozenset()  # Of the title, the headings above it and the line that leads into its list.
+    # The words of the title, the headings above it and the line that leads into its list.
+    heading: Words = frozenset()
 
     @property
     def about(self) -> Words:
@@ -141,7 +142,7 @@ def in_text(text: str, vocabulary: Vocabulary) -> list[Mention]:
     headings: list[str] = []
     mentions = []
     previous = ""
-    above: dict[int, Words] = {0: title}  # By the level of the heading.
+    above: dict[int, Words] = {0: title}  # The words of the enclosing headings, by level.
     for sentence in map(str.strip, sentences.split(text)):
         if sentence.startswith("|"):
             cells = sentence.strip("|").split("|")

@@ -8,7 +8,7 @@ import pypdfium2.raw as raw
 
 Box = tuple[float, float, float, float]
 
-# More than these make an illustration.
+# A page with more shapes than this holds an illustration.
 _MAX_RULES = 6_000
 _MAX_DOTS = 200
 

@@ -15,7 +15,7 @@ from functions.ingest.importing import formatting
 from functions.ingest.importing.pdf import drawings, overlays
 from functions.ingest.importing.pdf.drawings import Box
 
-_MAX_TURNED_WORDS = 400  # More are the names on a map, or a second page of text.
+_MAX_TURNED_WORDS = 400  # More turned words than this are a map's labels, or a second page of text.
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|cmbx")
 # PDFium marks a hyphen that ends a line, and Word draws its bullets from private corners of symbol fonts.
 _STAND_INS = {2: "-", 0xFFFE: "-", 0xAD: "-", 0x7F: "•"} | dict.fromkeys((0xF0B7, 0xF0A7, 0xF0D8), "•")
