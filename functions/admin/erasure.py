@@ -14,7 +14,7 @@ async def erase(services: Services, member_id: UUID) -> bool:
     erased = await services.db.run("delete from helpdesk.members where id = %s", (member_id,))
     # If Redis is down, all of this still expires within a day.
     with suppress(RedisDown):
-        await services.redis.command("DEL", burst.key(member_id), *quota.keys(services, member_id))
+        await services.redis.command("DEL", burst.key(member_id), quota.key(services, member_id))
         # Cached answers do not record who asked, and one may repeat this member's question.
         await cache.clear(services)
     return bool(erased)

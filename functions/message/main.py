@@ -1,12 +1,20 @@
-from functools import partial
 from uuid import uuid4
 
 from starlette.responses import Response
 
+from functions.message.channel import WebChannel
+from functions.message.models import Question, Reply
 from shared.core.errors import Problem
+from shared.features.civic.attachments import Attachments
+from shared.features.learning.approved import ApprovedWordings
+from shared.features.points import Points
 from shared.http import Call, Function, streaming
 from shared.turn import turn
-from shared.turn.reply import Question, Reply
+from shared.turn.channel import Origin
+from shared.turn.incoming import Incoming
+
+# Points come last, since they depend on what the others made of the message.
+FEATURES = (ApprovedWordings(), Attachments(), Points())
 
 _KEY_CHARACTERS = 255
 
@@ -20,9 +28,12 @@ async def send_message(call: Call, body: Question) -> Reply | Response:
             400, "invalid_request", cause=f"Idempotency-Key: at most {_KEY_CHARACTERS} plain characters"
         )
     call.services.load_clients()
-    take = partial(
-        turn.take, call.services, call.caller, body, key, call.address if call.caller.guest else None
-    )
+    origin = Origin(call.caller, body.conversation_id, call.address if call.caller.guest else None)
+    incoming = Incoming(body.message, key, body.language, body.choice)
+
+    async def take(emit: streaming.Emit | None = None) -> Reply:
+        return Reply(**dict(await turn.take(call.services, WebChannel(origin, emit), incoming, FEATURES)))
+
     return await (streaming.respond(call, take) if streaming.wanted(call) else take())
 
 

@@ -5,15 +5,20 @@ from uuid import uuid4
 
 from pydantic import ValidationError
 
+from functions.message.channel import WebChannel
+from functions.message.main import FEATURES
+from functions.message.models import Question, Reply
 from infra.cli import target
 from shared.conversations import conversations
 from shared.core.errors import Invalid
 from shared.core.models import explain
 from shared.members import members
 from shared.members.auth import Caller
+from shared.services import Services
 from shared.text.detect import language_of
 from shared.turn import turn
-from shared.turn.reply import Question, Reply
+from shared.turn.channel import Origin
+from shared.turn.incoming import Incoming
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,14 +42,20 @@ async def run(arguments: argparse.Namespace) -> None:
         try:
             conversation = await conversations.start(services, caller.id, language)
             question = Question(conversation_id=conversation, message=text, language=language)
-            reply = await turn.take(services, caller, question, "ask")
+            reply = await _send(services, caller, question, "ask")
             if arguments.choice and reply.choices:
-                reply = await turn.take(services, caller, _taking(question, reply, arguments.choice), "take")
+                reply = await _send(services, caller, _taking(question, reply, arguments.choice), "take")
         except ValidationError as error:
             raise Invalid(explain(error)) from None
         finally:
             await services.db.run("delete from helpdesk.members where id = %s", (caller.id,))
     print(reply.model_dump_json(indent=2) if arguments.json else _as_text(reply))
+
+
+async def _send(services: Services, caller: Caller, question: Question, key: str) -> Reply:
+    channel = WebChannel(Origin(caller, question.conversation_id))
+    incoming = Incoming(question.message, key, question.language, question.choice)
+    return Reply(**dict(await turn.take(services, channel, incoming, FEATURES)))
 
 
 def _taking(question: Question, reply: Reply, number: int) -> Question:

@@ -30,9 +30,8 @@ async def redis(services: Services) -> AsyncIterator[Finding]:
         return
     # The script that every message runs, for a member who does not exist. Its keys expire by themselves.
     nobody = uuid4()
-    reservation = quota.reservation(services, uuid4(), "paid", refunded=[str(uuid4())])
     try:
-        await gate.run_script(services, nobody, reservation, cache.keys(nobody))
+        await gate.run_script(services, nobody, quota.Usage(plan="paid", used=0), cache.keys(nobody))
     except RedisDown as down:
         cause = str(down.__cause__ or "") or "no answer in time"
         yield broken(f"Redis did not run the script that each message needs: {cause}", remedy)

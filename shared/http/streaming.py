@@ -11,7 +11,8 @@ from starlette.types import Receive, Scope, Send
 from shared.http.call import Call
 from shared.http.function import as_problem
 from shared.http.responses import error_body
-from shared.turn.stream import Emit
+
+Emit = Callable[[str, object], None]
 
 
 def wanted(call: Call) -> bool:

@@ -3,6 +3,12 @@ language sql stable as $$
     select * from helpdesk.turns where day = _day and (finished or lease_until > _now)
 $$;
 
+create or replace function helpdesk.quota_used(_member uuid, _today date, _now timestamptz) returns bigint
+language plpgsql stable as $$
+begin
+    return (select count(*) from helpdesk.counted_turns(_today, _now) where member_id = _member and allowance = 'quota');
+end $$;
+
 create or replace function helpdesk.spend_tokens(_day date, _tokens bigint) returns void language sql as $$
     insert into helpdesk.token_use as u select _day, _tokens where _tokens > 0
     on conflict (day) do update set tokens = u.tokens + excluded.tokens

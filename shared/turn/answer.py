@@ -1,6 +1,8 @@
 """What the desk has to say to a question, before contacts and notices are put around it."""
 
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
 from shared.conversations.messages import Classification, Source, Tier
 from shared.core.models import Model
@@ -23,6 +25,14 @@ class Quotation(Model):
         return cls.model_validate(vars(quote) | {"source": source_of(quote.result, quote.text)})
 
 
+@dataclass(frozen=True)
+class ModelReply:
+    """A model's whole reply, and the passages that it was shown."""
+
+    fields: dict[str, Any]
+    passages: Sequence[Result]
+
+
 class Answer(Model):
     text: str = ""  # Empty when the question is not covered.
     sources: list[Source] = []
@@ -32,12 +42,18 @@ class Answer(Model):
     classification: Classification = "informational"
     title: str | None = None
     on_topic: bool = True
-    small_talk: bool = False  # Which the rules missed and the model saw.
+    small_talk: bool = False  # The rules took it for a question, and the model did not.
+    model_declined: bool = False  # A model read the passages and found no answer in them.
     quoted: bool = False
     tier: Tier = 1
 
+    @property
+    def answered(self) -> bool | None:
+        """None when the message was no question."""
+        return None if self.small_talk else bool(self.text)
+
     def quoting(self, quotations: list[Quotation]) -> Self:
-        if not (quotations := _standing(quotations)):
+        if not (quotations := _not_struck_out(quotations)):
             return self
         sources: dict[str, Source] = {}
         for each in quotations:
@@ -54,12 +70,11 @@ class Answer(Model):
 
     def offering(self, quotes: list[Quote]) -> Self:
         """With these as choices. They take the place of suggestions, which would be a second list to read."""
-        choices = _standing([*map(Quotation.of, quotes)])
+        choices = _not_struck_out([*map(Quotation.of, quotes)])
         return self.model_copy(update={"choices": choices, "suggestions": []}) if choices else self
 
 
-def _standing(quotations: list[Quotation]) -> list[Quotation]:
-    """Those that are not wholly struck out."""
+def _not_struck_out(quotations: list[Quotation]) -> list[Quotation]:
     return [each for each in quotations if each.source.passage]
 
 

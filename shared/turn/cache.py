@@ -5,7 +5,7 @@ from contextlib import suppress
 from hashlib import blake2b
 
 from shared.core.errors import RedisDown
-from shared.core.services import Services
+from shared.services import Services
 from shared.turn.answer import Answer
 
 ORDER = "helpdesk:cache:order"

@@ -6,16 +6,15 @@ from uuid import UUID, uuid4
 
 from shared.conversations.messages import NO_CHOICE, Choice, Source
 from shared.core.desk import Desk
-from shared.core.services import Services
 from shared.knowledge.article import Scope
+from shared.services import Services
 from shared.turn.answer import Answer, Quotation
-from shared.turn.reply import Question
 
 _LABEL_CHARACTERS = 160
 _PREVIEW_CHARACTERS = 160
 _NUMBER = re.compile(r"\s*([0-3])[.)]?\s*")
 
-# An id names its own offer. "None of these" is about the latest offer, and a number about the latest reply.
+# An id may be from any offer. "None of these" refers to the latest offer, and a number to the latest reply.
 _OFFER = """
 select offer.choices, offer.question_id, question.content as question from (
     select m.choices, m.question_id
@@ -31,8 +30,8 @@ select offer.choices, offer.question_id, question.content as question from (
 where offer.choices <> '[]'
 """
 
-# A passage's id changes with its text, so the quotation still stands if all of its passages do.
-_STILL_STANDING = """
+# A passage's id changes with its text, so the quotation is current if all of its passages still exist.
+_STILL_CURRENT = """
 select * from helpdesk.articles a
 where (id, language) = (%(id)s, %(language)s) and helpdesk.in_scope(a, %(audience)s, %(today)s)
     and %(passages)s::bigint[] <@ array(
@@ -81,17 +80,19 @@ def preview(quotation: Quotation) -> str:
     return _one_line(quotation.line, _PREVIEW_CHARACTERS)
 
 
-async def picked(services: Services, member_id: UUID, question: Question) -> Pick | None:
+async def picked(
+    services: Services, member_id: UUID, conversation_id: UUID, text: str, choice: str | None
+) -> Pick | None:
     """What the message picks, by `choice` or, for clients that show only text, by its number in the list."""
-    number = None if question.choice else _NUMBER.fullmatch(question.message)
-    if not (question.choice or number):
+    number = None if choice else _NUMBER.fullmatch(text)
+    if not (choice or number):
         return None
     row = await services.db.one(
         _OFFER,
         {
-            "conversation": question.conversation_id,
+            "conversation": conversation_id,
             "member": member_id,
-            "id": question.choice,
+            "id": choice,
             "none": NO_CHOICE,
         },
     )
@@ -101,7 +102,7 @@ async def picked(services: Services, member_id: UUID, question: Question) -> Pic
     named: dict[str | None, Offered | None] = {"0": None, NO_CHOICE: None}
     for place, each in enumerate(offered, 1):
         named[str(place)] = named[each.id] = each
-    name = number[1] if number else question.choice
+    name = number[1] if number else choice
     return Pick(row["question_id"], row["question"], named[name]) if name in named else None
 
 
@@ -112,7 +113,7 @@ async def answer(services: Services, pick: Pick, scope: Scope) -> Answer:
     quotation = pick.choice.quotation
     cited = quotation.source
     article = await services.db.one(
-        _STILL_STANDING,
+        _STILL_CURRENT,
         vars(scope) | {"id": cited.id, "language": cited.language, "passages": quotation.passage_ids},
     )
     if article is None:

@@ -1,24 +1,83 @@
 """The words around an answer: contacts, labels and notices, in the conversation's language."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 from shared.conversations import contacts
 from shared.conversations.contacts import ShownContact
 from shared.conversations.messages import Source
 from shared.core.desk import Desk
-from shared.core.services import Services
+from shared.members.members import Member
+from shared.services import Services
 from shared.text import markdown, wording
+from shared.text.intent import Kind
 from shared.text.wording import Wording
 from shared.turn import choices
 from shared.turn.answer import Answer, Quotation
 from shared.turn.context import Turn
 
 
-def all_contacts(turn: Turn) -> list[ShownContact]:
-    return contacts.shown(contacts.known(turn.services), turn.language)
+@dataclass(frozen=True)
+class Composer:
+    services: Services
+    language: str
+    urgent: bool = False
 
+    @cached_property
+    def say(self) -> Wording:
+        return wording.of(self.services.desk, self.language)
 
-def show(turn: Turn, answer: Answer) -> None:
-    """Stream what there is so far."""
-    turn.stream.show(paragraphs(emergency(turn), _labelled(turn.services.desk, turn.say, answer)))
+    @cached_property
+    def contacts(self) -> list[ShownContact]:
+        return contacts.shown(contacts.known(self.services), self.language)
+
+    def so_far(self, answer: Answer) -> str:
+        """What to show while the answer is being written."""
+        return paragraphs(self.emergency(), _labelled(self.services.desk, self.say, answer))
+
+    def body(self, turn: Turn, answer: Answer | None, ready: Answer | None) -> str:
+        """`answer` is None unless the message is a question. `ready` is a feature's reply to a command."""
+        if answer is None:
+            return ready.text if ready else self._for_small_talk(turn.message.intent.kind, turn.entry.member)
+        if self.urgent and not (answer.text or answer.choices):
+            return self.with_contacts("chat.urgent_alone")
+        if answer.small_talk and not answer.text:
+            return self.say("chat.acknowledgement")
+        return outcome(self.services, self.language, answer)
+
+    def for_pick(self, pick: choices.Pick, answer: Answer) -> str:
+        if pick.choice is None:
+            return _referral(self.services, self.say, "chat.none_of_these")
+        return (
+            outcome(self.services, self.language, answer) if answer.text else self.say("chat.choice_changed")
+        )
+
+    def emergency(self) -> str:
+        """What an urgent reply leads with."""
+        numbers = [contact for contact in self.contacts if contact.emergency] if self.urgent else []
+        return paragraphs(self.say("chat.urgent"), contacts.as_list(numbers)) if numbers else ""
+
+    def with_contacts(self, key: str) -> str:
+        # An urgent reply has already led with the emergency ones, and repeats them only if that is all.
+        listed = [each for each in self.contacts if not (self.urgent and each.emergency)] or self.contacts
+        return paragraphs(self.say(key), contacts.as_list(sorted(listed, key=lambda each: each.emergency)))
+
+    def alert_note(self, alerted: bool) -> str:
+        return self.say("chat.staff_alerted") if alerted else ""
+
+    def _for_small_talk(self, kind: Kind, member: Member) -> str:
+        desk = self.services.desk
+        if kind == "person" and member.paid:
+            return self.say("chat.offer_person")
+        if kind == "person" and (member.guest or self.urgent):
+            return self.with_contacts("chat.contact_us")
+        if kind == "person":
+            link = f"[{self.say('chat.upgrade')}](<{desk.links.upgrade}>)" if desk.links.upgrade else ""
+            return paragraphs(self.with_contacts("chat.offer_upgrade"), link)
+        # A feature can make small talk of what the rules took for a question, such as a bare "yes".
+        reply = self.say("chat.acknowledgement" if kind == "question" else f"chat.{kind}", desk=desk.name)
+        # A bare "help" is read as `about`, and a few who type it are in trouble.
+        return paragraphs(reply, self.with_contacts("chat.contact_us")) if kind == "about" else reply
 
 
 def outcome(services: Services, language: str, answer: Answer) -> str:
@@ -29,54 +88,6 @@ def outcome(services: Services, language: str, answer: Answer) -> str:
     if answer.choices:
         return _numbered(services.desk, say, answer.choices)
     return _referral(services, say, "chat.not_covered")
-
-
-def for_question(turn: Turn, answer: Answer) -> str:
-    if turn.urgent and not (answer.text or answer.choices):
-        return with_contacts(turn, "chat.urgent_alone")
-    if answer.small_talk and not answer.text:
-        return turn.say("chat.acknowledgement")
-    return outcome(turn.services, turn.language, answer)
-
-
-def for_pick(turn: Turn, pick: choices.Pick, answer: Answer) -> str:
-    if pick.choice is None:
-        return _referral(turn.services, turn.say, "chat.none_of_these")
-    return outcome(turn.services, turn.language, answer) if answer.text else turn.say("chat.choice_changed")
-
-
-def for_small_talk(turn: Turn) -> str:
-    """The reply to anything that is no question for the documents."""
-    desk, member, kind = turn.services.desk, turn.entry.member, turn.intent.kind
-    if kind == "person" and member.paid:
-        return turn.say("chat.offer_person")
-    if kind == "person" and (member.guest or turn.urgent):
-        return with_contacts(turn, "chat.contact_us")
-    if kind == "person":
-        return paragraphs(with_contacts(turn, "chat.offer_upgrade"), upgrade_link(turn))
-    if kind == "rewards":
-        return turn.say("chat.rewards" if desk.features.points else "chat.no_rewards", points=member.points)
-    reply = turn.say(f"chat.{kind}", desk=desk.name)
-    # A bare "help" is read as `about`, and a few who type it are in trouble.
-    return paragraphs(reply, with_contacts(turn, "chat.contact_us")) if kind == "about" else reply
-
-
-def emergency(turn: Turn) -> str:
-    """What an urgent reply leads with."""
-    numbers = [contact for contact in all_contacts(turn) if contact.emergency] if turn.urgent else []
-    return paragraphs(turn.say("chat.urgent"), contacts.as_list(numbers)) if numbers else ""
-
-
-def with_contacts(turn: Turn, key: str) -> str:
-    # An urgent reply has already led with the emergency ones, and repeats them only for want of others.
-    every = all_contacts(turn)
-    listed = [contact for contact in every if not (turn.urgent and contact.emergency)] or every
-    return paragraphs(turn.say(key), contacts.as_list(sorted(listed, key=lambda contact: contact.emergency)))
-
-
-def upgrade_link(turn: Turn) -> str:
-    link = turn.services.desk.links.upgrade
-    return f"[{turn.say('chat.upgrade')}](<{link}>)" if link else ""
 
 
 def paragraphs(*texts: str) -> str:

@@ -1,28 +1,21 @@
-"""All that is known about one turn."""
+"""What is known once a turn has begun. No step changes it."""
 
-import asyncio
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import time
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 from uuid import UUID
 
-from shared.ai.prompt import Tokens
 from shared.conversations import contacts
-from shared.conversations.messages import Source
 from shared.core.models import Model
-from shared.core.services import Services
-from shared.features.civic.letters import asking
 from shared.knowledge.article import Scope
-from shared.members.auth import Caller
 from shared.members.members import Member, scope_of
-from shared.search import Query, Result
+from shared.members.quota import Usage
+from shared.search import Query
+from shared.services import Services
 from shared.text import wording
-from shared.text.intent import Intent
-from shared.turn import cache, digest
-from shared.turn.choices import Pick
-from shared.turn.reply import Question
-from shared.turn.stream import Stream
+from shared.turn import cache
+from shared.turn.incoming import ParsedMessage
 
 
 class Earlier(Model):
@@ -33,56 +26,54 @@ class Earlier(Model):
     chosen_for: str | None = None  # The question that this passage was chosen as the answer to.
 
 
-class Approved(Model):
-    content: str
-    source: Source
-
-
-class Entry(Model):
+class LedgerEntry(Model):
     """What the ledger says of a turn."""
 
-    outcome: Literal["begun", "running", "finished", "to_staff", "over_quota"]
-    fresh: bool  # This request saved the message, so it is no retry.
+    status: Literal["begun", "running", "finished", "to_staff", "over_quota"]
     member: Member
     language: str
-    title: str | None
-    turn_id: UUID | None
-    question_id: UUID | None
-    kind: str | None
-    reply: dict[str, Any] | None
-    points: int
-    spent: list[str]
-    refunded: list[str]
-    attachments: dict[str, Any] | None
+    used: int = 0  # Of the quota, today.
+    kind: str | None = None
+    fresh: bool = False  # This request saved the message, so it is no retry.
+    title: str | None = None
+    turn_id: UUID | None = None
+    question_id: UUID | None = None
+    reply: dict[str, Any] | None = None
+    states: dict[str, dict[str, Any]] = {}  # By the name of each feature that has one.
     # Only once begun.
     summary: str | None = None
     history: list[Earlier] = []
     knowledge_version: int = 0
     tokens_today: int = 0
-    approved: Approved | None = None
     asked_lately: bool = False
 
+    @property
+    def usage(self) -> Usage:
+        return Usage(plan=self.member.plan, used=self.used)
 
-@dataclass
+    @property
+    def personal(self) -> bool:
+        """A feature holds something of the member's that the answer must take into account."""
+        return any(state.get("personal") for state in self.states.values())
+
+
+@dataclass(frozen=True)
 class Turn:
     services: Services
-    caller: Caller
-    question: Question
-    key: str
-    address: str | None  # A guest's, hashed.
-    intent: Intent
-    language: str  # A guess until the ledger gives the conversation's.
-    stream: Stream
-    urgent: bool  # The model may raise this, never lower it.
-    entry: Entry = field(init=False)
-    pick: Pick | None = None  # The message takes a choice, or turns them down.
-    drafted: tuple[dict[str, Any], Sequence[Result]] | None = None  # A model's reply, and what it was shown.
-    tokens: Tokens = field(default_factory=dict)
-    started: float = field(default_factory=lambda: asyncio.get_running_loop().time())
+    conversation_id: UUID
+    message: ParsedMessage
+    entry: LedgerEntry
+    started: float  # By `time.monotonic`.
 
     @property
     def text(self) -> str:
-        return self.question.message
+        return self.message.text
+
+    @property
+    def language(self) -> str:
+        # A desk may have dropped a language since the conversation began.
+        stored = self.entry.language
+        return stored if stored in self.services.desk.languages else self.message.language
 
     @property
     def say(self) -> wording.Wording:
@@ -90,17 +81,7 @@ class Turn:
 
     @property
     def seconds(self) -> float:
-        return asyncio.get_running_loop().time() - self.started
-
-    @cached_property
-    def digest(self) -> str:
-        # To greet again on the same day, in whatever words, is to repeat oneself.
-        kind = self.intent.kind
-        return digest.of(self.text if kind == "question" else f"\n{kind}\n{self.services.today}")
-
-    @cached_property
-    def wish(self) -> asking.Wish:
-        return asking.read(self.services.desk, self.text, self.intent)
+        return time.monotonic() - self.started
 
     @cached_property
     def scope(self) -> Scope:
@@ -119,18 +100,11 @@ class Turn:
         return Query(self.text, self.language, history)
 
     @cached_property
-    def approved(self) -> Approved | None:
-        approved = self.entry.approved
-        if approved is None or self.entry.attachments:
-            return None
-        return approved if approved.source.region in (None, *self.scope.regions) else None
-
-    @cached_property
     def cache_keys(self) -> tuple[str, str] | None:
         """None unless the answer would be the same for anybody in this scope."""
         entry, services = self.entry, self.services
-        personal = entry.history or entry.summary or entry.attachments or self.urgent
+        personal = entry.history or entry.summary or entry.personal or self.message.is_urgent()
         if personal or not (services.settings.ai_cache_ttl_sec and services.settings.ai_cache_max_size):
             return None
         desk = services.desk.name, services.desk.persona, contacts.known(services)
-        return cache.keys(self.digest, self.language, self.scope, entry.knowledge_version, desk)
+        return cache.keys(self.message.digest, self.language, self.scope, entry.knowledge_version, desk)

@@ -33,7 +33,13 @@ class Head(Model):
 
 
 class Draft:
-    def __init__(self, passages: Sequence[Result], evidence: Callable[[Iterable[str]], Evidence]) -> None:
+    def __init__(
+        self,
+        passages: Sequence[Result],
+        evidence: Callable[[Iterable[str]], Evidence],
+        flags: Sequence[str] = (),
+    ) -> None:
+        self._flags = flags
         self.passages = passages
         self.fields: dict[str, Any] = {}
         self.cited: list[Result] = []
@@ -70,9 +76,10 @@ class Draft:
 
     @property
     def small_talk(self) -> bool:
-        """The message was no question: chatter, or details for a letter."""
+        """The message was no question: chatter, or something for a feature."""
         return not self.text and (
-            self.fields.get("topic") == "small_talk" or self.fields.get("for_letter") is True
+            self.fields.get("topic") == "small_talk"
+            or any(self.fields.get(flag) is True for flag in self._flags)
         )
 
     def line(self, name: str) -> str | None:

@@ -6,7 +6,7 @@ from shared.ai import health, silence
 from shared.ai.embedder import Embedder, Embedding
 from shared.ai.failures import AIFailure, Outage
 from shared.core import log
-from shared.core.services import Services
+from shared.services import Services
 
 _DEADLINE_SHARE = 0.35  # Search can do without vectors, so they are not waited for as long as an answer.
 

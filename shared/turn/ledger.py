@@ -1,7 +1,10 @@
-"""The record of turns in Postgres, which makes a retry safe and has the last word on the quota."""
+"""The record of turns in Postgres, which makes a retry safe and counts the quota."""
 
 import asyncio
-from contextlib import suppress
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any, Literal
 
@@ -10,85 +13,115 @@ from psycopg.types.json import Jsonb
 from shared.ai import prompt
 from shared.conversations import contacts
 from shared.core import log
+from shared.core.desk import Desk
 from shared.core.errors import DatabaseDown, NotFound, Problem
 from shared.members import burst, members, quota
+from shared.services import Services
 from shared.text.detect import clear_language_of
-from shared.turn.context import Entry, Turn
+from shared.turn import feature
+from shared.turn.channel import Origin
+from shared.turn.context import LedgerEntry, Turn
+from shared.turn.feature import Features
+from shared.turn.incoming import Incoming, ParsedMessage
 
 LEASE_SECONDS = 30
 # A retry waits this long for the first attempt, and then assumes that its process died.
-_PATIENCE = timedelta(seconds=6)
+_PATIENCE_SECONDS = 6
 _POLL_SECONDS = 0.1
 
-_KINDS = {"question": "question", "person": "person", "language": "command", "rewards": "command"}
+_KINDS = {"question": "question", "person": "person", "language": "command"}
 
-_BEGIN = f"""
-select helpdesk.begin_turn(
-    {members.ADMIT}, %(conversation)s, %(key)s, %(text)s, %(digest)s, %(kind)s, %(classification)s,
-    %(language)s, %(language_by)s, %(address)s, %(limits)s, %(abandoned_before)s, %(cached_since)s,
-    %(lease_until)s, %(today)s, %(now)s)
-"""
-
-_FINISH = """
-select helpdesk.finish_turn(
-    %(turn)s, %(reply)s, %(title)s, %(points)s, %(tokens)s, %(total)s, %(milliseconds)s, %(today)s, %(now)s)
-"""
+_BEGIN = f"select helpdesk.begin_turn({members.ADMIT}, %(request)s, %(today)s, %(now)s)"
+_FINISH = "select helpdesk.finish_turn(%(turn)s, %(result)s, %(today)s, %(now)s)"
 
 
-async def begin(turn: Turn) -> None:
-    """Save the message and fill in `turn.entry`. A retry of a turn that is still running waits for it."""
-    await _begin(turn)
-    if turn.entry.outcome == "running":
-        await burst.check(turn.services, turn.caller.id)
-    while turn.entry.outcome == "running":
+async def begin(
+    services: Services, origin: Origin, incoming: Incoming, message: ParsedMessage, features: Features
+) -> Turn:
+    """Save the message, and charge it if it is a question. A retry of a running turn waits for that turn."""
+    kind = kind_of(services.desk, message, features)
+    language, language_by = _language(services.desk, incoming, message, kind)
+    request = {
+        "conversation_id": str(origin.conversation_id),
+        "address": origin.address,
+        "key": incoming.key,
+        "text": message.text,
+        "digest": message.digest,
+        "classification": message.intent.classification,
+        "kind": kind,
+        "language": language,
+        "language_by": language_by,
+        "limits": quota.limits(services.desk),
+        "loaders": feature.loaders(features),
+        "lease_seconds": LEASE_SECONDS,
+        "patience_seconds": _PATIENCE_SECONDS,
+        "cache_seconds": services.settings.ai_cache_ttl_sec,
+    }
+    turn = await _begin(services, origin, message, request)
+    if turn.entry.status == "running":
+        await burst.check(services, origin.caller.id)
+    while turn.entry.status == "running":
         await asyncio.sleep(_POLL_SECONDS)
-        turn.started = asyncio.get_running_loop().time()
-        await _begin(turn)
+        turn = await _begin(services, origin, message, request)
+    # Two choices can have one label, so the same text does not show that this is the same message.
+    if (
+        incoming.choice
+        and message.pick
+        and turn.entry.reply
+        and turn.entry.reply["choice"] != message.pick.id
+    ):
+        raise Problem(409, "key_reused")
+    return turn
 
 
-async def finish(turn: Turn, reply: dict[str, Any], title: str | None, points: int) -> None:
-    """Save the reply, unless staff took over or another attempt finished first."""
-    services = turn.services
+async def finish(
+    turn: Turn,
+    reply: Mapping[str, object],
+    tokens: prompt.Tokens,
+    *,
+    title: str | None = None,
+    free: bool = False,
+    saves: Mapping[str, object] | None = None,
+) -> Turn:
+    """Save the reply, unless staff took over or another attempt finished first. Returns the new state."""
+    services, entry = turn.services, turn.entry
+    result = {
+        "reply": reply,
+        "title": title,
+        "free": free,
+        "saves": saves or {},
+        "tokens": tokens,
+        "token_total": prompt.total(tokens),
+        "milliseconds": round(turn.seconds * 1000),
+    }
     with log.stage("save"):
-        result = await services.db.value(
+        saved = await services.db.value(
             _FINISH,
-            {
-                "turn": turn.entry.turn_id,
-                "reply": Jsonb(reply),
-                "title": title,
-                "points": points,
-                "tokens": Jsonb(turn.tokens),
-                "total": prompt.total(turn.tokens),
-                "milliseconds": round(turn.seconds * 1000),
-                "today": services.today,
-                "now": services.now(),
-            },
+            {"turn": entry.turn_id, "result": Jsonb(result), "today": services.today, "now": services.now()},
         )
-    if result["outcome"] == "not_found":
+    if saved["status"] == "not_found":
         raise NotFound(turn.say("errors.not_found"))  # No conversation is left to tell the language.
-    turn.entry = turn.entry.model_copy(update=result)
+    saved["states"] = entry.states | saved["states"]
+    return replace(turn, entry=entry.model_copy(update=saved))
 
 
-async def refund(turn: Turn) -> None:
-    """End the lease now. If Postgres is down, it runs out by itself."""
-    with suppress(DatabaseDown):
-        await turn.services.db.run(
-            "update helpdesk.turns set lease_until = started_at where id = %s and not finished",
-            (turn.entry.turn_id,),
-        )
-
-
-async def waive(turn: Turn) -> None:
-    """Charge nothing for a turn that is about to be finished."""
-    await turn.services.db.run(
-        """update helpdesk.turns set allowance = 'refunded'
-           where id = %s and allowance = 'quota' and not finished""",
-        (turn.entry.turn_id,),
-    )
+@asynccontextmanager
+async def refund_on_error(turn: Turn) -> AsyncIterator[None]:
+    """End the lease at once if the block fails. If Postgres is down, the lease runs out by itself."""
+    try:
+        yield
+    except Exception:
+        if turn.entry.status == "begun":
+            with suppress(DatabaseDown):
+                await turn.services.db.run(
+                    "update helpdesk.turns set lease_until = started_at where id = %s and not finished",
+                    (turn.entry.turn_id,),
+                )
+        raise
 
 
 async def withdraw(turn: Turn) -> None:
-    """Take back a message that Redis went on to refuse."""
+    """Take back a message that turned out to be over the burst limit."""
     if turn.entry.fresh:
         await turn.services.db.run(
             """with turn as (
@@ -99,7 +132,7 @@ async def withdraw(turn: Turn) -> None:
                    returning conversation_id)
                update helpdesk.conversations set message_count = message_count - 1
                where id = (select conversation_id from message)""",
-            (turn.entry.turn_id, turn.question.conversation_id),
+            (turn.entry.turn_id, turn.conversation_id),
         )
 
 
@@ -107,7 +140,7 @@ async def urgent_this_minute(turn: Turn) -> int:
     count: int = await turn.services.db.value(
         """select count(*) from helpdesk.turns t join helpdesk.messages m on m.id = t.question_id
            where t.member_id = %s and t.day = %s and t.started_at > %s and m.classification = 'urgent'""",
-        (turn.caller.id, turn.services.today, turn.services.now() - timedelta(minutes=1)),
+        (turn.entry.member.id, turn.services.today, turn.services.now() - timedelta(minutes=1)),
     )
     return count
 
@@ -120,59 +153,35 @@ async def mark_urgent(turn: Turn) -> None:
     )
 
 
-def _kind(turn: Turn) -> str:
-    return "command" if turn.pick else turn.wish.kind or _KINDS.get(turn.intent.kind, "small_talk")
+def kind_of(desk: Desk, message: ParsedMessage, features: Features) -> str:
+    if message.pick:
+        return "command"
+    claimed = next(filter(None, (each.kind(desk, message) for each in features)), None)
+    return claimed or _KINDS.get(message.intent.kind, "small_talk")
 
 
-def _language(turn: Turn) -> tuple[str | None, Literal["asking", "switch", "writing"]]:
+def _language(
+    desk: Desk, incoming: Incoming, message: ParsedMessage, kind: str
+) -> tuple[str | None, Literal["asking", "switch", "writing"]]:
     """The language that this message calls for, if any, and how it does so."""
-    if turn.intent.language:
-        return turn.intent.language, "asking"
-    if turn.question.language:
-        return turn.question.language, "switch"
-    written = None if turn.pick else clear_language_of(turn.services.desk, turn.text)
-    # "Ok, thank you" is said in any language.
-    borrowed = written == "en" and _kind(turn) == "small_talk"
+    if message.intent.language:
+        return message.intent.language, "asking"
+    if incoming.language:
+        return incoming.language, "switch"
+    written = None if message.pick else clear_language_of(desk, message.text)
+    # Speakers of any language say "Ok, thank you" in English.
+    borrowed = written == "en" and kind == "small_talk"
     return None if borrowed else written, "writing"
 
 
-async def _begin(turn: Turn) -> None:
-    services, now = turn.services, turn.services.now()
-    language, language_by = _language(turn)
-    limits = services.desk.limits
-    allowances = {
-        **quota.limits(services.desk),
-        "address": limits.guest_address_per_day,
-        "guests": limits.all_guests_per_day,
-        "urgent": limits.urgent_over_quota_per_day,
-    }
+async def _begin(services: Services, origin: Origin, message: ParsedMessage, request: dict[str, Any]) -> Turn:
+    started = time.monotonic()
     with log.stage("ledger"):
-        result = await services.db.value(
-            _BEGIN,
-            {
-                **members.admit_parameters(services, turn.caller),
-                "conversation": turn.question.conversation_id,
-                "key": turn.key,
-                "text": turn.text,
-                "digest": turn.digest,
-                "kind": _kind(turn),
-                "classification": turn.intent.classification,
-                "language": language,
-                "language_by": language_by,
-                "address": turn.address,
-                "limits": Jsonb(allowances),
-                "abandoned_before": now - _PATIENCE,
-                "cached_since": now - timedelta(seconds=services.settings.ai_cache_ttl_sec),
-                "lease_until": now + timedelta(seconds=LEASE_SECONDS),
-            },
+        entry = await services.db.value(
+            _BEGIN, {**members.admit_parameters(services, origin.caller), "request": Jsonb(request)}
         )
-    if result["outcome"] in ("not_found", "key_reused"):
-        await burst.check(services, turn.caller.id)
-        raise NotFound if result["outcome"] == "not_found" else Problem(409, "key_reused")
-    # Two choices can have one label, so the same text does not show that this is the same message.
-    if turn.question.choice and turn.pick and result["reply"] and result["reply"]["choice"] != turn.pick.id:
-        raise Problem(409, "key_reused")
-    contacts.remember(services, result["contacts"])
-    turn.entry = Entry(**result)
-    # A desk may have dropped a language since the conversation began.
-    turn.language = result["language"] if result["language"] in services.desk.languages else turn.language
+    if entry["status"] in ("not_found", "key_reused"):
+        await burst.check(services, origin.caller.id)
+        raise NotFound if entry["status"] == "not_found" else Problem(409, "key_reused")
+    contacts.remember(services, entry["contacts"])
+    return Turn(services, origin.conversation_id, message, LedgerEntry(**entry), started)

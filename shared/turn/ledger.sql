@@ -1,18 +1,43 @@
--- Records a member's message, once for each key, and returns all that is needed to reply to it.
-create or replace function helpdesk.begin_turn(
-    _member jsonb, _conversation uuid, _key text, _text text, _digest text, _kind text, _classification text,
-    _language text, _language_by text, _address text, _limits jsonb, _abandoned_before timestamptz,
-    _cached_since timestamptz, _lease_until timestamptz, _today date, _now timestamptz
-) returns jsonb language plpgsql as $$
+-- Calls each feature's `sql_load` function, and returns the states that are not null by the feature's name.
+create or replace function helpdesk.load_features(_loaders jsonb, _context jsonb) returns jsonb language plpgsql as $$
 declare
+    loader record;
+    state jsonb;
+    states jsonb := '{}';
+begin
+    for loader in select * from jsonb_each_text(_loaders) loop
+        execute format('select helpdesk.%I($1)', loader.value) into state using _context;
+        states := states || case when state is null then '{}' else jsonb_build_object(loader.key, state) end;
+    end loop;
+    return states;
+end $$;
+
+-- Records a member's message, once for each key, and returns all that is needed to reply to it.
+-- `ledger.begin` builds the request.
+create or replace function helpdesk.begin_turn(_member jsonb, _request jsonb, _today date, _now timestamptz)
+returns jsonb language plpgsql as $$
+declare
+    _conversation uuid := _request->>'conversation_id';
+    _address text := _request->>'address';
+    _key text := _request->>'key';
+    _text text := _request->>'text';
+    _digest text := _request->>'digest';
+    _classification text := _request->>'classification';
+    _kind text := _request->>'kind';
+    _language text := _request->>'language';
+    _language_by text := _request->>'language_by';
+    _limits jsonb := _request->'limits';
+    _lease_until timestamptz := _now + make_interval(secs => (_request->'lease_seconds')::integer);
+    _abandoned_before timestamptz := _now - make_interval(secs => (_request->'patience_seconds')::integer);
+    _cached_since timestamptz := _now - make_interval(secs => (_request->'cache_seconds')::float);
     me uuid := _member->>'id';
-    plan text := case when (_member->'guest')::boolean then 'guest' when (_member->'paid')::boolean then 'paid' else 'free' end;
+    plan text := _member->>'plan';
     conversation helpdesk.conversations;
     turn helpdesk.turns;
     question helpdesk.messages;
     reply helpdesk.messages;
-    attachments jsonb;
-    outcome text;
+    states jsonb;
+    status text;
     fresh boolean := false;
 begin
     -- One at a time for each member, and for all guests together, so that the counts are exact.
@@ -21,44 +46,48 @@ begin
     perform from helpdesk.members where id = me for key share;
     select * into conversation from helpdesk.conversations where id = _conversation and member_id = me for no key update;
     if not found then
-        return '{"outcome": "not_found"}';
+        return '{"status": "not_found"}';
     end if;
     select * into turn from helpdesk.turns where member_id = me and idempotency_key = _key;
     if found then
         select * into question from helpdesk.messages where id = turn.question_id;
         if (question.conversation_id, question.content) is distinct from (_conversation, _text) then
-            return '{"outcome": "key_reused"}';
+            return '{"status": "key_reused"}';
         end if;
     end if;
-    attachments := helpdesk.attachments(_conversation);
     if _language_by = 'writing' and conversation.language_asked_for then
         _language := null;
     end if;
+    states := helpdesk.load_features(_request->'loaders', jsonb_build_object(
+        'audience', _member->'audience', 'conversation_id', _conversation, 'turn_id', turn.id, 'digest', _digest,
+        'language', coalesce(_language, conversation.language), 'today', _today
+    ));
 
     if turn.finished and turn.allowance is distinct from 'urgent' then
         select * into reply from helpdesk.messages where question_id = question.id;
-        outcome := case when found then 'finished' else 'to_staff' end;
+        status := case when found then 'finished' else 'to_staff' end;
     elsif not turn.finished and turn.lease_until > _now then
         -- Taking over starts the wait afresh, so that of many retries only one calls the model.
         update helpdesk.turns set started_at = _now, lease_until = _lease_until
         where id = turn.id and started_at < _abandoned_before;
-        outcome := case when found then 'begun' else 'running' end;
+        status := case when found then 'begun' else 'running' end;
     else
         _kind := case
             when conversation.with_staff_until > _now then 'to_staff'
-            when _kind in ('yes', 'letter') then case when attachments->'expects' ? _kind then 'question' else 'small_talk' end
-            else _kind
+            when _kind in ('question', 'person', 'command', 'small_talk') then _kind
+            when exists (select from jsonb_each(states) where value->'expects' ? _kind) then 'question'
+            else 'small_talk'
         end;
         turn.allowance := case when _kind = 'question' then coalesce(
             helpdesk.allowance(me, (_limits->>plan)::integer, _classification = 'urgent', _address, _limits, _today, _now),
             nullif(turn.allowance, 'quota')
         ) when turn.allowance is not null then 'refunded' end;
-        outcome := case
+        status := case
             when _kind = 'to_staff' then 'to_staff'
             when _kind = 'question' and turn.allowance is distinct from 'quota' then 'over_quota'
             else 'begun'
         end;
-        if outcome <> 'over_quota' or turn.allowance = 'urgent' then
+        if status <> 'over_quota' or turn.allowance = 'urgent' then
             if _language <> conversation.language or _language_by = 'asking' then
                 update helpdesk.conversations set language = _language, language_asked_for = _language_by = 'asking'
                 where id = _conversation returning * into conversation;
@@ -73,7 +102,7 @@ begin
             end if;
             insert into helpdesk.turns (
                 member_id, idempotency_key, question_id, digest, day, address, allowance, started_at, lease_until, finished
-            ) values (me, _key, question.id, _digest, _today, _address, turn.allowance, _now, _lease_until, outcome <> 'begun')
+            ) values (me, _key, question.id, _digest, _today, _address, turn.allowance, _now, _lease_until, status <> 'begun')
             on conflict (member_id, idempotency_key) do update
             set (day, address, allowance, started_at, lease_until, finished) = (
                 excluded.day, excluded.address, excluded.allowance, excluded.started_at, excluded.lease_until, excluded.finished
@@ -83,36 +112,32 @@ begin
     end if;
 
     return jsonb_build_object(
-        'outcome', outcome, 'fresh', fresh, 'member', _member,
-        'language', case outcome when 'over_quota' then coalesce(_language, conversation.language) else conversation.language end,
-        'title', conversation.title, 'turn_id', turn.id, 'points', coalesce(turn.points, 0),
-        'question_id', question.id, 'kind', question.kind, 'attachments', attachments,
+        'status', status, 'fresh', fresh, 'member', _member,
+        'language', case status when 'over_quota' then coalesce(_language, conversation.language) else conversation.language end,
+        'title', conversation.title, 'turn_id', turn.id, 'used', helpdesk.quota_used(me, _today, _now),
+        'question_id', question.id, 'kind', question.kind, 'states', states,
         'reply', case when reply.id is not null then to_jsonb(reply) end,
         'contacts', (select contacts from helpdesk.desk)
-    ) || (
-        select jsonb_build_object(
-            'spent', coalesce(jsonb_agg(id) filter (where allowance = 'quota' and (finished or lease_until > _now)), '[]'),
-            'refunded', coalesce(jsonb_agg(id) filter (where allowance = 'refunded' or not (finished or lease_until > _now)), '[]')
-        )
-        from helpdesk.turns where member_id = me and day = _today and allowance is not null
-    ) || case when outcome <> 'begun' then '{}' else jsonb_build_object(
+    ) || case when status <> 'begun' then '{}' else jsonb_build_object(
         'summary', conversation.summary,
         'history', helpdesk.history(conversation, question.position),
         'knowledge_version', (select version from helpdesk.knowledge),
         'tokens_today', coalesce((select tokens from helpdesk.token_use where day = _today), 0),
-        'approved', helpdesk.approved_wording(
-            _digest, conversation.language, case plan when 'guest' then 'guests' else 'members' end, _today
-        ),
         'asked_lately', exists (select from helpdesk.turns where digest = _digest and started_at > _cached_since and finished)
     ) end;
 end $$;
 
 -- Saves the reply. Whoever finishes a turn first wins, and a later finisher is given that reply.
-create or replace function helpdesk.finish_turn(
-    _turn uuid, _reply jsonb, _title text, _points integer, _tokens jsonb, _token_total integer,
-    _milliseconds integer, _today date, _now timestamptz
-) returns jsonb language plpgsql as $$
+-- `ledger.finish` builds the result.
+create or replace function helpdesk.finish_turn(_turn uuid, _result jsonb, _today date, _now timestamptz)
+returns jsonb language plpgsql as $$
 declare
+    _reply jsonb := _result->'reply';
+    _title text := _result->>'title';
+    saving boolean := false;
+    save record;
+    state jsonb;
+    states jsonb := '{}';
     conversation helpdesk.conversations;
     turn helpdesk.turns;
     reply helpdesk.messages;
@@ -147,24 +172,26 @@ begin
             if conversation.title is null and _title is not null then
                 update helpdesk.conversations set title = _title where id = conversation.id returning * into conversation;
             end if;
-            if _points > 0 and not exists (
-                select from helpdesk.turns where member_id = turn.member_id and digest = turn.digest and points > 0
-            ) then
-                update helpdesk.members set points = points + _points where id = turn.member_id;
-                turn.points := _points;
+            saving := true;
+            if (_result->'free')::boolean and turn.allowance = 'quota' then
+                turn.allowance := 'refunded';
             end if;
         end if;
         update helpdesk.turns
-        set finished = true, allowance = turn.allowance, points = turn.points, tokens = _tokens, milliseconds = _milliseconds
+        set finished = true, allowance = turn.allowance, tokens = _result->'tokens',
+            milliseconds = (_result->'milliseconds')::integer
         where id = _turn;
     end if;
-    perform helpdesk.spend_tokens(_today, _token_total);
+    for save in select * from jsonb_each(_result->'saves') loop
+        execute format('select helpdesk.%I($1, $2)', save.value->>'function') into state
+        using turn, case when saving then nullif(save.value->'value', 'null') end;
+        states := states || case when state is null then '{}' else jsonb_build_object(save.key, state) end;
+    end loop;
+    perform helpdesk.spend_tokens(_today, (_result->'token_total')::bigint);
 
     return jsonb_build_object(
-        'outcome', case when conversation.id is null then 'not_found' when reply.id is null then 'to_staff' else 'finished' end,
+        'status', case when conversation.id is null then 'not_found' when reply.id is null then 'to_staff' else 'finished' end,
         'reply', case when reply.id is not null then to_jsonb(reply) end,
-        'title', conversation.title, 'points', turn.points,
-        'spent', (select coalesce(jsonb_agg(id), '[]') from helpdesk.counted_turns(_today, _now)
-                  where member_id = turn.member_id and allowance = 'quota')
+        'title', conversation.title, 'states', states, 'used', helpdesk.quota_used(turn.member_id, _today, _now)
     );
 end $$;

@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from shared import search
 from shared.ai.prompt import Prompt
-from shared.features.civic.attachments import Attachments
 from shared.knowledge.article import Scope
 from shared.search.results import CHARACTERS_A_TOKEN, Found, Result
 from shared.text import markdown, wording
 from shared.turn.context import Turn
+from shared.turn.feature import PromptPart
 
 _PASSAGE_CHARACTERS = int(7200 * CHARACTERS_A_TOKEN)
 _SECOND_CHARACTERS = int(5000 * CHARACTERS_A_TOKEN)
@@ -98,7 +98,7 @@ def as_text(passage: Result) -> str:
     return "\n".join([heading, markdown.without_struck("\n\n".join(passage.sections))])
 
 
-def for_answer(turn: Turn, passages: Sequence[Result], attached: Attachments, *, again: bool) -> Prompt:
+def for_answer(turn: Turn, passages: Sequence[Result], added: PromptPart, *, again: bool) -> Prompt:
     desk = turn.services.desk
     names = wording.of(desk, "en").tables["languages"]
     searched = next((passage.language for passage in passages if passage.language != turn.language), None)
@@ -113,15 +113,15 @@ def for_answer(turn: Turn, passages: Sequence[Result], attached: Attachments, *,
     data = [
         summary and f"<summary>\n{summary}\n</summary>",
         f"<passages>\n{numbered}\n</passages>",
-        attached.data,
+        added.data,
         f"<message>\n{turn.text}\n</message>",
     ]
-    fields = _FIELDS | attached.fields
+    fields = {**_FIELDS, **added.fields}
     return Prompt(
-        "\n".join(filter(None, [instruction, attached.instruction])) + _CORRECTION * again,
+        "\n".join(filter(None, [instruction, added.instruction])) + _CORRECTION * again,
         [*_history(turn), ("user", "\n\n".join(filter(None, data)))],
         {"type": "object", "properties": fields, "required": list(fields)},
-        attached.images,
+        added.images,
     )
 
 

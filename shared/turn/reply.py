@@ -1,31 +1,19 @@
-"""What a member sends, and what comes back."""
+"""What a turn gives back, on any channel."""
 
 from datetime import datetime
-from typing import Annotated
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from shared.conversations.contacts import ShownContact
 from shared.conversations.messages import Choice, Classification, Source, Tier
-from shared.core.models import FilledText, Language, Model
+from shared.core.models import Model
 from shared.members.quota import RateLimit
 
-MAX_CHARACTERS = 2000
 
+class TurnReply(Model):
+    model_config = ConfigDict(extra="allow")  # For each feature's `reply_fields`.
 
-class Question(Model):
-    conversation_id: UUID
-    message: Annotated[FilledText, Field(max_length=MAX_CHARACTERS)]
-    language: Language | None = Field(default=None, description="Switches the conversation to this language.")
-    choice: Annotated[FilledText, Field(max_length=64)] | None = Field(
-        default=None,
-        description="The id of a choice offered in this conversation, with its label as `message`; "
-        "or `none` for none of the latest ones. It is free.",
-    )
-
-
-class Reply(Model):
     message_id: UUID = Field(description="The reply's id; during a hand-over, that of the member's message.")
     content: str = Field(description="Markdown.")
     html: str
@@ -45,7 +33,5 @@ class Reply(Model):
     with_staff: bool = Field(False, description="A person has the conversation: `content` is only a receipt.")
     saved: bool = Field(True, description="False when the database is down. The turn was not charged.")
     title: str | None = Field(None, description="The conversation's title.")
-    points: int = Field(0, description="Earned by this message.")
-    has_letter: bool = Field(False, description="The conversation has a letter, which may have changed.")
     remaining_messages: int
     rate_limit: RateLimit

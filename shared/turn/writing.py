@@ -6,34 +6,45 @@ from functools import partial
 from shared import search
 from shared.ai.failures import AIFailure
 from shared.ai.fallback import Fallback
+from shared.ai.prompt import Tokens
 from shared.conversations import contacts
+from shared.conversations.messages import Classification
 from shared.core import log
-from shared.features.civic import attachments
+from shared.core.errors import DatabaseDown
 from shared.search import Found, Result
 from shared.text.facts import Evidence
-from shared.turn import composing, prompting
-from shared.turn.answer import Answer, source_of
+from shared.turn import prompting
+from shared.turn.answer import Answer, ModelReply, source_of
 from shared.turn.context import Turn
 from shared.turn.draft import Draft, FailedCheck
+from shared.turn.feature import PromptPart
 from shared.turn.ledger import LEASE_SECONDS
 
-_LONGEST_SECONDS = LEASE_SECONDS - 10  # Into the turn, which leaves time to quote and to save.
+_LONGEST_SECONDS = LEASE_SECONDS - 10  # From the turn's start. The rest is for quoting and saving.
 
 
 class Writer:
-    def __init__(self, turn: Turn, search_again: Callable[[str], Awaitable[Found]]) -> None:
+    def __init__(
+        self,
+        turn: Turn,
+        added: PromptPart,
+        tokens: Tokens,
+        search_again: Callable[[str], Awaitable[Found]],
+        show: Callable[[Answer], None],
+    ) -> None:
         self.turn = turn
-        self._search_again = search_again
-        self._models = Fallback(turn.services, turn.tokens, _LONGEST_SECONDS - turn.seconds)
+        # Once any attempt says "urgent" this stays so, even if that attempt fails its check.
+        self.classification: Classification = "informational"
+        self._added, self._search_again, self._show = added, search_again, show
+        self._models = Fallback(turn.services, tokens, _LONGEST_SECONDS - turn.seconds)
 
-    async def answer(self, found: Found) -> Answer | None:
-        """Asks for at most two replies. None means that the turn must quote instead."""
+    async def answer(self, found: Found) -> tuple[Answer | None, ModelReply | None]:
+        """Asks for at most two replies. With no answer, the turn must quote instead."""
         turn = self.turn
-        attached = await attachments.load(turn)
         passages = prompting.first_passages(found, turn.scope, prompting.earlier_characters(turn))
         answer, large, again = None, False, False
         for last_reply in (False, True):
-            prompt = prompting.for_answer(turn, passages, attached, again=again)
+            prompt = prompting.for_answer(turn, passages, self._added, again=again)
             try:
                 draft = await self._models.write(prompt, partial(self._read, passages), large=large)
             except FailedCheck as failure:
@@ -44,29 +55,35 @@ class Writer:
                 break
             answer = self._as_answer(draft, found)
             settled = answer.text or answer.small_talk or not (answer.on_topic or found.answerable)
-            if settled or last_reply or attached.fields:
-                turn.drafted = draft.fields, passages
-                return answer
+            if settled or last_reply or self._added.fields:
+                return answer, ModelReply(draft.fields, passages)
             if restated := draft.line("restated"):
-                was_sure, found = bool(found.answer), await self._search_again(restated)
+                try:
+                    was_sure, found = bool(found.answer), await self._search_again(restated)
+                except DatabaseDown:
+                    if self.classification != "urgent":
+                        raise
+                    break  # The turn must still learn of the emergency.
                 if found.answer and not was_sure:  # Should the second call fail, this is quoted.
                     answer = None
             passages, large = prompting.second_passages(turn, found, passages)
             if not passages:
-                return answer
-        composing.show(turn, Answer())
-        return answer
+                return answer, None
+        self._show(Answer(classification=self.classification))
+        return answer, None
 
     async def _read(self, passages: Sequence[Result], pieces: AsyncIterator[str]) -> Draft:
         """Show the member each sentence that passes the check, in place of any earlier attempt's."""
-        turn, draft = self.turn, Draft(passages, self._evidence)
-        composing.show(turn, Answer())
+        draft = Draft(passages, self._evidence, self._added.flags)
+        self._show(Answer(classification=self.classification))
         async for piece in pieces:
             try:
                 draft.feed(piece)
             finally:
-                turn.urgent |= draft.fields.get("classification") == "urgent"
-            composing.show(turn, Answer(text=draft.text, sources=[*map(source_of, draft.cited)]))
+                if draft.fields.get("classification") == "urgent":
+                    self.classification = "urgent"
+            sources = [*map(source_of, draft.cited)]
+            self._show(Answer(text=draft.text, sources=sources, classification=self.classification))
         draft.finish()
         return draft
 
@@ -88,4 +105,5 @@ class Writer:
             title=draft.title(),
             on_topic=on_topic,
             small_talk=draft.small_talk,
+            model_declined=not draft.text,
         )

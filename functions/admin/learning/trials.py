@@ -4,12 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
+from functions.admin.learning import preview
 from shared.core.models import FilledText, Language, Model, Text
 from shared.members.members import newcomer, scope_of
 from shared.search import Query
 from shared.services import Services
 from shared.text.detect import language_of
-from shared.turn import answering, preview
+from shared.turn import answering
 from shared.turn.context import Earlier
 
 

@@ -19,3 +19,11 @@ begin
           and helpdesk.in_scope(a, _audience, _today)
     );
 end $$;
+
+-- The feature's `sql_load`.
+create or replace function helpdesk.load_wording(_context jsonb) returns jsonb language plpgsql stable as $$
+begin
+    return helpdesk.approved_wording(
+        _context->>'digest', _context->>'language', _context->>'audience', (_context->>'today')::date
+    );
+end $$;

@@ -37,7 +37,7 @@ async def check(services, traffic, free_members):
     )
     charged = Counter({row["member_id"]: row["count"] for row in ledger})
     limit = services.desk.limits.free_per_day
-    in_redis = {id: await services.redis.command("SCARD", quota.keys(services, id)[0]) for id in served}
+    in_redis = {id: (await quota.last_known(services, id, guest=False)).used for id in served}
     return {
         "No 500, nor any other error": [each.body for each in attempts if each.status not in (0, 200, 429)],
         "No blank answer": [

@@ -22,20 +22,21 @@ async def rush(member, count=20):
     return Counter(response.status_code for response in responses)
 
 
-async def reserved(services, member):
-    return await services.redis.command("SCARD", quota.keys(services, member.id)[0])
+async def in_redis(services, member):
+    return (await quota.last_known(services, member.id, guest=False)).used
 
 
 async def test_of_twenty_at_once_exactly_five_are_served(services, free):
     assert await rush(free) == {200: 5, 429: 15}
-    assert (await free.used(), await reserved(services, free), len(await free.messages())) == (5, 5, 10)
+    assert (await free.send(FEES)).status_code == 429
+    assert (await free.used(), await in_redis(services, free), len(await free.messages())) == (5, 5, 10)
 
 
 async def test_the_limit_holds_with_redis_down_and_redis_is_right_afterwards(services, free, outage):
     with outage("redis"):
         assert await rush(free, 3) == {200: 3}
     await free.ask(FEES)
-    assert await reserved(services, free) == 4
+    assert await in_redis(services, free) == 4
     with outage("redis"):
         assert await rush(free) == {200: 1, 429: 19}
 
@@ -44,7 +45,7 @@ async def test_a_flush_gives_nothing_back(services, free):
     await rush(free, 4)
     await services.redis.command("FLUSHALL")
     assert await rush(free) == {200: 1, 429: 19}
-    assert await reserved(services, free) == 5
+    assert await in_redis(services, free) == 5
 
 
 async def test_a_refusal_has_the_quota_the_contacts_and_when_to_return(free, paid, limits):

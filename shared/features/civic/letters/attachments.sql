@@ -26,3 +26,9 @@ begin
         )
     );
 end $$;
+
+-- The feature's `sql_load`.
+create or replace function helpdesk.load_attachments(_context jsonb) returns jsonb language plpgsql stable as $$
+begin
+    return helpdesk.attachments((_context->>'conversation_id')::uuid) || '{"personal": true}';
+end $$;
