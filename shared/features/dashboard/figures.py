@@ -6,12 +6,12 @@ from typing import Annotated
 
 from pydantic import Field
 
+from shared.ai import prices
 from shared.core.database import Row
 from shared.core.desk import translate
 from shared.core.errors import Invalid
 from shared.core.models import Model
 from shared.features.dashboard import counts as counting
-from shared.features.dashboard import prices
 from shared.features.dashboard.counts import Counts
 from shared.services import Services
 

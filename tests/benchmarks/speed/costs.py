@@ -11,7 +11,7 @@ from collections import defaultdict
 from contextlib import asynccontextmanager
 
 from infra.crons import CRONS, EVERY_MINUTES
-from shared.features.dashboard.prices import cost
+from shared.ai.prices import cost
 from tests.benchmarks.speed.client import Client
 from tests.benchmarks.speed.rig import rig
 from tests.desk import CRON_SECRET

@@ -1,1 +1,0 @@
-from shared.services import Services as Services
