@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from pydantic_core import from_json
 
-from shared.ai import health, silence
+from shared.ai import health, timeouts
 from shared.ai.failures import AIFailure, Outage, Rejected
 from shared.ai.health import Runtime
 from shared.ai.prompt import Prompt, Tokens
@@ -91,7 +91,7 @@ class Fallback:
         """The model has the whole deadline for each piece, however late in the turn it is called."""
         seconds, text = self._services.settings.ai_deadline_sec, ""
         async with aclosing(self._services.generators[model].write(model, prompt, self._tokens)) as pieces:
-            while (piece := await silence.at_most(seconds, anext(pieces, None))) is not None:
+            while (piece := await timeouts.at_most(seconds, anext(pieces, None))) is not None:
                 text += piece
                 yield piece
         try:

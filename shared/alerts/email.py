@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Literal
 
-from shared.alerts.outcome import Fault, Outcome, detail
+from shared.alerts.outcome import Fault, SendResult, detail
 from shared.core.settings import Settings
 
 _MAX_RECIPIENTS = 50
@@ -26,10 +26,10 @@ def most_recipients(settings: Settings) -> int:
 
 async def send(
     settings: Settings, to: Sequence[str], subject: str, text: str, *, key: str, seconds: float
-) -> Outcome:
+) -> SendResult:
     """Resend sends one e-mail for a key, however often it is asked within a day."""
     if not is_set_up(settings):
-        return Outcome("not_set_up", "RESEND_API_KEY is not set.")
+        return SendResult("not_set_up", "RESEND_API_KEY is not set.")
     # Slow to import: most requests send nothing, and a WhatsApp under way must not wait for it.
     await asyncio.to_thread(import_module, "resend")
     import resend
@@ -46,21 +46,21 @@ async def send(
             while True:
                 try:
                     sent = await resend.Emails.send_async(mail, {"idempotency_key": key})
-                    return Outcome("accepted", provider_id=sent["id"])
+                    return SendResult("accepted", provider_id=sent["id"])
                 except resend.exceptions.ResendError as error:
                     if error.error_type != "rate_limit_exceeded":
                         raise
                     await asyncio.sleep(_RATE_LIMIT_PAUSE_SECONDS)
     except TimeoutError:
-        return Outcome("queued", "Resend did not take it in time.", "down")
+        return SendResult("queued", "Resend did not take it in time.", "down")
     except resend.exceptions.ResendError as error:
         # An e-mail was already sent under this idempotency key.
         if error.error_type == "invalid_idempotent_request":
-            return Outcome("accepted")
+            return SendResult("accepted")
         fault = _fault(settings, str(error.code), f"{error.error_type} {error.message}")
         # A wrong key or an unverified domain may be mended, but a malformed e-mail stays so.
         status: Literal["failed", "queued"] = "failed" if fault in ("address", "other") else "queued"
-        return Outcome(status, detail(f"Resend {error.code}", error.message), fault)
+        return SendResult(status, detail(f"Resend {error.code}", error.message), fault)
 
 
 def _fault(settings: Settings, code: str, words: str) -> Fault:

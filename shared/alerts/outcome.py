@@ -14,7 +14,7 @@ _DETAIL_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SendResult:
     # `queued` is a failure that is worth another try.
     status: Literal["accepted", "queued", "failed", "not_set_up"]
     detail: str | None = None
@@ -22,12 +22,12 @@ class Outcome:
     provider_id: str | None = None
 
 
-async def guarded(attempt: Awaitable[Outcome]) -> Outcome:
+async def guarded(attempt: Awaitable[SendResult]) -> SendResult:
     try:
         return await attempt
     except Exception as error:  # Such as a key that cannot go in a header. The other channel must still run.
         log.failure("alert_failed", error)
-        return Outcome("queued", f"It could not be sent: {type(error).__name__}.", "other")
+        return SendResult("queued", f"It could not be sent: {type(error).__name__}.", "other")
 
 
 def detail(*parts: object) -> str:

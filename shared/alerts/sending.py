@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Sequence
 from uuid import UUID
 
 from shared.alerts import email, receipts, texts, whatsapp
-from shared.alerts.outcome import Outcome, guarded
+from shared.alerts.outcome import SendResult, guarded
 from shared.core import log
 from shared.core.database import Row
 from shared.services import Services
@@ -118,7 +118,9 @@ async def _send_due(services: Services, alert: Row, whatsapp_seconds: float, ema
 
 async def _by_whatsapp(services: Services, delivery: Row, said: texts.Texts, seconds: float) -> int:
     if delivery["attempts"] > 1 and delivery["emailed"]:  # Gupshup has no idempotency key to stop a double.
-        return await _record(services, [delivery], Outcome("failed", delivery["detail"], delivery["fault"]))
+        return await _record(
+            services, [delivery], SendResult("failed", delivery["detail"], delivery["fault"])
+        )
     attempt = whatsapp.send(services.settings, delivery["address"], said.parameters, seconds=seconds)
     outcome = await guarded(attempt)
     accepted = await _record(services, [delivery], outcome)
@@ -140,7 +142,7 @@ async def _by_email(services: Services, group: Sequence[Row], said: texts.Texts,
     return await _record(services, group, outcome)
 
 
-async def _record(services: Services, deliveries: Sequence[Row], outcome: Outcome) -> int:
+async def _record(services: Services, deliveries: Sequence[Row], outcome: SendResult) -> int:
     if outcome.status in ("queued", "failed"):
         log.event("alert_not_sent", "WARNING", channel=deliveries[0]["channel"], status=outcome.status)
     await services.db.run(

@@ -9,7 +9,7 @@ from functools import cache
 import httpx
 from pydantic import Field, ValidationError
 
-from shared.alerts.outcome import Outcome, detail
+from shared.alerts.outcome import SendResult, detail
 from shared.core.models import Model, Text
 from shared.core.settings import Settings
 
@@ -30,9 +30,9 @@ def is_set_up(settings: Settings) -> bool:
     )
 
 
-async def send(settings: Settings, number: str, parameters: Sequence[str], *, seconds: float) -> Outcome:
+async def send(settings: Settings, number: str, parameters: Sequence[str], *, seconds: float) -> SendResult:
     if not is_set_up(settings):
-        return Outcome("not_set_up", "The GUPSHUP settings are not all set.")
+        return SendResult("not_set_up", "The GUPSHUP settings are not all set.")
     form = {
         "channel": "whatsapp",
         "source": settings.gupshup_source,
@@ -48,17 +48,17 @@ async def send(settings: Settings, number: str, parameters: Sequence[str], *, se
                 headers={"apikey": settings.gupshup_api_key},
             )
     except (httpx.HTTPError, TimeoutError):
-        return Outcome("queued", "Gupshup did not answer.", "down")
+        return SendResult("queued", "Gupshup did not answer.", "down")
     try:
         answer = _Answer.model_validate_json(response.content)
     except ValidationError:
         answer = _Answer()
     if response.is_success and answer.message_id:
-        return Outcome("accepted", provider_id=answer.message_id)
+        return SendResult("accepted", provider_id=answer.message_id)
     why = detail(f"Gupshup {response.status_code}", answer.message)
     if response.is_server_error or response.status_code == 429:
-        return Outcome("queued", why, "down")
-    return Outcome("failed", why, "key" if response.status_code in (401, 403) else "other")
+        return SendResult("queued", why, "down")
+    return SendResult("failed", why, "key" if response.status_code in (401, 403) else "other")
 
 
 @cache

@@ -22,7 +22,7 @@ class HostedModel:
     vendor: str
     setting: str  # The variable that chooses it.
     key_setting: str
-    other_settings: tuple[str, ...] = ()  # Those that it must accept.
+    other_settings: tuple[str, ...] = ()  # Other variables whose values the model must accept.
 
 
 class Settings(Model):

@@ -12,7 +12,7 @@ from shared.core.desk import Desk
 from shared.core.errors import Invalid
 from shared.knowledge import glossary
 from shared.text.grammar import Spellings, grammar
-from shared.text.text import search_form, search_words
+from shared.text.tokeniser import search_form, search_words
 
 LONGEST_PHRASE = 3
 _BUILT_IN = Path(__file__).parent / "lexicons"

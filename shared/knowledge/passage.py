@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from shared.text.markdown import without_struck
-from shared.text.text import search_words
+from shared.text.tokeniser import search_words
 
 _STILL_THE_SAME = 0.2
 _MARKUP = re.compile(

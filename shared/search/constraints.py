@@ -16,7 +16,7 @@ from shared.search import dates
 from shared.search.index import IndexedText
 from shared.search.postings import Postings
 from shared.text.grammar import Grammar, rules
-from shared.text.text import search_form, search_words
+from shared.text.tokeniser import search_form, search_words
 
 _TAG = r"([A-Z]|\d{1,3}[A-Z]?)(?![\w'’]|[.,:]\d)"
 _TYPED_NAME = re.compile(rf"\b([A-Z]{{3,}})(?=[ -]{_TAG})", re.IGNORECASE)

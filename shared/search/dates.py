@@ -10,7 +10,7 @@ from typing import Any
 from shared.core.desk import Desk
 from shared.text import sentences
 from shared.text.grammar import rules
-from shared.text.text import search_form, search_words
+from shared.text.tokeniser import search_form, search_words
 
 _YEAR = re.compile(r"(?<![\w₹$€£.,])(?<!Rs )((?:19|20)\d\d)(?:[-–/]((?:20)?\d\d)(?![-/\d]))?(?![\w]|[.,]\d)")
 _LAST = 99  # The ordinal "last", as the wording numbers it.

@@ -16,7 +16,7 @@ from shared.search.postings import Word
 from shared.search.spelling import Corrector
 from shared.text.detect import language_of
 from shared.text.grammar import Grammar, grammar, rules
-from shared.text.text import search_words
+from shared.text.tokeniser import search_words
 
 _CHARACTERS = 2000
 _EARLIER_CHARACTERS = 500

@@ -10,7 +10,7 @@ from string import ascii_lowercase
 from shared.core.desk import Desk
 from shared.knowledge.lexicon import is_english, lexicon
 from shared.text.grammar import grammar, rules
-from shared.text.text import search_words
+from shared.text.tokeniser import search_words
 
 # A word that stands alone: no part of an address, a code or a contraction.
 _LOOSE_WORD = re.compile(r"(?<![\w'’@/.-])[A-Za-z0-9]+(?![\w'’@/-]|\.\w)")

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from shared.core.desk import Desk
 from shared.text import wording
-from shared.text.text import WORD, plain, words
+from shared.text.tokeniser import WORD, plain, words
 from shared.text.wording import Wording
 
 _ENOUGH_CHARACTERS = 2000

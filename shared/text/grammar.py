@@ -13,7 +13,7 @@ import Stemmer  # type: ignore[import-not-found]
 from shared.core.desk import Desk
 from shared.core.errors import Invalid
 from shared.text import wording
-from shared.text.text import search_form, search_words, unaccented
+from shared.text.tokeniser import search_form, search_words, unaccented
 
 # Text without spaces that has a backslash. A path goes on over capitalised names, as in C:\Program Files\app.
 _WITH_BACKSLASH = re.compile(

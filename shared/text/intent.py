@@ -8,7 +8,7 @@ from shared.core.models import Classification
 from shared.text import phrases, urgent
 from shared.text.phrases import Phrasebook, PhraseMatches
 from shared.text.spelling import is_keyboard_noise
-from shared.text.text import fold, words
+from shared.text.tokeniser import fold, words
 
 Kind = Literal[
     "question", "greeting", "thanks", "farewell", "acknowledgement", "about", "person", "language", "rewards"

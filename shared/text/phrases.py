@@ -13,7 +13,7 @@ from typing import NamedTuple
 from shared.core.errors import Invalid
 from shared.text.rules import Tables, listed, once_per_desk
 from shared.text.spelling import Speller
-from shared.text.text import WORD, unquoted
+from shared.text.tokeniser import WORD, unquoted
 
 _LISTS = frozenset(
     {"despair", "crisis", "trouble", "haste", "worry", "hint", "plea", "routine", "harmless"}

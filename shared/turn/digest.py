@@ -1,6 +1,6 @@
 from hashlib import blake2b
 
-from shared.text.text import question_key
+from shared.text.tokeniser import question_key
 
 
 def of(text: str) -> str:

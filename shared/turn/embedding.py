@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable
 
-from shared.ai import health, silence
+from shared.ai import health, timeouts
 from shared.ai.embedder import Embedder, Embedding
 from shared.ai.failures import AIFailure, Outage
 from shared.core import log
@@ -28,7 +28,7 @@ async def attempt(services: Services, texts: list[str]) -> Attempt:
         with log.stage("embed"):
             if services.settings.embedding_model is None:
                 return await embedding
-            return await silence.at_most(services.settings.ai_deadline_sec * _DEADLINE_SHARE, embedding)
+            return await timeouts.at_most(services.settings.ai_deadline_sec * _DEADLINE_SHARE, embedding)
     except AIFailure as failure:
         return failure
 

@@ -10,7 +10,7 @@ from shared.text import facts, sentences
 from shared.text.facts.fact import Fact
 from shared.text.facts.subjects import Words
 from shared.text.rules import listed, tables_of
-from shared.text.text import words
+from shared.text.tokeniser import words
 
 _SHORT = re.compile(r"\d{3,4}")  # Such as 112, which is read as a plain number.
 

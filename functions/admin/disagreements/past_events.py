@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from shared.core.desk import Desk
 from shared.text import facts, sentences
 from shared.text.rules import listed, tables_of
-from shared.text.text import words
+from shared.text.tokeniser import words
 
 _NOTICE_CHARACTERS = 3000  # A longer text has more to say than its dates.
 

@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from shared.core.models import Model
 from shared.services import Services
-from shared.text.text import search_words
+from shared.text.tokeniser import search_words
 
 _LIST = r"""
 with matching as (

@@ -13,7 +13,7 @@ from shared.core.paging import Paging
 from shared.features.learning import collector
 from shared.services import Services
 from shared.text.grammar import grammar
-from shared.text.text import search_words
+from shared.text.tokeniser import search_words
 
 State = Literal["open", "answered", "ignored"]
 

@@ -20,7 +20,7 @@ from shared.services import Services
 from shared.text import markdown
 from shared.text.detect import language_of
 from shared.text.grammar import grammar
-from shared.text.text import search_words
+from shared.text.tokeniser import search_words
 from shared.turn import answering
 
 _OFFERED = 20

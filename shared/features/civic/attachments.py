@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from shared.core.desk import Desk
-from shared.features.civic.letters import asking, drafting, drafts
-from shared.features.civic.letters.asking import Wish
+from shared.features.civic.letters import drafting, drafts, letter_intent
 from shared.features.civic.letters.letter import Letter, Rule
+from shared.features.civic.letters.letter_intent import Wish
 from shared.features.civic.photos import store
 from shared.search import Result
 from shared.turn.answer import Answer, source_of
@@ -38,7 +38,7 @@ class Attachments(Feature):
     sql_load = "load_attachments"
 
     def kind(self, desk: Desk, message: ParsedMessage) -> str | None:
-        return asking.read(desk, message.text, message.intent).kind
+        return letter_intent.read(desk, message.text, message.intent).kind
 
     async def add_to_prompt(self, turn: Turn) -> PromptPart:
         """Called just before the model is, so that a turn without one never reads the photos."""
@@ -78,7 +78,7 @@ class Attachments(Feature):
 
 
 def _wish(turn: Turn) -> Wish:
-    return asking.read(turn.services.desk, turn.text, turn.message.intent)
+    return letter_intent.read(turn.services.desk, turn.text, turn.message.intent)
 
 
 def _state(turn: Turn) -> _State:

@@ -13,7 +13,7 @@ from shared.features.civic import personal_details
 from shared.features.civic.letters.letter import Letter, one_line
 from shared.members.members import Member
 from shared.services import Services
-from shared.text.text import words
+from shared.text.tokeniser import words
 
 FEED_LENGTH = 3000  # Even with the longest summaries, this fits in a platform's response.
 
@@ -73,8 +73,8 @@ class Properties(Model):
     date: date
 
 
-class Feature(Model):
-    type: Literal["Feature"] = "Feature"
+class MapPoint(Model):
+    type: Literal["MapPoint"] = "Feature"
     id: UUID
     geometry: Point
     properties: Properties
@@ -82,7 +82,7 @@ class Feature(Model):
 
 class FeatureCollection(Model):
     type: Literal["FeatureCollection"] = "FeatureCollection"
-    features: list[Feature]
+    features: list[MapPoint]
 
 
 async def share(

@@ -9,7 +9,7 @@ from uuid import UUID, uuid4
 from shared.core.desk import Desk
 from shared.knowledge.lexicon import lexicon
 from shared.text.grammar import grammar
-from shared.text.text import search_words
+from shared.text.tokeniser import search_words
 
 _ALIKE = 0.45
 _SHARE_OF_MEANING = 0.65  # Shared words make up the rest.

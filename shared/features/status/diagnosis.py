@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from shared.ai import silence
+from shared.ai import timeouts
 from shared.ai.failures import Reason
 from shared.ai.fallback import whole
 from shared.ai.prompt import Prompt
@@ -63,6 +63,6 @@ async def try_out(services: Services, model: HostedModel) -> None:
     seconds = services.settings.ai_deadline_sec
     if model.role == "embedding":
         assert services.embedder
-        await silence.at_most(seconds, services.embedder.embed_questions(["Hello"]))
+        await timeouts.at_most(seconds, services.embedder.embed_questions(["Hello"]))
     else:
-        await silence.at_most(seconds, whole(services.generators[model.id].write(model.id, _GREETING, {})))
+        await timeouts.at_most(seconds, whole(services.generators[model.id].write(model.id, _GREETING, {})))

@@ -14,7 +14,7 @@ from shared.text.facts.extraction import facts_in
 from shared.text.facts.fact import Fact, Key
 from shared.text.facts.vocabulary import Vocabulary
 from shared.text.rules import once_per_desk
-from shared.text.text import unquoted
+from shared.text.tokeniser import unquoted
 
 _vocabulary = once_per_desk(Vocabulary)
 

@@ -6,7 +6,7 @@ from functools import partial
 from shared.text import sentences
 from shared.text.phrases import Phrasebook, PhraseMatches
 from shared.text.rules import once_per_desk
-from shared.text.text import plain, words
+from shared.text.tokeniser import plain, words
 
 _LISTS = frozenset({"deed", "outcome", "promise", "routinely", "condition"})
 _QUOTED = re.compile(r'"[^"\n]*"')  # The label of a button, or the words of a form.

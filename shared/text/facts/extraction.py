@@ -7,7 +7,7 @@ from shared.text import markdown
 from shared.text.facts import digits, figures, links
 from shared.text.facts.fact import Fact, exactly
 from shared.text.facts.vocabulary import Vocabulary
-from shared.text.text import plain
+from shared.text.tokeniser import plain
 
 _ESCAPE = re.compile(r"\\(?=[^\w\s])")
 _EMPHASIS = re.compile(r"[*`]+|~~|(?<![^\W_])_+|_+(?![^\W_])")

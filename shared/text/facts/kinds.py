@@ -4,7 +4,7 @@ import re
 
 from shared.core.errors import Invalid
 from shared.text.rules import Tables, listed
-from shared.text.text import words
+from shared.text.tokeniser import words
 
 Kind = tuple[str, str]
 """A group whose members exclude each other, and one of them: ("term", "life")."""

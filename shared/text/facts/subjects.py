@@ -14,7 +14,7 @@ from shared.text.facts.extraction import facts_in
 from shared.text.facts.fact import Fact, Key
 from shared.text.facts.kinds import TERM, Kind
 from shared.text.facts.vocabulary import Vocabulary
-from shared.text.text import plain, words
+from shared.text.tokeniser import plain, words
 
 # Keys that begin differently but are figures of one kind.
 _SAME_KIND: dict[object, str] = {"rate": "amount", "clock face": "time"}

@@ -10,7 +10,7 @@ from unicodedata import category
 from shared.core.errors import Invalid
 from shared.text.facts.kinds import Kinds
 from shared.text.rules import Tables, listed
-from shared.text.text import fold, unquoted
+from shared.text.tokeniser import fold, unquoted
 
 # A role is one letter, so that the shape of a fact can be a regular expression over a text's roles.
 NUMBER, CLOCK, ORDINAL = "N", "T", "O"

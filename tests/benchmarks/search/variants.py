@@ -10,7 +10,7 @@ from pathlib import Path
 from infra.evaluation import sets
 from shared.core import desk as desks
 from shared.text.grammar import grammar
-from shared.text.text import search_words
+from shared.text.tokeniser import search_words
 from tests.benchmarks.search import small_desks
 
 ENGLISH = ["gov-dmv", "gov-veterans", "covid-faq", "cloud-docs", "govt-pages"]

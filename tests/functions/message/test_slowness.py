@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from shared import services as services_module
-from shared.ai import silence
+from shared.ai import timeouts
 from shared.core import database
 from shared.core.database import Database
 from shared.core.errors import DatabaseDown
@@ -106,4 +106,4 @@ async def test_a_busy_process_does_not_blame_the_model():
         return await asyncio.sleep(0.02, "in time")
 
     asyncio.get_running_loop().call_later(0.01, time.sleep, 0.5)
-    assert await silence.at_most(0.3, reply()) == "in time"
+    assert await timeouts.at_most(0.3, reply()) == "in time"

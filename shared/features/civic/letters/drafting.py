@@ -12,7 +12,7 @@ from shared.core.desk import Desk
 from shared.features.civic.letters.letter import MAX_RULES, NEEDED, Letter, Rule, Written
 from shared.text.facts import Evidence
 from shared.text.rules import listed, tables_of
-from shared.text.text import plain, words
+from shared.text.tokeniser import plain, words
 
 INSTRUCTION = """\
 The member has agreed to a formal letter. <letter> holds it as it stands, and <said> all that the member \

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shared.core import desk as desks
-from shared.features.civic.letters import asking, drafting
+from shared.features.civic.letters import drafting, letter_intent
 from shared.features.civic.letters.letter import NEEDED, Letter, Rule
 from shared.text import intent
 
@@ -105,5 +105,5 @@ def test_whatever_is_proposed_the_letter_stays_valid(proposed):
     ],
 )
 def test_asking_agreeing_and_declining_are_read_by_rules(text, expected):
-    wish = asking.read(DESK, text, intent.read(DESK, text))
+    wish = letter_intent.read(DESK, text, intent.read(DESK, text))
     assert {name for name, found in vars(wish).items() if found} == expected

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from shared.text.grammar import grammar
-from shared.text.text import fold, question_key, words
+from shared.text.tokeniser import fold, question_key, words
 
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])

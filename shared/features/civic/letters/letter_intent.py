@@ -6,7 +6,7 @@ from shared.core.desk import Desk
 from shared.text import phrases, wording
 from shared.text.intent import Intent
 from shared.text.rules import listed, tables_of
-from shared.text.text import words
+from shared.text.tokeniser import words
 
 _OPENING = 0b11110  # The places of a message's first four words.
 _SPARE_WORDS = 2
