@@ -74,7 +74,7 @@ class Properties(Model):
 
 
 class MapPoint(Model):
-    type: Literal["MapPoint"] = "Feature"
+    type: Literal["Feature"] = "Feature"
     id: UUID
     geometry: Point
     properties: Properties
