@@ -1,6 +1,9 @@
 -- What the turn has earned, for a retry that gets its reply again.
 create or replace function helpdesk.load_points(_context jsonb) returns jsonb language plpgsql stable as $$
 begin
+    if _context->>'turn_id' is null then
+        return null;
+    end if;
     return (select jsonb_build_object('earned', points) from helpdesk.turns where id = (_context->>'turn_id')::uuid);
 end $$;
 

@@ -6,7 +6,8 @@ from typing import Any, Literal
 from shared import search
 from shared.ai.prompt import Prompt
 from shared.knowledge.article import Scope
-from shared.search.results import CHARACTERS_A_TOKEN, Found, Result
+from shared.search import Found, Result
+from shared.search.results import CHARACTERS_A_TOKEN
 from shared.text import markdown, wording
 from shared.turn.context import Turn
 from shared.turn.feature import PromptPart

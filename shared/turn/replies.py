@@ -35,12 +35,14 @@ def saved(turn: Turn, features: Features) -> TurnReply:
     assert row
     composer = Composer(turn.services, turn.language, turn.message.is_urgent(row["classification"]))
     answered, wants_help = row["answered"] is not False, composer.urgent or entry.kind == "person"
+    fields = {name: row[name] for name in _SAVED_FIELDS}
+    for feature in features:
+        fields |= feature.reply_fields(turn)
     return _reply(
         composer,
         turn.message,
         _rate_limit(turn, urgent=composer.urgent),
-        **{name: row[name] for name in _SAVED_FIELDS},
-        **{name: value for each in features for name, value in each.reply_fields(turn).items()},
+        **fields,
         message_id=row["id"],
         answered=answered,
         contacts=composer.contacts if wants_help or not answered else [],
