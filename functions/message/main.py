@@ -8,7 +8,7 @@ from shared.core.errors import Problem
 from shared.features.civic.attachments import Attachments
 from shared.features.learning.approved import ApprovedWordings
 from shared.features.points import Points
-from shared.http import Call, Function, streaming
+from shared.http import Call, Function, Route, streaming
 from shared.turn import turn
 from shared.turn.channel import Origin
 from shared.turn.incoming import Incoming
@@ -37,5 +37,5 @@ async def send_message(call: Call, body: Question) -> Reply | Response:
     return await (streaming.respond(call, take) if streaming.wanted(call) else take())
 
 
-app = Function("message", send_message)
+app = Function("message", Route("POST", "/chat/message", "asker", send_message))
 message = app.target

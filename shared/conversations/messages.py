@@ -6,9 +6,7 @@ from uuid import UUID
 
 from pydantic import BeforeValidator, Field, computed_field
 
-from shared.core.models import Classification as Classification
-from shared.core.models import Model, Text
-from shared.core.models import Tier as Tier
+from shared.core.models import Classification, Model, Text, Tier
 from shared.text import markdown
 
 NO_CHOICE = "none"

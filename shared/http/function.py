@@ -24,10 +24,9 @@ _LONG_WORK = ("staff", "admin", "cron")
 
 
 class Function:
-    def __init__(self, name: str, *routes: Route | Handler) -> None:
+    def __init__(self, name: str, *routes: Route) -> None:
         self.name = name
-        listed = [r if isinstance(r, Route) else Route("POST", "/chat/message", "asker", r) for r in routes]
-        self.routes = [replace(route, function=name) for route in listed]
+        self.routes = [replace(route, function=name) for route in routes]
 
     @property
     def target(self) -> Handler:

@@ -7,7 +7,6 @@ from pydantic import Field, model_validator
 
 from shared.core.desk import WebAddress
 from shared.core.models import FilledText, Language, Model, Text
-from shared.members.scope import Scope as Scope
 
 MAX_CHARACTERS = 2_000_000
 MAX_PHRASING_CHARACTERS = 2000

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from shared.conversations.messages import Classification, Source, Tier
-from shared.core.models import Model
+from shared.conversations.messages import Source
+from shared.core.models import Classification, Model, Tier
 from shared.search import Quote, Result
 from shared.text import markdown
 

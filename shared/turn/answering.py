@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from shared import search
 from shared.ai import tiers
 from shared.ai.prompt import Tokens
-from shared.conversations.messages import Classification, Tier
 from shared.core import log
-from shared.knowledge.article import Scope
+from shared.core.models import Classification, Tier
+from shared.members.scope import Scope
 from shared.search import Found, Query, Request
 from shared.services import Services
 from shared.text import intent

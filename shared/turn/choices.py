@@ -6,7 +6,7 @@ from uuid import UUID, uuid4
 
 from shared.conversations.messages import NO_CHOICE, Choice, Source
 from shared.core.desk import Desk
-from shared.knowledge.article import Scope
+from shared.members.scope import Scope
 from shared.services import Services
 from shared.turn.answer import Answer, Quotation
 

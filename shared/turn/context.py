@@ -8,9 +8,9 @@ from uuid import UUID
 
 from shared.conversations import contacts
 from shared.core.models import Model
-from shared.knowledge.article import Scope
 from shared.members.members import Member, scope_of
 from shared.members.quota import Usage
+from shared.members.scope import Scope
 from shared.search import Query
 from shared.services import Services
 from shared.text import wording

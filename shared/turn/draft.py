@@ -8,8 +8,7 @@ from typing import Any
 from pydantic import StrictBool, ValidationError
 from pydantic_core import from_json
 
-from shared.conversations.messages import Classification
-from shared.core.models import Model, Text
+from shared.core.models import Classification, Model, Text
 from shared.search import Result
 from shared.text.facts import Evidence
 from shared.text.sentences import Sentences

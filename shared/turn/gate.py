@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from shared.ai import health, tiers
-from shared.conversations.messages import Tier
 from shared.core import log
 from shared.core.errors import RedisDown
+from shared.core.models import Tier
 from shared.members import burst, quota
 from shared.members.quota import Usage
 from shared.services import Services

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from shared.conversations.messages import Classification
+from shared.core.models import Classification
 from shared.services import Services
 from shared.text import intent as intents
 from shared.text.detect import language_of

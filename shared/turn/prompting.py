@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from shared import search
 from shared.ai.prompt import Prompt
-from shared.knowledge.article import Scope
+from shared.members.scope import Scope
 from shared.search import Found, Result
 from shared.search.results import CHARACTERS_A_TOKEN
 from shared.text import markdown, wording

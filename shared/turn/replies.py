@@ -5,8 +5,8 @@ from uuid import UUID, uuid4
 
 from shared.conversations import contacts
 from shared.conversations.handover import notify
-from shared.conversations.messages import Tier
 from shared.core.errors import DatabaseDown, Problem
+from shared.core.models import Tier
 from shared.members import burst, quota
 from shared.members.quota import RateLimit
 from shared.text import markdown

@@ -6,8 +6,8 @@ from uuid import UUID
 from pydantic import ConfigDict, Field
 
 from shared.conversations.contacts import ShownContact
-from shared.conversations.messages import Choice, Classification, Source, Tier
-from shared.core.models import Model
+from shared.conversations.messages import Choice, Source
+from shared.core.models import Classification, Model, Tier
 from shared.members.quota import RateLimit
 
 

@@ -4,9 +4,9 @@ import asyncio
 import textwrap
 
 from shared.ai.prompt import Tokens
-from shared.conversations.messages import Tier
 from shared.core import log
 from shared.core.errors import NotFound
+from shared.core.models import Tier
 from shared.turn import cache, choices, ledger
 from shared.turn.answer import Answer
 from shared.turn.composing import Composer, paragraphs

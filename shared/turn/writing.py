@@ -8,9 +8,9 @@ from shared.ai.failures import AIFailure
 from shared.ai.fallback import Fallback
 from shared.ai.prompt import Tokens
 from shared.conversations import contacts
-from shared.conversations.messages import Classification
 from shared.core import log
 from shared.core.errors import DatabaseDown
+from shared.core.models import Classification
 from shared.search import Found, Result
 from shared.text.facts import Evidence
 from shared.turn import prompting
