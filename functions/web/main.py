@@ -8,6 +8,7 @@ app = Function(
     Route("GET", "/desk", "anyone", about.read_desk),
     Route("GET", "/", "anyone", pages.chat_page, page=True),
     Route("GET", "/admin", "anyone", pages.console_page, page=True),
+    Route("GET", "/sign-in", "anyone", pages.link_page, page=True),
     Route("GET", "/map", "anyone", pages.map_page, page=True),
     Route("GET", "/widget.js", "anyone", pages.widget_script, page=True),
     Route("GET", "/offline.js", "anyone", pages.offline_worker, page=True),

@@ -22,6 +22,11 @@ async def console_page(call: Call) -> Response:
     return _page(call, "console/index.html")
 
 
+async def link_page(call: Call) -> Response:
+    """Where a one-time link leads."""
+    return _page(call, "link/index.html")
+
+
 async def map_page(call: Call) -> Response:
     """The public map."""
     if not call.services.desk.features.map:

@@ -21,6 +21,7 @@ COMMANDS = {
     "export": "Write the articles out as Markdown.",
     "eval": "Measure the desk on a set of questions.",
     "members": "List, add, change, import and erase members.",
+    "sign-in": "Print a one-time link that signs somebody in.",
     "init": "Start a new desk.",
     "migrate": "Create or upgrade the database's tables.",
     "schedule": "Have Supabase's pg_cron run the crons every five minutes.",
@@ -45,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         for name, summary in COMMANDS.items():
             command = commands.add_parser(name, help=summary, description=summary)
             if words[:1] == [name]:
-                module = importlib.import_module(f"{__name__}.{name}")
+                module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
                 module.add_arguments(command)
                 command.set_defaults(run=module.run)
         arguments = parser.parse_args(words)

@@ -12,6 +12,7 @@ from shared.core.errors import DatabaseDown, Problem
 from shared.core.models import Model
 from shared.http.call import Call
 from shared.members import members, quota
+from shared.members.auth import SignedOut
 
 
 def of_result(result: object) -> Response:
@@ -32,7 +33,7 @@ async def error_body(call: Call, problem: Problem) -> dict[str, object]:
     if about.language in call.services.desk.languages:
         call.chosen_language = call.chosen_language or about.language
     if not isinstance(problem, DatabaseDown):
-        with suppress(DatabaseDown):
+        with suppress(DatabaseDown, SignedOut):
             await _look_up(call, problem, about.conversation_id)
     message = problem.message or call.say(f"errors.{problem.wording}", **problem.values)
     body = dict(problem.extra)

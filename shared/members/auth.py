@@ -5,7 +5,7 @@ import hmac
 import ipaddress
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 from uuid import UUID
@@ -17,6 +17,7 @@ from shared.core.settings import Settings
 from shared.services import Services
 
 _GUEST_ISSUER = "helpdesk-guests"
+_OWN_ISSUER = "helpdesk"
 _GUEST_SESSION = timedelta(days=30)
 # Supabase's names for the ways of signing in that go through the mailbox.
 _BY_MAILBOX = ("magiclink", "invite", "recovery", "email/signup")
@@ -29,6 +30,8 @@ class Caller:
     email: str | None = None
     email_proven: bool = False
     guest: bool = False
+    # Set for the desk's own sign-in. The database then says who the caller is, and whether it has ended.
+    session: UUID | None = None
 
 
 class SignedOut(Problem):
@@ -42,6 +45,8 @@ async def verify(services: Services, token: str) -> Caller:
         claimed = jwt.decode_complete(token, options={"verify_signature": False})
         if claimed["payload"].get("iss") == _GUEST_ISSUER:
             return _guest(services, token)
+        if claimed["payload"].get("iss") == _OWN_ISSUER and "sid" in claimed["payload"]:
+            return _own(services.settings, token)
         return await _member(services.settings, token, claimed["header"].get("alg"))
     except jwt.ExpiredSignatureError:
         raise SignedOut("token_expired") from None
@@ -57,6 +62,11 @@ def guests_allowed(services: Services) -> bool:
 
 def guest_token(services: Services, guest: UUID) -> str:
     claims = {"iss": _GUEST_ISSUER, "aud": "guest", "sub": str(guest), "exp": services.now() + _GUEST_SESSION}
+    return jwt.encode(claims, services.settings.helpdesk_secret, "HS256")
+
+
+def session_token(services: Services, member: UUID, session: UUID, until: datetime) -> str:
+    claims = {"iss": _OWN_ISSUER, "aud": "member", "sub": str(member), "sid": str(session), "exp": until}
     return jwt.encode(claims, services.settings.helpdesk_secret, "HS256")
 
 
@@ -93,6 +103,13 @@ def _guest(services: Services, token: str) -> Caller:
         raise SignedOut
     claims = _claims(token, services.settings.helpdesk_secret, "HS256", _GUEST_ISSUER, "guest")
     return Caller(UUID(claims["sub"]), guest=True)
+
+
+def _own(settings: Settings, token: str) -> Caller:
+    if not settings.helpdesk_secret:
+        raise SignedOut
+    claims = _claims(token, settings.helpdesk_secret, "HS256", _OWN_ISSUER, "member")
+    return Caller(UUID(claims["sub"]), session=UUID(claims["sid"]))
 
 
 async def _member(settings: Settings, token: str, algorithm: Any) -> Caller:

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from shared.core.errors import Invalid
 from shared.core.models import Model, Text
-from shared.members.auth import Caller
+from shared.members.auth import Caller, SignedOut
 from shared.members.scope import Scope
 from shared.services import Services
 
@@ -57,7 +57,10 @@ class MemberEntry(Membership):
     whatsapp: WhatsApp | None = None
 
 
-ADMIT = "helpdesk.admit(%(id)s, %(email)s, %(email_proven)s, %(guest)s, %(today)s, %(now)s)"
+# The caller as a `Member`, or null if their session has ended.
+ADMIT = """case when %(session)s::uuid is null
+    then helpdesk.admit(%(id)s, %(email)s, %(email_proven)s, %(guest)s, %(today)s, %(now)s)
+    else helpdesk.admit_session(%(session)s, %(today)s, %(now)s) end"""
 
 
 def admit_parameters(services: Services, caller: Caller) -> dict[str, object]:
@@ -65,7 +68,10 @@ def admit_parameters(services: Services, caller: Caller) -> dict[str, object]:
 
 
 async def admit(services: Services, caller: Caller) -> Member:
-    return Member(**await services.db.value(f"select {ADMIT}", admit_parameters(services, caller)))
+    member = await services.db.value(f"select {ADMIT}", admit_parameters(services, caller))
+    if member is None:
+        raise SignedOut
+    return Member(**member)
 
 
 def newcomer(audience: Literal["guests", "members"] = "guests", region: str | None = None) -> Member:

@@ -36,10 +36,14 @@ begin
             email = case when m.email is null or lower(m.email) = lower(m.signed_in_as)
                          then coalesce(_email, m.email) else m.email end,
             readdressed = m.readdressed and lower(m.email) is distinct from lower(_email);
+        -- Plans go by address, so this account has the plan even before `join_accounts` may run.
+        perform helpdesk.keep_longer_plan(_id, own) from helpdesk.members own
+        where made_here and not awaited and not readdressed and lower(coalesce(signed_in_as, email)) = lower(_email);
     end if;
     perform helpdesk.take_listing(_id, _email);
     if _email_proven then
         perform helpdesk.take_role(_id, _email);
+        perform helpdesk.join_accounts(_id, _email);
     end if;
 
     return (
@@ -52,6 +56,12 @@ begin
         where m.id = _id
     );
 end $$;
+
+create or replace function helpdesk.keep_longer_plan(_id uuid, _other helpdesk.members) returns void language sql as $$
+    update helpdesk.members set plan = _other.plan, paid_until = _other.paid_until
+    where id = _id and (plan = 'free' or _other.plan = 'paid'
+                        and coalesce(_other.paid_until, 'infinity') > coalesce(paid_until, 'infinity'))
+$$;
 
 -- Moves to an account the name, plan and role that staff listed under its address. The longer plan is kept.
 -- Conversations stay with the account that had them, since the address may be somebody else's.
@@ -68,9 +78,7 @@ begin
             name = coalesce(listed.name, name), region = coalesce(listed.region, region),
             imported = coalesce(listed.imported, imported)
         where id = _id;
-        update helpdesk.members set plan = listed.plan, paid_until = listed.paid_until
-        where id = _id and (plan = 'free' or listed.plan = 'paid'
-                            and coalesce(listed.paid_until, 'infinity') > coalesce(paid_until, 'infinity'));
+        perform helpdesk.keep_longer_plan(_id, listed);
         if not listed.awaited then
             update helpdesk.members
             set email = signed_in_as, readdressed = false, plan = 'free', paid_until = null, points = 0, imported = null

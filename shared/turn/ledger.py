@@ -181,6 +181,8 @@ async def _begin(services: Services, origin: Origin, message: ParsedMessage, req
             _BEGIN, {**members.admit_parameters(services, origin.caller), "request": Jsonb(request)}
         )
     if entry["status"] in ("not_found", "key_reused"):
+        if origin.caller.session:  # One that has ended finds no conversation, and this raises its 401.
+            await members.admit(services, origin.caller)
         await burst.check(services, origin.caller.id)
         raise NotFound if entry["status"] == "not_found" else Problem(409, "key_reused")
     contacts.remember(services, entry["contacts"])

@@ -4,13 +4,14 @@ import { ApiError, desk, loadDesk, say, timeLimit, unreachable } from "./desk.js
 import { field, form } from "./dialog.js";
 import { CROSS, NEW_TAB, button, fill, h, iconButton } from "./dom.js";
 import { framed, tellHost } from "./host.js";
+import * as own from "./own-sign-in.js";
 import { keep, recall } from "./stored.js";
-import { checkCode, revoke, sendCode } from "./supabase.js";
+import * as hosted from "./supabase.js";
 
 const CODE_LIFE = 3_600_000;
 
-/** Resolves to a session. An `optional` screen can be closed, and then resolves to null. */
-export function askToSignIn({ optional = false } = {}) {
+/** Resolves to a session. An `optional` screen can be closed, and then resolves to null. `link` is a one-time link's. */
+export function askToSignIn({ optional = false, link } = {}) {
   return new Promise((resolve) => {
     let session = null;
     const screen = h("dialog.sign-in", { "aria-labelledby": "sign-in-title", onclose });
@@ -29,7 +30,8 @@ export function askToSignIn({ optional = false } = {}) {
     }
 
     async function draw() {
-      const { demo, supabase } = desk.sign_in;
+      const { demo, email, supabase } = desk.sign_in;
+      const byCode = email ? own : supabase && hosted;
       const close = optional ? () => screen.close() : framed && (() => tellHost("close"));
       fill(
         screen,
@@ -38,9 +40,13 @@ export function askToSignIn({ optional = false } = {}) {
           ".stack",
           h("img", { src: "/static/icon.svg", alt: "", width: 56, height: 56 }),
           h("h1", { id: "sign-in-title" }, desk.name),
-          demo && (await demoMembers(done)),
-          supabase && emailSteps(done),
-          !demo && !supabase && h("p", say("sign_in.elsewhere")),
+          link
+            ? linkStep(link, done)
+            : [
+                demo && (await demoMembers(done)),
+                byCode && emailSteps(byCode, done),
+                !demo && !byCode && h("p", say("sign_in.elsewhere")),
+              ],
           h("h2", say("need_help_now")),
           contactList(),
           h("p.small", say("privacy", { months: desk.retention_months }), " ", privacyLink()),
@@ -54,7 +60,7 @@ export function askToSignIn({ optional = false } = {}) {
 }
 
 export async function leave(session, owner) {
-  if (session.kind === "email") await revoke(session.token).catch(() => {});
+  await { own, email: hosted }[session.kind]?.revoke(session.token).catch(() => {});
   for (const name of ["session", `drafts.${owner}`, `outbox.${owner}`]) keep(name, null);
   location.replace(location.pathname);
 }
@@ -92,7 +98,14 @@ async function demoMembers(done) {
   }
 }
 
-function emailSteps(done) {
+const linkStep = ({ email, code }, done) =>
+  form(h("p", say("sign_in.by_link", { email })), h("button.primary", say("sign_in.sign_in")), () =>
+    own.checkCode(email, code).then(done, (error) => {
+      throw error.code === "bad_code" ? new Error(say("sign_in.bad_link")) : error;
+    }),
+  );
+
+function emailSteps({ sendCode, checkCode }, done) {
   const place = h("div");
   const show = (step) => fill(place, step).querySelector("input").focus();
 
