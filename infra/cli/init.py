@@ -4,10 +4,9 @@ import shlex
 import shutil
 from pathlib import Path
 
+from infra import NEW_DESK
 from shared.core import desk as desks
 from shared.core.errors import Invalid
-
-_NEW_DESK = Path(__file__).parent.parent / "new_desk"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     folder: Path = arguments.folder
-    source = desks.SEEDS / arguments.like if arguments.like else _NEW_DESK
+    source = desks.SEEDS / arguments.like if arguments.like else NEW_DESK
     for part in source.iterdir():
         if (folder / part.name).exists():
             raise Invalid(f"{folder / part.name} already exists. Choose another folder.")

@@ -58,6 +58,20 @@ async def token(services: Services, kind: Kind, id: UUID) -> str:
     )
 
 
+def _regular(kind: Kind) -> UUID:
+    return uuid5(NAMESPACE_URL, f"demo:{kind}")
+
+
+async def members_left(services: Services) -> list[UUID]:
+    """Everybody whom `token` made."""
+    rows = await services.db.all(
+        """select id from helpdesk.members
+           where id = any(%s) or email ~ ('^[a-z]+-' || left(id::text, 8) || '@example[.]org$')""",
+        ([_regular(kind) for kind in KINDS],),
+    )
+    return [row["id"] for row in rows]
+
+
 def around(site: ASGIApp, services: Services) -> ASGIApp:
     """The site, with the demo's routes in front of it."""
 
@@ -68,7 +82,7 @@ def around(site: ASGIApp, services: Services) -> ASGIApp:
         try:
             kind = SignIn.model_validate_json(await request.body()).kind
             # The same member each time, so that their conversations are still there.
-            return JSONResponse({"token": await token(services, kind, uuid5(NAMESPACE_URL, f"demo:{kind}"))})
+            return JSONResponse({"token": await token(services, kind, _regular(kind))})
         except ValidationError as error:
             return _refusal(Invalid(explain(error), "invalid_request"))
         except Problem as problem:

@@ -24,6 +24,7 @@ from shared.core.settings import Settings
 HOME = Path(".helpdesk")
 """Holds a data folder for each desk that is served without `--data-dir`."""
 LATEST = HOME / ".latest"
+DEMO_ISSUER = "helpdesk-demo"
 
 _SECRETS = ("postgres", "valkey", "jwt", "cron", "helpdesk")
 _SETTINGS = {name.upper() for name in Settings.model_fields}
@@ -31,9 +32,31 @@ _SETTINGS = {name.upper() for name in Settings.model_fields}
 _IDENTITY = ("DATABASE_URL", "UPSTASH_", "SUPABASE_", "HELPDESK_DESK", "HELPDESK_SECRET", "HELPDESK_URL")
 
 
+def given_settings(environment: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in environment.items() if value and name in _SETTINGS}
+
+
 @dataclass(frozen=True)
 class DataFolder:
     path: Path
+
+    @property
+    def desk(self) -> Path:
+        """Where a desk that was made or restored here keeps its files."""
+        return self.path / "desk"
+
+    @property
+    def backups(self) -> Path:
+        return self.path / "backups"
+
+    @property
+    def is_public(self) -> bool:
+        """A folder is a demo or is public, for good. Neither kind is ever served as the other."""
+        return (self.path / "public").exists()
+
+    def make_public(self) -> None:
+        if not self.is_public:
+            self.write("public", "The desk in this folder has real members, and never a demo sign-in.\n")
 
     @classmethod
     def existing(cls, path: Path | None) -> Self:
@@ -65,17 +88,20 @@ class DataFolder:
         from infra.local.valkey import valkey
 
         ours = self._secrets()
-        given = {name: value for name, value in environment.items() if value and name in _SETTINGS}
+        given = given_settings(environment)
         complete = {"CRON_SECRET": ours["cron"], "HELPDESK_SECRET": ours["helpdesk"], **given}
         complete["HELPDESK_DEMO"] = "false"
         with ExitStack() as running:
             if "DATABASE_URL" not in given:
                 complete["DATABASE_URL"] = running.enter_context(postgres(self.path, ours["postgres"]))
                 # The demo asks for no password, so it never opens a real database or signs with a real key.
-                if complete.setdefault("SUPABASE_JWT_SECRET", ours["jwt"]) == ours["jwt"]:
+                if (
+                    not self.is_public
+                    and complete.setdefault("SUPABASE_JWT_SECRET", ours["jwt"]) == ours["jwt"]
+                ):
                     complete["HELPDESK_DEMO"] = "true"
                     if "SUPABASE_URL" not in given:
-                        complete.setdefault("SUPABASE_JWT_ISSUER", "helpdesk-demo")
+                        complete.setdefault("SUPABASE_JWT_ISSUER", DEMO_ISSUER)
             if "UPSTASH_REDIS_REST_URL" not in given:
                 complete["UPSTASH_REDIS_REST_URL"] = running.enter_context(valkey(self.path, ours["valkey"]))
                 complete["UPSTASH_REDIS_REST_TOKEN"] = ours["valkey"]
@@ -84,7 +110,7 @@ class DataFolder:
     @contextmanager
     def published(self, environment: Mapping[str, str]) -> Iterator[None]:
         """Let other commands use the running servers."""
-        self._write(
+        self.write(
             "env", "".join(f"{name}={shlex.quote(environment[name])}\n" for name in sorted(environment))
         )
         with self._lock("serving") as serving:
@@ -111,6 +137,10 @@ class DataFolder:
             with self.servers(environment) as complete:
                 yield complete
 
+    def is_served(self) -> bool:
+        with self._lock("serving") as serving:
+            return not try_lock(serving, shared=True)
+
     def holds(self, database_url: str) -> bool:
         """Whether this is the folder's own database."""
         return self._secrets()["postgres"] in database_url
@@ -119,9 +149,8 @@ class DataFolder:
         """Wait until the servers are ours to run (true), or `serve` has them ready (false)."""
         started, told = time.monotonic(), False
         while not try_lock(owner):
-            with self._lock("serving") as serving:
-                if not try_lock(serving, shared=True):
-                    return False
+            if self.is_served():
+                return False
             if not told and time.monotonic() - started > 2:
                 print(f"Waiting for another command that is using {self.path}", file=sys.stderr)
                 told = True
@@ -134,10 +163,10 @@ class DataFolder:
     def _secrets(self) -> dict[str, str]:
         file = self.path / "secrets.json"
         if not file.exists():
-            self._write(file.name, json.dumps({name: secrets.token_hex(32) for name in _SECRETS}))
+            self.write(file.name, json.dumps({name: secrets.token_hex(32) for name in _SECRETS}))
         return dict(json.loads(file.read_bytes()))
 
-    def _write(self, name: str, text: str) -> None:
+    def write(self, name: str, text: str) -> None:
         """Whole or not at all, and readable only by its owner."""
         draft = self.path / f"{name}.new"
         with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:

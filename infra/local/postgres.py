@@ -14,6 +14,7 @@ from psycopg import pq
 from infra.local import processes
 from infra.local.processes import LOOPBACK
 from infra.local.programs import program
+from shared.core.database import MAX_CONNECTIONS
 
 
 @contextmanager
@@ -28,6 +29,8 @@ def postgres(folder: Path, password: str, *, durable: bool = True) -> Iterator[s
         port = processes.free_port()
         url = f"postgresql://postgres:{password}@{LOOPBACK}:{port}/postgres"
         settings = [f"--port={port}", f"--listen_addresses={LOOPBACK}", "--unix_socket_directories="]
+        # Enough for a worker on every core, and for commands beside them.
+        settings.append(f"--max_connections={max(100, MAX_CONNECTIONS * ((os.cpu_count() or 1) + 3))}")
         if not durable:
             settings += ["--fsync=off", "--full_page_writes=off", "--synchronous_commit=off"]
         with processes.kept_running(

@@ -1,4 +1,4 @@
-"""Fetches Postgres, pgvector, Valkey and Tesseract from conda-forge, once for each user of the machine."""
+"""Fetches Postgres, Valkey, Caddy and Tesseract from conda-forge, once for each user of the machine."""
 
 import asyncio
 import os
@@ -30,6 +30,7 @@ SERVERS = Kit(
     ["postgresql 18.*", "pgvector >=0.8", "valkey-server 9.*"],
     "set DATABASE_URL and UPSTASH_REDIS_REST_URL to servers of your own",
 )
+CADDY = Kit("Caddy", "caddy2", ["caddy >=2.8,<3"], "give --port and use a proxy of your own")
 OCR = Kit("Tesseract", "tesseract5", ["tesseract 5.*"], "type the scanned text into an article")
 
 

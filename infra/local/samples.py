@@ -3,6 +3,8 @@
 import sys
 
 from infra.local.folder import DataFolder
+from shared.core.desk import SEEDS
+from shared.knowledge import store
 from shared.services import Services
 
 
@@ -13,7 +15,7 @@ async def load_once(services: Services, folder: DataFolder) -> None:
         return
     # Kept with the database, so that they go when it does.
     begun, done = (folder.path / "postgres" / f"samples.{step}" for step in ("begun", "done"))
-    if done.exists():
+    if done.exists() or (folder.is_public and services.desk.folder.parent == SEEDS.resolve()):
         return
     if not begun.exists() and await services.db.value("select exists (select from helpdesk.articles)"):
         return
@@ -24,4 +26,12 @@ async def load_once(services: Services, folder: DataFolder) -> None:
     for result in await import_folder(services, articles):
         if result.error:
             print(f"  {result.name} was left out: {result.error}", file=sys.stderr)
+    if folder.is_public:
+        await remove(services)
     begun.rename(done)
+
+
+async def remove(services: Services) -> None:
+    """Their facts are made up, so real members are never given them."""
+    for row in await services.db.all("select id, language from helpdesk.articles where sample"):
+        await store.delete(services, row["id"], row["language"])

@@ -1,4 +1,4 @@
-"""The local web server: every function, the demo sign-in and the crons."""
+"""The web server: every function and the crons, with the demo sign-in or else the nightly backups."""
 
 import asyncio
 import socket
@@ -7,9 +7,12 @@ from contextlib import contextmanager
 
 import httpx
 import uvicorn
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from infra.crons import CRONS, EVERY_MINUTES
-from infra.local import demo
+from infra.local import demo, nightly
+from infra.local.folder import DataFolder
 from infra.local.processes import LOOPBACK
 from infra.site import Site
 from shared.core import log
@@ -31,22 +34,44 @@ def listening(port: int) -> Iterator[socket.socket]:
         yield listener
 
 
-async def serve(services: Services, listener: socket.socket) -> None:
-    """Answer until a signal says to stop."""
+async def serve(services: Services, listener: socket.socket, folder: DataFolder) -> None:
+    """Answer, and do the scheduled work, until a signal says to stop."""
     site = Site(services)
+    jobs = [asyncio.create_task(_run_crons(site))]
+    if folder.is_public:
+        jobs.append(asyncio.create_task(nightly.keep_taking(services, folder.backups)))
+    try:
+        await answer(behind_proxy(site) if folder.is_public else demo.around(site, services), listener)
+    finally:
+        for job in jobs:
+            job.cancel()
+
+
+async def answer(app: ASGIApp, listener: socket.socket) -> None:
     config = uvicorn.Config(
-        demo.around(site, services),
+        app,
         lifespan="off",
         ws="none",
         log_level="warning",
         access_log=False,
+        # Longer than a proxy keeps an idle connection, or it would send requests down closing ones.
+        timeout_keep_alive=150,
         timeout_graceful_shutdown=3,
     )
-    crons = asyncio.create_task(_run_crons(site))
-    try:
-        await uvicorn.Server(config).serve([listener])
-    finally:
-        crons.cancel()
+    await uvicorn.Server(config).serve([listener])
+
+
+def behind_proxy(site: Site) -> ASGIApp:
+    """Some proxies add a line of their own after the caller's X-Forwarded-For. Only the last is theirs."""
+    name = site.services.settings.helpdesk_address_header
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        headers = MutableHeaders(scope=scope)
+        if lines := headers.getlist(name):
+            headers[name] = lines[-1]
+        await site(scope, receive, send)
+
+    return app
 
 
 async def _run_crons(site: Site) -> None:

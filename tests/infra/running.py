@@ -76,12 +76,12 @@ class Served:
 
 
 @contextmanager
-def serve(folder, *words, program=HELPDESK, **variables):
+def serve(folder, *words, port=0, program=HELPDESK, **variables):
     log = folder / "serve.log"
     with (
         log.open("w") as errors,
         subprocess.Popen(
-            [program, "serve", "--port", "0", *words],
+            [program, "serve", *([] if port is None else ["--port", str(port)]), *words],
             cwd=folder,
             env=bare_environment(**{"HELPDESK_EMBEDDINGS": "none", **variables}),
             stdout=subprocess.PIPE,
