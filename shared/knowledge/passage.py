@@ -8,6 +8,8 @@ from typing import Literal
 from shared.text.markdown import without_struck
 from shared.text.tokeniser import search_words
 
+Kind = Literal["text", "title", "phrasing"]
+
 _STILL_THE_SAME = 0.2
 _MARKUP = re.compile(
     r"(?<=\])\([^()\s]*(?: \"[^\"]*\")?\)"  # A link's address.
@@ -36,7 +38,7 @@ class Passage:
     text: str
     heading: str = ""  # The headings above it, outermost first.
     table_header: str = ""  # The column names, when it continues a table.
-    kind: Literal["text", "title", "phrasing"] = "text"
+    kind: Kind = "text"
 
     @property
     def readable(self) -> str:

@@ -4,7 +4,6 @@ Such passages are near copies of one another, so no measure of likeness tells th
 """
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
@@ -35,11 +34,6 @@ class Constraints:
     years: frozenset[int]
     days: tuple[date, ...]  # The days meant by "this weekend" and the like.
     only_days: bool  # It asks what is on then, and names no subject.
-
-
-def nouns_with_tags(texts: Iterable[str]) -> frozenset[str]:
-    """The words that articles put before a lone letter or number, as "hall" in "Hall C"."""
-    return frozenset(noun.lower() for noun, tag in _WRITTEN_NAME.findall("\n".join(texts)) if tag != "I")
 
 
 def read(desk: Desk, grammar: Grammar, text: str, today: date) -> Constraints:

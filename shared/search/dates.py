@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +16,15 @@ _YEAR = re.compile(r"(?<![\w₹$€£.,])(?<!Rs )((?:19|20)\d\d)(?:[-–/]((?:20
 _LAST = 99  # The ordinal "last", as the wording numbers it.
 
 
-def years_in(text: str) -> set[int]:
+@lru_cache(4096)
+def years_in(text: str) -> frozenset[int]:
     """ "2026-27" is two years, and "2025-12" one."""
     years = set()
     for first, then in _YEAR.findall(text):
         years.add(int(first))
         if then and int(then) % 100 == (int(first) + 1) % 100:
             years.add(int(first) + 1)
-    return years
+    return frozenset(years)
 
 
 class Calendar:
@@ -42,7 +43,7 @@ class Calendar:
     def asked(self, words: list[str], today: date) -> tuple[set[int], tuple[date, ...], list[str]]:
         """The years and the days that a question names, and its other words."""
         line = f" {' '.join(words)} "
-        years, days = years_in(line), list[date]()
+        years, days = set(years_in(line)), list[date]()
         for phrase, span in self._spans.items():
             if f" {phrase} " in line:
                 line = line.replace(f" {phrase} ", " ")
@@ -74,7 +75,7 @@ class Calendar:
                 return day
         return None
 
-    def _is_on(self, day: date, text: str, years: set[int]) -> bool:
+    def _is_on(self, day: date, text: str, years: frozenset[int]) -> bool:
         if day.isoformat() in text:
             return True
         if years and day.year not in years:

@@ -1,18 +1,22 @@
 """Articles held in the process, ready to be matched."""
 
+import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from itertools import chain
 
 from shared.core.database import Row
 from shared.core.desk import Desk
-from shared.knowledge.passage import Passage, place_of, plain
+from shared.knowledge.passage import Kind, Passage, place_of, plain
 from shared.members.scope import Scope
 from shared.search.postings import Postings
-from shared.text.grammar import grammar
+from shared.text.grammar import Grammar, grammar
 
+_TAGGED_NOUN = re.compile(r"\b([A-Z][A-Za-z]{2,})[ -][A-HJ-Z\d]\b(?!['’])")
 _SHOWN = ("id", "title", "language", "category", "url", "region", "details", "valid_from", "sample")
 
 
@@ -63,13 +67,14 @@ class Index:
         self.ids: list[int] = []  # Each passage's id in the database.
         self.positions: list[int] = []
         self.text_of: list[IndexedText] = []
-        self.vocabulary: Counter[str] = Counter()
+        self._words: list[list[str]] = []
         self.postings: dict[str, Postings] = {
             language: Postings(postings.grammar, postings)
             for language, postings in (sample.postings if sample else {}).items()
         }
         self._chosen: dict[int, str] = {}
         self.target = lru_cache(4096)(self._target)
+        self.heading = cache(self._heading)
         places: dict[str, int] = {}
         for row in rows:
             article = places.setdefault(row["id"], len(places))
@@ -84,10 +89,17 @@ class Index:
         table = defaultdict(list)
         for place, passage in enumerate(self.passages):
             if passage.kind != "text":
-                table[tuple(grammar(self.desk, self.text_of[place].language).words(passage.text))].append(
-                    place
-                )
+                table[_label(self.postings[self.text_of[place].language].grammar, passage.text)].append(place)
         return table
+
+    @cached_property
+    def vocabulary(self) -> Counter[str]:
+        return Counter(chain.from_iterable(self._words))
+
+    @cached_property
+    def tagged_nouns(self) -> frozenset[str]:
+        text = "\n".join([*self.plain, *{passage.heading for passage in self.passages}])
+        return frozenset(map(str.lower, _TAGGED_NOUN.findall(text)))
 
     @cached_property
     def taught(self) -> list[IndexedText]:
@@ -99,7 +111,7 @@ class Index:
             self.postings[language] = Postings(grammar(self.desk, language))
         return self.postings[language]
 
-    def heading(self, place: int) -> str:
+    def _heading(self, place: int) -> str:
         """The nearest heading above a passage, unless it only repeats the title."""
         heading = plain(self.passages[place].heading.rpartition("›")[2])
         return "" if heading.casefold() == self.text_of[place].title.casefold() else heading
@@ -162,22 +174,44 @@ class Index:
         rows = row.pop("passages")
         for id, kind, position, heading, table_header, content, leads_to, questions, matchable in rows:
             place = len(self.passages)
-            self.passages.append(Passage(content, heading, table_header, kind))
-            self.plain.append(plain(table_header + content))
+            about = " ".join([*row["tags"], row["category"] or ""]) if kind == "title" else questions or ""
+            passage, seen, words, terms = _analysed(
+                postings.grammar, kind, heading, table_header, content, about
+            )
+            self.passages.append(passage)
+            self.plain.append(seen)
             self.ids.append(id)
             self.positions.append(position)
             self.text_of.append(text)
             (text.body if kind == "text" else text.labels).append(place)
             if leads_to:
                 self._chosen[place] = leads_to
-            about = plain(heading)
             if kind == "title":
-                title, about = place, " ".join([*row["tags"], row["category"] or ""])
+                title = place
             if matchable:
-                words = postings.grammar.words(f"{about}\n{self.plain[place]}\n{questions or ''}")
-                self.vocabulary.update(words)
-                postings.add(
-                    place, article, postings.grammar.terms_of(words), title if kind == "text" else None
-                )
+                self._words.append(words)
+                postings.add(place, article, terms, title if kind == "text" else None)
         text.labels.sort(key=lambda label: self.passages[label].kind != "title")
         return text
+
+
+# An edit changes few passages, so the index that replaces this one finds most of them here.
+@lru_cache(8192)
+def _analysed(
+    grammar: Grammar, kind: Kind, heading: str, table_header: str, content: str, about: str
+) -> tuple[Passage, str, list[str], list[str]]:
+    """A passage, its plain text, its words and their terms. `about` holds further words to match it by."""
+    seen = plain(table_header + content)
+    text = f"{about}\n{seen}" if kind == "title" else f"{plain(heading)}\n{seen}\n{about}"
+    words = list(map(sys.intern, grammar.words(text)))
+    return (
+        Passage(content, heading, table_header, kind),
+        seen,
+        words,
+        list(map(sys.intern, grammar.terms_of(words))),
+    )
+
+
+@lru_cache(8192)
+def _label(grammar: Grammar, text: str) -> tuple[str, ...]:
+    return tuple(grammar.words(text))

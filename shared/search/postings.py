@@ -17,6 +17,8 @@ _USUAL_PASSAGE = 80
 Forms = tuple[tuple[str, float], ...]
 """Terms or phrases that stand for one word of a question, each with how far it is trusted, most first."""
 
+_spellings: dict[Grammar, Spellings] = {}
+
 
 class Word(NamedTuple):
     forms: Forms
@@ -74,7 +76,10 @@ class Postings:
 
     @cached_property
     def spellings(self) -> Spellings:
-        return Spellings(filter(str.isalpha, self.of))
+        """May hold terms that are gone, since it only grows from one index to the next."""
+        spellings = _spellings.setdefault(self.grammar, Spellings(()))
+        spellings.add(filter(str.isalpha, self.of))
+        return spellings
 
     def _match(self, word: Word) -> Match:
         forms = word.forms

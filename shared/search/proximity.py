@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import compress, count, pairwise, repeat
+from operator import contains
 
 from shared.search.candidates import PADDING, Overlap
 from shared.search.postings import as_line, idf
@@ -27,7 +28,7 @@ def shares(pieces: Iterable[str], lines: Sequence[str]) -> list[float]:
     """The share of the pieces that each line holds. A piece that few lines hold counts for more."""
     held, total = [0.0] * len(lines), PADDING
     for piece in pieces:
-        holders = [place for place, line in enumerate(lines) if piece in line]
+        holders = list(compress(count(), map(contains, lines, repeat(piece))))
         worth = idf(len(holders), len(lines) + 5)
         total += worth
         for place in holders:

@@ -67,10 +67,7 @@ class Parser:
         self._expander = cache(
             lambda source, target: Expander(index.desk, source, index.postings[target], whole=whole)
         )
-        tagged = cache(
-            lambda: constraints.nouns_with_tags([*index.plain, *map(index.heading, range(len(index.plain)))])
-        )
-        self._corrector = cache(lambda language: Corrector(index.desk, language, index.vocabulary, tagged))
+        self._corrector = cache(lambda language: Corrector(index.desk, language, index))
 
     def parse(self, query: Query) -> list[ParsedQuestion]:
         """One question, or two when the message asks two things."""

@@ -37,14 +37,14 @@ class Excerpt:
 def excerpt(matches: Matches, place: int, characters: int) -> Excerpt:
     index = matches.index
     if place in map(index.target, matches.named):  # The admin saw this passage, and chose it as it stands.
-        return Excerpt(place, units.units([index.passages[place]]), [place], False, [place])
+        return Excerpt(place, units.units(index.passages[place]), [place], False, [place])
     if _table_header(matches, place):
         return _rows(matches, place, characters + _FOR_A_LIST)
     near = range(max(place - _REACH, index.text_of[place].body[0]), place + _REACH + 1)
     (run,) = (
         run for run in index.runs(p for p in near if p <= index.text_of[place].body[-1]) if place in run
     )
-    every = units.units([index.passages[one] for one in run])
+    every = units.units(*(index.passages[one] for one in run))
     owners = [run[unit.passage] for unit in every]
     start = next((n for n, owner in enumerate(owners) if owner == place), sum(o < place for o in owners) - 1)
     span = _Span(every, max(start, 0), max(start, 0) + max(owners.count(place), 1))
@@ -172,7 +172,7 @@ def _table_header(matches: Matches, place: int) -> str:
     passage = matches.index.passages[place]
     if passage.table_header or "|" not in passage.text:
         return passage.table_header
-    return next((unit.table_header for unit in units.units([passage]) if unit.kind == "row"), "")
+    return next((unit.table_header for unit in units.units(passage) if unit.kind == "row"), "")
 
 
 def _rows(matches: Matches, place: int, characters: int) -> Excerpt:
@@ -184,9 +184,7 @@ def _rows(matches: Matches, place: int, characters: int) -> Excerpt:
         for one in text.body
         if index.passages[one].heading == heading and _table_header(matches, one) == header
     ]
-    rows = [
-        (one, unit) for one in pieces for unit in units.units([index.passages[one]]) if unit.kind == "row"
-    ]
+    rows = [(one, unit) for one in pieces for unit in units.units(index.passages[one]) if unit.kind == "row"]
     scores = _row_scores(matches, place, header, [plain(unit.text) for _, unit in rows])
     best = max(scores)
     picked = [row for row, score in zip(rows, scores, strict=True) if score >= best - 0.25 * abs(best)]

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import repeat
+from operator import mul
 from pathlib import Path
 
 from shared.ai.reranker import Reranker
@@ -211,7 +213,7 @@ def _summary(
 
 
 def weigh(values: Features, weights: Weights) -> float:
-    return sum(values.get(name, 0) * weight for name, weight in weights.items())
+    return sum(map(mul, map(values.get, weights, repeat(0.0)), weights.values()))
 
 
 def _chance(log_odds: float) -> float:
@@ -222,6 +224,12 @@ def _apply_rules(matches: Matches, table: dict[int, Features], scope: Scope) -> 
     index, asked = matches.index, matches.question.constraints
     named = {index.text_of[label] for label in matches.named}
     chosen = set(map(index.target, matches.named))
+    swapped = {
+        text
+        for text in {index.text_of[place] for place in table}
+        if text.language == matches.question.grammar.language
+        and constraints.is_swapped(matches.question.words, index.postings[text.language], text)
+    }
     editions: dict[str, dict[int, int]] = defaultdict(dict)
     for place, row in table.items():
         text = index.text_of[place]
@@ -229,9 +237,7 @@ def _apply_rules(matches: Matches, table: dict[int, Features], scope: Scope) -> 
         agreement = constraints.agreement(
             asked, index.postings[text.language].grammar, label, index.plain[place]
         )
-        own = matches.question.grammar.language == text.language
-        swapped = own and constraints.is_swapped(matches.question.words, index.postings[text.language], text)
-        row["agrees"], row["contradicts"], row["swapped"] = agreement > 0, agreement < 0, swapped
+        row["agrees"], row["contradicts"], row["swapped"] = agreement > 0, agreement < 0, text in swapped
         row["named"], row["chosen"] = text in named, place in chosen
         if text.region in scope.regions:
             row["nearest region"] = 1 - scope.regions.index(text.region) / len(scope.regions)

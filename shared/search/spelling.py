@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from string import ascii_lowercase
+from typing import Protocol
 
 from shared.core.desk import Desk
 from shared.knowledge.lexicon import is_english, lexicon
@@ -20,13 +20,18 @@ _DOUBLES = re.compile(r"(.)(?=\1)")
 _LEAST_LIKENESS = 0.76
 
 
+class Articles(Protocol):
+    @property
+    def vocabulary(self) -> Counter[str]: ...
+
+    @property
+    def tagged_nouns(self) -> frozenset[str]:
+        """The words that stand before a lone letter or number, as "hall" does in "Hall C"."""
+
+
 class Corrector:
-    def __init__(
-        self, desk: Desk, language: str, vocabulary: Counter[str], tagged: Callable[[], frozenset[str]]
-    ) -> None:
-        """`vocabulary` counts the words of the desk's articles, and `tagged` gives those like "Hall"."""
-        self._tagged = tagged
-        self._desk, self._language, self._vocabulary = desk, language, vocabulary
+    def __init__(self, desk: Desk, language: str, articles: Articles) -> None:
+        self._desk, self._language, self._articles = desk, language, articles
         self._grammar = grammar(desk, language)
         listed: dict[str, str] = rules(desk, language).get("shorthand", {})
         self._shorthand = {short: meant for meant, forms in listed.items() for short in forms.split(", ")}
@@ -44,7 +49,7 @@ class Corrector:
         if meant and len(word) > 1:
             return meant
         # The letter may be a name, as in "Block D".
-        if meant and after and not (before and (typed.isupper() or before[0] in self._tagged())):
+        if meant and after and not (before and (typed.isupper() or before[0] in self._articles.tagged_nouns)):
             return meant
         # Only English has a word list that is long enough to tell a slip from a rare word.
         if self._language == "en" and word.isalpha() and typed[1:].islower():
@@ -52,13 +57,15 @@ class Corrector:
         return typed
 
     def _nearest(self, word: str) -> str | None:
-        if len(word) < 3 or word in self._vocabulary or word in self._grammar.stop_words or is_english(word):
+        if len(word) < 3 or word in self._grammar.stop_words or is_english(word):
             return None
-        if not self._vocabulary.keys().isdisjoint((word + "s", word.removesuffix("s"))):
+        if not self._articles.vocabulary.keys().isdisjoint((word, word + "s", word.removesuffix("s"))):
             return None
         if any(lexicon(self._desk, other).has(word) for other in self._desk.languages if other != "en"):
             return None
-        near = {one for one in slips(word) if one in self._vocabulary or one in self._grammar.stop_words}
+        near = {
+            one for one in slips(word) if one in self._articles.vocabulary or one in self._grammar.stop_words
+        }
         outline = _outline(word)
         is_outline = set(word[1:]).isdisjoint("aeiouy")
         for one in self._by_outline.get(outline, ()):
@@ -72,13 +79,15 @@ class Corrector:
             }
         # People drop vowels far more often than they change a consonant.
         return max(
-            sorted(near), key=lambda one: (_outline(one) == outline, self._vocabulary[one]), default=None
+            sorted(near),
+            key=lambda one: (_outline(one) == outline, self._articles.vocabulary[one]),
+            default=None,
         )
 
     @cached_property
     def _by_outline(self) -> dict[str, list[str]]:
         table = defaultdict(list)
-        for word in self._vocabulary:
+        for word in self._articles.vocabulary:
             if len(word) > 3:
                 table[_outline(word)].append(word)
         return table

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 from typing import Literal
 
@@ -28,7 +29,8 @@ class Unit:
         return bool(_PARAGRAPH_END.search(self.text))
 
 
-def units(passages: Sequence[Passage]) -> list[Unit]:
+@lru_cache(1024)
+def units(*passages: Passage) -> list[Unit]:
     """The units of neighbouring passages, which are joined first since one may end within a sentence."""
     ends = list(accumulate(len(passage.text) for passage in passages))
     found: list[Unit] = []

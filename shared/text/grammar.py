@@ -39,8 +39,13 @@ class Spellings:
     """Finds the words that share most of their letters with another."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        self._by_trigram = defaultdict(list)
-        for word in words:
+        self._by_trigram: dict[str, list[str]] = defaultdict(list)
+        self._known: set[str] = set()
+        self.add(words)
+
+    def add(self, words: Iterable[str]) -> None:
+        for word in sorted(set(words) - self._known):
+            self._known.add(word)
             for trigram in _trigrams(word):
                 self._by_trigram[trigram].append(word)
 

@@ -1,4 +1,5 @@
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,7 @@ from shared.search import Query, prepare
 from shared.search.spelling import Corrector
 
 VOCABULARY = Counter(["ticket", "laser", "membership", "schedule", "point", "kayaks", "block", "parking"])
-CORRECTOR = Corrector(desks.load("bma"), "en", VOCABULARY, lambda: {"block"})
+CORRECTOR = Corrector(desks.load("bma"), "en", SimpleNamespace(vocabulary=VOCABULARY, tagged_nouns={"block"}))
 
 
 @pytest.mark.parametrize(
