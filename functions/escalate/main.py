@@ -4,11 +4,10 @@ from uuid import UUID
 
 from pydantic import Field
 
-from functions.escalate import requests
 from shared.alerts import sending
 from shared.conversations import contacts, conversations
 from shared.conversations.contacts import ShownContact
-from shared.conversations.handover import notify
+from shared.conversations.handover import notify, requests
 from shared.core.errors import DatabaseDown, Problem
 from shared.core.models import Model, Text
 from shared.http import Call, Function, Route

@@ -38,6 +38,11 @@ begin
           and helpdesk.alert_is_live(a)) >= _daily then
         return null;
     end if;
+    -- Anybody can become a new guest, so guests share a limit as well. Their requests still wait in the inbox.
+    if _kind in ('escalation', 'reminder') and (select guest from helpdesk.members where id = _member)
+       and helpdesk.guest_alerts_are_spent(_kind, _due) then
+        return null;
+    end if;
     select * into escalation from helpdesk.escalations where conversation_id = _conversation and closed_at is null;
     insert into helpdesk.alerts (kind, member_id, conversation_id, escalation_id, message_id, priority, due_at)
     values (_kind, _member, _conversation, escalation.id, _message, escalation.priority, _due)
@@ -53,6 +58,12 @@ create or replace function helpdesk.alert_is_live(a helpdesk.alerts) returns boo
         select from helpdesk.deliveries d
         where d.alert_id = a.id
           and (d.status in ('accepted', 'delivered') or d.status = 'queued' and a.conversation_id is not null))
+$$;
+
+create or replace function helpdesk.guest_alerts_are_spent(_kind text, _now timestamptz) returns boolean
+language sql stable as $$
+    select count(*) >= 6 from helpdesk.alerts a join helpdesk.members m on m.id = a.member_id
+    where m.guest and a.kind = _kind and helpdesk.alert_is_live(a) and a.due_at > _now - interval '1 hour'
 $$;
 
 -- The urgent alerts about a member that are recent enough to stand for a further urgent message.
@@ -73,10 +84,7 @@ begin
     where c.id = message.conversation_id;
 
     if exists (select from helpdesk.recent_urgent_alerts(member.id, message.created_at) a where helpdesk.alert_is_live(a))
-    -- Anybody can become a new guest, so guests share a limit as well.
-    or member.guest and (select count(*) from helpdesk.alerts a join helpdesk.members m on m.id = a.member_id
-                         where m.guest and a.kind = 'urgent' and helpdesk.alert_is_live(a)
-                           and a.due_at > message.created_at - interval '1 hour') >= 6 then
+    or member.guest and helpdesk.guest_alerts_are_spent('urgent', message.created_at) then
         return null;
     end if;
     return helpdesk.alert_staff('urgent', message.conversation_id, message.id, message.created_at);
@@ -116,17 +124,38 @@ create or replace trigger watch_message after insert or update of classification
 for each row when (new.role = 'user' and (new.classification = 'urgent' or new.kind = 'to_staff'))
 execute function helpdesk.watch_message();
 
+-- A guest's address is unproven, and may be a stranger's. So it is sent nothing but what staff write, and that
+-- for at most three conversations a week.
+create or replace function helpdesk.guest_address(c helpdesk.conversations, _now timestamptz) returns text
+language sql stable as $$
+    select c.reply_address from helpdesk.deliveries d join helpdesk.alerts a on a.id = d.alert_id
+    where d.staff_id is null and lower(d.address) = lower(c.reply_address) and d.status <> 'cancelled'
+      and a.conversation_id <> c.id and a.due_at > _now - interval '7 days'
+    having count(distinct a.conversation_id) < 3
+$$;
+
+-- An alert outlives its conversation, but the address that a guest left there must not.
+create or replace function helpdesk.forget_reply_address() returns trigger language plpgsql as $$
+begin
+    delete from helpdesk.alerts where conversation_id = old.id and kind = 'unread_reply';
+    return old;
+end $$;
+create or replace trigger forget_reply_address before delete on helpdesk.conversations
+for each row when (old.reply_address is not null) execute function helpdesk.forget_reply_address();
+
 -- The member gets an e-mail about a staff reply unless they read it in time. One covers all that are unread.
+-- A guest cannot sign in from an e-mail, so they get each reply in one of its own.
 create or replace function helpdesk.watch_reply() returns trigger language plpgsql as $$
 begin
     with member as (
         select m.id,
-               coalesce((select email from helpdesk.member_directory where id = m.id limit 1), m.email) as email
+               case when m.guest then helpdesk.guest_address(c, new.created_at) else
+                   coalesce((select email from helpdesk.member_directory where id = m.id limit 1), m.email) end as email
         from helpdesk.conversations c join helpdesk.members m on m.id = c.member_id
         where c.id = new.conversation_id and not exists (
             select from helpdesk.alerts a join helpdesk.messages earlier on earlier.id = a.message_id
             where a.conversation_id = c.id and a.kind = 'unread_reply' and earlier.position > c.read_through
-              and helpdesk.alert_is_live(a))
+              and not m.guest and helpdesk.alert_is_live(a))
     ), alert as (
         insert into helpdesk.alerts (kind, member_id, conversation_id, message_id, due_at)
         select 'unread_reply', id, new.conversation_id, new.id, new.created_at + interval '10 minutes'

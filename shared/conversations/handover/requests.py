@@ -1,13 +1,27 @@
 """A member's request for a person."""
 
+from dataclasses import dataclass
 from uuid import UUID
 
 from shared.conversations.handover.change import LockedConversation, changing, patience
+from shared.core.errors import Problem
 from shared.services import Services
 
 
+@dataclass(frozen=True)
+class GuestDetails:
+    network: str
+    email: str | None
+
+
 async def request(
-    services: Services, member: UUID, conversation: UUID, reason: str | None, *, urgent: bool
+    services: Services,
+    member: UUID,
+    conversation: UUID,
+    reason: str | None,
+    *,
+    urgent: bool,
+    guest: GuestDetails | None = None,
 ) -> tuple[UUID, UUID | None]:
     """A member asks for a person. Returns the escalation, and the alert that was queued with it."""
     async with changing(services, member, conversation=conversation, own=True) as change:
@@ -16,8 +30,27 @@ async def request(
             message = await change.keep_reason(reason, urgent=urgent) if reason else None
         else:
             await change.open(reason, urgent=urgent)
+        if guest:
+            await _note_guest(change, guest)
         await change.notice("requested")
         return change.escalation["id"], await change.alert("escalation", message)
+
+
+async def _note_guest(change: LockedConversation, guest: GuestDetails) -> None:
+    """Anybody can become a new guest, so their requests are counted by network address."""
+    await change.run(
+        "select pg_advisory_xact_lock(hashtextextended(%(key)s, 0))", key=f"asks {guest.network}"
+    )
+    earlier = await change.run(
+        """with addressed as (
+               update helpdesk.conversations set reply_address = coalesce(%(email)s, reply_address)
+               where id = %(conversation)s),
+           counted as (update helpdesk.escalations set network = %(network)s where id = %(escalation)s)
+           select count(*) from helpdesk.escalations where network = %(network)s and id <> %(escalation)s""",
+        **vars(guest),
+    )
+    if earlier >= change.services.desk.limits.guest_address_per_day:
+        raise Problem(429, "too_many_requests")
 
 
 async def _queue_again(change: LockedConversation) -> bool:
