@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
-from functions.escalate import requests
 from functions.maintain import reminders as upkeep
 from shared.alerts import sending
+from shared.conversations.handover import requests
 from tests.channels import CALLBACK_SECRET, configure
 
 
