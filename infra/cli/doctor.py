@@ -1,10 +1,11 @@
 import argparse
 import contextlib
 import io
+from functools import partial
 
 from infra import doctor
 from infra.cli import target
-from infra.doctor import alerts
+from infra.doctor import alerts, backups
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(arguments: argparse.Namespace) -> int:
     checks = doctor.CHECKS | ({"Test alerts": alerts.send} if arguments.send else {})
+    if (folder := target.folder(arguments)) and folder.is_public:
+        checks["Backups"] = partial(backups.check, folder=folder)
     async with target.services(arguments) as services:
         with contextlib.redirect_stderr(io.StringIO()):  # The logs would only repeat the findings.
             report = await doctor.examine(services, checks)

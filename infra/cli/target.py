@@ -37,8 +37,14 @@ async def services(arguments: argparse.Namespace) -> AsyncIterator[Services]:
 
 @contextmanager
 def settings(arguments: argparse.Namespace) -> Iterator[Settings]:
-    if arguments.data_dir is None and os.environ.get("DATABASE_URL"):
-        yield Settings.read()
-    else:
-        with DataFolder.existing(arguments.data_dir).borrowed() as environment:
+    if local := folder(arguments):
+        with local.borrowed() as environment:
             yield Settings.read(environment)
+    else:
+        yield Settings.read()
+
+
+def folder(arguments: argparse.Namespace) -> DataFolder | None:
+    if arguments.data_dir is None and os.environ.get("DATABASE_URL"):
+        return None
+    return DataFolder.existing(arguments.data_dir)

@@ -7,11 +7,12 @@ import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 
 from infra.backup import backup
 from infra.crons import EVERY_MINUTES
+from shared.conversations.handover import notify
 from shared.core import log
 from shared.core.errors import Invalid
 from shared.services import Services
@@ -31,15 +32,29 @@ def taken(folder: Path) -> list[Path]:
 async def keep_taking(services: Services, folder: Path) -> None:
     while True:
         try:
-            await asyncio.to_thread(take_if_due, services, folder)
-        except Exception as error:  # A full disk may have room at the next try.
+            await take_or_tell(services, folder)
+        except Exception as error:  # No fault may end the schedule.
             log.failure("backup_failed", error)
         await asyncio.sleep(EVERY_MINUTES * 60)
 
 
+async def take_or_tell(services: Services, folder: Path) -> None:
+    try:
+        await asyncio.to_thread(take_if_due, services, folder)
+    except (Invalid, OSError) as error:
+        log.failure("backup_failed", error)
+        text = f"It is tried again every {EVERY_MINUTES} minutes. {error}"
+        key = f"backup:{last_night(services)}"
+        await notify.tell_operator(services, key, "The help desk's nightly backup failed", text)
+
+
+def last_night(services: Services) -> date:
+    return services.desk.day(services.now() - _NIGHT_ENDS)
+
+
 def take_if_due(services: Services, folder: Path) -> None:
     """Due from three in the morning, so a server that was off then catches up when it starts."""
-    file = folder / f"{services.desk.day(services.now() - _NIGHT_ENDS)}.tar"
+    file = folder / f"{last_night(services)}.tar"
     if file.exists():
         return
     folder.mkdir(mode=0o700, exist_ok=True)

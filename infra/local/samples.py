@@ -3,7 +3,6 @@
 import sys
 
 from infra.local.folder import DataFolder
-from shared.core.desk import SEEDS
 from shared.knowledge import store
 from shared.services import Services
 
@@ -15,7 +14,7 @@ async def load_once(services: Services, folder: DataFolder) -> None:
         return
     # Kept with the database, so that they go when it does.
     begun, done = (folder.path / "postgres" / f"samples.{step}" for step in ("begun", "done"))
-    if done.exists() or (folder.is_public and services.desk.folder.parent == SEEDS.resolve()):
+    if done.exists():
         return
     if not begun.exists() and await services.db.value("select exists (select from helpdesk.articles)"):
         return

@@ -2,13 +2,15 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import signal
 import ssl
 import subprocess
 import tarfile
 from datetime import UTC, datetime, timedelta
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 import psycopg
@@ -22,6 +24,7 @@ from shared.http.routes import PREFIX
 from tests.infra.running import call, command, serve
 
 URL = "https://help.example.org"
+ADMIN = "lal@example.org"
 LIGHT = {"HELPDESK_RERANKER": "none"}
 HALL = "# Hall hire\n\nHiring the hall costs ₹750 an hour.\n"
 
@@ -29,6 +32,13 @@ HALL = "# Hall hire\n\nHiring the hall costs ₹750 an hour.\n"
 def rows(data, sql):
     with psycopg.connect(DataFolder(data).environment()["DATABASE_URL"]) as connection:
         return connection.execute(sql).fetchall()
+
+
+def signed_in(folder, web, *words):
+    """Uses a one-time link, and gives the session's headers."""
+    link = urlsplit(command(folder, "sign-in", ADMIN, *words).stdout.strip())
+    reply = web.post(f"{PREFIX}/auth/sign-in", json=dict(parse_qsl(link.fragment))).raise_for_status()
+    return {"Authorization": f"Bearer {reply.json()['token']}"}
 
 
 def backups_of(data):
@@ -47,6 +57,10 @@ def test_a_new_desk_over_https_and_its_backup_in_a_new_folder(tmp_path):
             assert web.post("/demo/sign-in", json={"kind": "admin"}).status_code == 404
             assert rows(data, "select from helpdesk.articles") == []
             assert "example.org" not in web.get(f"{PREFIX}/desk").raise_for_status().text
+            for step in re.findall(r"^  helpdesk (.*)", running.log.read_text(), re.MULTILINE):
+                done = command(tmp_path, *shlex.split(step.replace("YOUR_EMAIL", ADMIN)))
+            assert done.stdout.startswith(f"{url}/sign-in#")
+            assert web.get(f"{PREFIX}/admin/articles", headers=signed_in(tmp_path, web)).is_success
             os.kill(running.process.pid, signal.SIGSTOP)  # Only the other worker can answer now.
             try:
                 with httpx.Client(base_url=inner_address(data), timeout=60) as inner:
@@ -56,6 +70,7 @@ def test_a_new_desk_over_https_and_its_backup_in_a_new_folder(tmp_path):
         (tmp_path / "hall.md").write_text(HALL)
         assert command(tmp_path, "ingest", "hall.md").returncode == 0
         backups_of(data)[0].unlink()
+        assert "backup is missing" in command(tmp_path, "doctor").stdout
         running.process.kill()
     assert processes._wait(lambda: not processes.listening(urlsplit(url).port))
     assert command(tmp_path, "token", "admin").returncode == 1
@@ -69,7 +84,10 @@ def test_a_new_desk_over_https_and_its_backup_in_a_new_folder(tmp_path):
     restored = command(tmp_path, "restore", backup, "--data-dir", "new")
     assert restored.returncode == 0, restored.stderr
     with serve(tmp_path, "--public", URL, "--workers", "1", "--data-dir", "new", **LIGHT) as running:
-        assert "Choir Desk" in httpx.get(f"{running.url}{PREFIX}/desk").text
+        with httpx.Client(base_url=running.url) as web:
+            assert "Choir Desk" in web.get(f"{PREFIX}/desk").text
+            admin = signed_in(tmp_path, web, "--data-dir", "new")
+            assert "Hall hire" in web.get(f"{PREFIX}/admin/articles", headers=admin).text
         assert (
             "₹750" in command(tmp_path, "ask", "What does hiring the hall cost?", "--data-dir", "new").stdout
         )
@@ -183,6 +201,14 @@ async def test_a_fortnight_of_backups_is_kept_and_a_cut_one_is_refused(services,
     kept[-1].write_bytes(kept[-1].read_bytes()[:20_000])
     status, output = await helpdesk("restore", kept[-1], "--replace")
     assert (status, "damaged" in output) == (1, True)
+
+
+async def test_the_operator_is_told_once_of_a_failed_backup(services, resend, tmp_path):
+    (tmp_path / "backups").touch()
+    for _ in range(2):
+        await nightly.take_or_tell(services, tmp_path / "backups")
+    [mail] = resend.to(services.settings.operator_email)
+    assert "backup failed" in mail["subject"]
 
 
 def test_install_writes_a_service_that_systemd_accepts(tmp_path):
