@@ -61,6 +61,8 @@ NOBODYS = {
         "imported_phrasings",
         "removed_phrasings",
         "scans",
+        "article_words",
+        "saved_replies",
         "dismissed_findings",
     ),
 }

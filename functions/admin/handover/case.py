@@ -8,7 +8,8 @@ from uuid import UUID
 from pydantic import Field
 
 from functions.admin.alerting import alert_log
-from functions.admin.handover import inbox
+from functions.admin.handover import inbox, notes
+from functions.admin.handover.notes import Note
 from shared.conversations import conversations
 from shared.conversations.messages import Message
 from shared.core.errors import NotFound
@@ -55,6 +56,8 @@ class Case(Model):
     escalations: list[inbox.Escalation] = Field(description="The open one first, then the latest.")
     events: list[CaseEvent]
     alerts: list[alert_log.Alert]
+    notes: list[Note] = Field(description="For staff only.")
+    has_model: bool = Field(description="Drafts and translations are on offer.")
 
 
 async def read(services: Services, id: UUID) -> Case:
@@ -83,5 +86,8 @@ async def read(services: Services, id: UUID) -> Case:
     )
     if row is None:
         raise NotFound
+    settings = services.settings
+    row["has_model"] = bool(settings.writing_models) and not settings.ai_switched_off
+    row["notes"] = await notes.about(services, id)
     events_shown = [CaseEvent(**event) for event in events]
     return Case(**row, messages=messages, escalations=escalations, events=events_shown, alerts=alerts)

@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import Field
 
 from functions.admin import reviews
+from functions.admin.handover import finding
 from functions.admin.handover.actions import Priority
 from shared.conversations.handover.change import Status
 from shared.core.errors import NotFound
@@ -69,7 +70,7 @@ class InboxConversation(Model):
     id: UUID
     member: Member
     title: str | None
-    preview: str | None
+    preview: str | None = Field(description="Of the message that matches a search, or the member's latest.")
     language: str
     updated_at: datetime
     urgent_at: datetime | None = Field(description="Set until staff have dealt with an urgent message.")
@@ -81,7 +82,9 @@ class ConversationFilter(Paging):
         False, description="Only urgent ones that nobody has since escalated, answered or marked as handled."
     )
     member: UUID | None = None
-    search: Annotated[Text, Field(max_length=200)] = Field("", description="In a title, name or address.")
+    search: Annotated[Text, Field(max_length=200)] = Field(
+        "", description="Words of its messages or title, in any order, or part of a name or address."
+    )
 
 
 class ConversationPage(Model):
@@ -150,20 +153,19 @@ async def _escalations(
 
 
 async def conversations(services: Services, wanted: ConversationFilter) -> ConversationPage:
-    conditions = ["exists (select from helpdesk.messages where conversation_id = c.id)"]
+    conditions = ["message_count > 0"]
     if wanted.urgent:
         conditions.append(_URGENT)
     if wanted.member:
         conditions.append("member_id = %(member)s")
-    if wanted.search.strip():
-        conditions.append(
-            """(strpos(lower(title), lower(%(search)s)) > 0 or member_id in (
-                    select id from helpdesk.member_directory
-                    where strpos(lower(concat_ws(' ', name, email)), lower(%(search)s)) > 0))"""
-        )
     order = "urgent_at desc, id" if wanted.urgent else "updated_at desc, id"
+    condition, search = " and ".join(conditions), wanted.search.strip()
+    values = wanted.model_dump() | {"search": search, "today": services.today}
+    if search:
+        found = await finding.first(services, condition, order, values, wanted.offset + wanted.limit + 1)
+        condition, values = "id = any (%(found)s::uuid[])", values | {"found": found}
     rows = await services.db.all(
-        f"""select c.*, {MEMBER} as member,
+        f"""select c.*, {MEMBER} as member, {finding.MATCH if search else "null"} as match,
                    (select left(content, 200) from helpdesk.messages
                     where conversation_id = c.id and role = 'user'
                     order by (%(urgent)s and classification = 'urgent') is true desc, position desc
@@ -171,10 +173,13 @@ async def conversations(services: Services, wanted: ConversationFilter) -> Conve
                    (select status from helpdesk.escalations where conversation_id = c.id
                     order by closed_at desc nulls first limit 1) as status
             from (select id, member_id, title, language, updated_at, urgent_at from helpdesk.conversations c
-                  where {" and ".join(conditions)} order by {order} limit %(limit)s + 1 offset %(offset)s) c
+                  where {condition} order by {order} limit %(limit)s + 1 offset %(offset)s) c
             order by {order}""",
-        wanted.model_dump() | {"search": wanted.search.strip(), "today": services.today},
+        values,
     )
+    for row in rows:
+        if row["match"]:
+            row["preview"] = finding.excerpt(row["match"], search)
     return ConversationPage(
         conversations=[InboxConversation(**row) for row in rows[: wanted.limit]],
         next_offset=wanted.next_offset(rows),

@@ -6,16 +6,17 @@ from shared.core.models import Model
 from shared.services import Services
 from shared.text.tokeniser import search_words
 
-_LIST = r"""
+_HOLDING = """(id, language) in (
+    select article_id, language from unnest(helpdesk.word_queries(%(words)s)) word, lateral (
+        select article_id, language from helpdesk.article_words where words @@ word::tsquery offset 0
+    ) holding
+    group by article_id, language having count(distinct word) = cardinality(helpdesk.word_queries(%(words)s))
+)"""
+
+_LIST = """
 with matching as (
     select id, max(updated_at) as updated_at from helpdesk.articles
-    where (%(category)s::text is null or category = %(category)s) and (
-        %(words)s::text[] = '{}'
-        or regexp_replace(
-            lower(normalize(concat_ws(' ', id, title, array_to_string(tags, ' '), content), NFKD)),
-            '[\u0300-\u036f]|(?<=\d),(?=\d)', '', 'g'
-        ) like all (%(words)s)
-    )
+    where (%(category)s::text is null or category = %(category)s) and {holding}
     group by id
 )
 select (select count(*) from matching) as total, array(
@@ -68,7 +69,7 @@ async def guests_read_nothing(services: Services) -> bool:
 async def page(
     services: Services, words: str = "", *, category: str | None = None, limit: int = 50, offset: int = 0
 ) -> ArticlePage:
-    """Articles that hold all the words, in scope or not, the last changed first."""
-    patterns = [f"%{word}%" for word in search_words(words)]
-    parameters = {"words": patterns, "category": category, "limit": limit, "offset": offset}
-    return ArticlePage.model_validate(await services.db.one(_LIST, parameters))
+    """Articles that hold all the words or their beginnings, in scope or not, the last changed first."""
+    sql = _LIST.format(holding=_HOLDING if search_words(words) else "true")
+    parameters = {"words": words, "category": category, "limit": limit, "offset": offset}
+    return ArticlePage.model_validate(await services.db.one(sql, parameters))

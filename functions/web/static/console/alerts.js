@@ -10,7 +10,7 @@ const KINDS = {
   member_wrote: "The member wrote",
   unread_reply: "Unread reply",
   test: "Test",
-  operator: "To the operator",
+  operator: "About the desk",
 };
 
 const STATUSES = {

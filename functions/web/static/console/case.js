@@ -2,13 +2,14 @@
 import { api } from "../lib/api.js";
 import { desk } from "../lib/desk.js";
 import { loadStyles } from "../lib/dialog.js";
-import { fill, h } from "../lib/dom.js";
+import { button, fill, h } from "../lib/dom.js";
 import { alertEntry } from "./alerts.js";
 import { composer } from "./composer.js";
 import { escalationCard, historyCard } from "./escalation.js";
+import { notesCard } from "./notes.js";
 import { nameOf, planOf } from "./people.js";
 import { transcript } from "./transcript.js";
-import { every, heading, previous, recount } from "./ui.js";
+import { count, every, heading, previous, recount } from "./ui.js";
 
 const REFRESH_EVERY = 5000;
 
@@ -57,17 +58,23 @@ export default async function show({ element, parts: [id], signal }) {
   const reply = composer(id, () => current, change, thread.showLatest);
   const escalation = part(() => escalationCard(() => current, staff, change));
   const summary = part(() => current.summary && h("section.card", h("h2", "Summary"), h("p.typed", current.summary)));
+  // On a phone the notes are below the whole conversation, where nobody would look before replying.
+  const showNotes = () => notes.element.scrollIntoView();
+  const noted = part(() => current.notes.length > 0 && button(".noted", `Read ${count(current.notes.length, "private note")}`, showNotes));
   const history = part(() => historyCard(current));
   const alerts = part(
     () => current.alerts.length > 0 && h("section.card", h("h2", "Alerts"), current.alerts.map(alertEntry)),
   );
+  const notes = notesCard(id, change);
   const evidence = h(".part");
 
   function draw() {
     thread.update(current);
     reply.update();
     escalation.update([current.escalations[0], current.urgent_at]);
+    notes.update(current.notes);
     summary.update(current.summary);
+    noted.update(current.notes.length);
     history.update(current.events);
     alerts.update(current.alerts);
   }
@@ -80,10 +87,11 @@ export default async function show({ element, parts: [id], signal }) {
     heading(nameOf(member), { back: previous.address, note: about.filter(Boolean).join(" · ") }),
     h(
       ".case",
-      h(".case-state.stack", escalation.element, summary.element),
+      h(".case-state.stack", escalation.element, summary.element, noted.element),
       h("section.case-thread", { "aria-label": "Conversation" }, thread.element, reply.element),
       h(
         ".case-details.stack",
+        notes.element,
         evidence,
         alerts.element,
         history.element,

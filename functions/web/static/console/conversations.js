@@ -20,7 +20,7 @@ export default async function show(screen) {
     heading("Conversations", {
       note: query.has("member") && ["Of one member. ", h("a", { href: "#/conversations" }, "Show everybody's")],
     }),
-    searchBox("Search by name, e-mail or title", query.get("search"), (words) => {
+    searchBox("Search messages, names and e-mails", query.get("search"), (words) => {
       remember(query, "search", words);
       list.reload();
     }),

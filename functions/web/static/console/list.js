@@ -1,9 +1,12 @@
 import { api } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { action, failure } from "./ui.js";
+import { action, failure, previous } from "./ui.js";
 
 const PAGE = 30;
 const LONGEST_PAGE = 200;
+
+/** How many rows each list last showed, so that Back can show them again. */
+const lengths = new Map();
 
 /**
  * A list that `GET path` fills a page at a time, from a reply of `{[key]: [...], next_offset}`.
@@ -17,9 +20,18 @@ export function pagedList({ path, key, filter = () => ({}), row, empty, loaded }
   let next = null;
   let latest = 0;
 
+  const name = () => path + JSON.stringify(filter());
+
+  async function read(offset, limit) {
+    const page = await api.get(path, { ...filter(), limit: Math.min(limit, LONGEST_PAGE), offset });
+    if (limit <= LONGEST_PAGE || page.next_offset == null) return page;
+    const rest = await read(page.next_offset, limit - LONGEST_PAGE);
+    return { ...rest, [key]: [...page[key], ...rest[key]] };
+  }
+
   async function load(offset, limit) {
     const turn = ++latest;
-    const page = await api.get(path, { ...filter(), limit, offset });
+    const page = await read(offset, limit);
     if (turn !== latest) return;
     loaded?.(page);
     // Rows move down as new ones arrive, so a page may repeat the end of the one before.
@@ -28,6 +40,7 @@ export function pagedList({ path, key, filter = () => ({}), row, empty, loaded }
     const drawn = fresh.map((item) => h("li", row(item)));
     const before = JSON.stringify(items) + rows.textContent;
     items = [...kept, ...fresh];
+    lengths.set(name(), items.length);
     next = page.next_offset;
     if (offset) rows.append(...drawn);
     else if (JSON.stringify(items) + h("ul", drawn).textContent !== before) {
@@ -46,7 +59,7 @@ export function pagedList({ path, key, filter = () => ({}), row, empty, loaded }
 
   async function reload() {
     try {
-      await load(0, PAGE);
+      await load(0, Math.max(PAGE, (previous.returning && !latest && lengths.get(name())) || 0));
     } catch (error) {
       items = [];
       fill(rows).hidden = true;
@@ -54,7 +67,7 @@ export function pagedList({ path, key, filter = () => ({}), row, empty, loaded }
     }
   }
 
-  const refresh = () => load(0, Math.min(Math.max(items.length, PAGE), LONGEST_PAGE));
+  const refresh = () => load(0, Math.max(items.length, PAGE));
   rows.hidden = true;
   return { element: h(".list", rows, foot), reload, refresh };
 }

@@ -26,6 +26,7 @@ async function route() {
     const { default: show } = await SCREENS[name].load();
     if (signal.aborted) return;
     await show({ element, parts: parts.map(decodeURIComponent), query: new URLSearchParams(search), signal });
+    if (previous.returning && !signal.aborted) scrollTo(0, previous.scroll);
   } catch (error) {
     // A browser remembers a module that failed to load, so only a new page can fetch it again.
     fill(element, h("h1", SCREENS[name].label), failure(error, error.status == null ? reload : route));
@@ -44,9 +45,12 @@ async function start() {
   Object.assign(me, await api.get("/chat/me"));
   if (!me.role) return fill(document.body, notStaff());
   fill(document.body, navigation(), main, toasts);
+  history.scrollRestoration = "manual";
   addEventListener("hashchange", ({ oldURL }) => {
     const { hash } = new URL(oldURL);
-    if (!hash.startsWith("#/conversations/")) previous.address = hash || "#/inbox";
+    const fromCase = hash.startsWith("#/conversations/");
+    if (!fromCase) Object.assign(previous, { address: hash || "#/inbox", scroll: scrollY });
+    previous.returning = fromCase && previous.address === (location.hash || "#/inbox");
     route();
   });
   await route();

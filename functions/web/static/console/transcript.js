@@ -1,4 +1,5 @@
 import { button, fill, h, prose } from "../lib/dom.js";
+import { translation } from "./translation.js";
 import { articleLink, badge, me, when } from "./ui.js";
 
 const SHOWN_AT_FIRST = 12;
@@ -24,6 +25,7 @@ export function transcript() {
       const old = drawn.get(message.id);
       if (old?.state !== state) {
         const element = bubble(message, index < readCount, messages);
+        if (conversation.has_model && message.role === "user") element.append(translation(message) ?? "");
         if (old) old.element.replaceWith(element);
         else if (before) before.after(element);
         else log.prepend(element);

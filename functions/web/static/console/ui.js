@@ -9,8 +9,8 @@ const TYPING_PAUSE = 250;
 /** The reply of `GET /chat/me`. */
 export const me = {};
 
-/** The list that was open last, with its filters, for a Back button to return to. */
-export const previous = { address: "#/inbox" };
+/** The list that was open last, with its filters, and how far down it was, for a Back button to return to. */
+export const previous = { address: "#/inbox", scroll: 0, returning: false };
 
 export const toasts = h(".toasts", { role: "status" });
 

@@ -2,7 +2,7 @@ import { API, ApiError, desk, timeLimit, unreachable } from "./desk.js";
 import { renew, session } from "./session.js";
 
 // Somebody is waiting on these. Others may embed articles or carry files, and are given five minutes.
-const QUICK = /^\/(chat\/(?!photos|.*pdf$)|admin\/(inbox|escalations|conversations))/;
+const QUICK = /^\/(chat\/(?!photos|.*pdf$)|admin\/(inbox|escalations|conversations(?!.*draft$)))/;
 
 /** The `Response` to a successful call. `body` is sent as JSON unless it is a form or a blob. */
 export async function request(method, path, { body, query, headers, signal } = {}, renewed = false) {
