@@ -112,8 +112,8 @@ async def _may_write(services: Services) -> bool:
 
 async def _ask(services: Services, rows: list[Row], seconds: float) -> list[Row]:
     desk, tokens = services.desk, Tokens()
-    names = wording.of(desk, "en").tables["languages"]
-    instruction = _INSTRUCTION.format(languages=", ".join(names.get(code, code) for code in desk.languages))
+    names = [wording.name_of(desk, language) for language in desk.languages]
+    instruction = _INSTRUCTION.format(languages=", ".join(names))
     passages = (Passage(row["text"], row["heading"]).to_embed(row["title"]) for row in rows)
     text = "\n\n".join(f"[{number}] {title}\n{words}" for number, (title, words) in enumerate(passages, 1))
     try:

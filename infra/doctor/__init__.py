@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 
-from infra.doctor import alerts, database, desk, services, sign_in
+from infra.doctor import alerts, database, desk, languages, services, sign_in
 from infra.doctor.findings import Finding, broken
 from shared.services import Services
 
@@ -11,6 +11,7 @@ Check = Callable[[Services], AsyncIterator[Finding]]
 
 CHECKS: dict[str, Check] = {
     "Desk": desk.check,
+    "Languages": languages.check,
     "Database": database.check,
     "Redis": services.redis,
     "Models": services.models,

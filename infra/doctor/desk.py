@@ -29,13 +29,6 @@ async def check(services: Services) -> AsyncIterator[Finding]:
         return
     yield fine(f"{desk.name}, in {', '.join(desk.languages)}.")
 
-    for language in desk.languages:
-        if not any(name.startswith(("crisis", "trouble")) for name in wording.of(desk, language).rules):
-            yield broken(
-                f"An emergency that is written in {language!r} would be missed while no model answers.",
-                f"Add `crisis` and `trouble` to [rules] in wording/{language}.toml.",
-            )
-
     secrets = {"CRON_SECRET": services.settings.cron_secret}
     if desk.features.guests:
         secrets["HELPDESK_SECRET"] = services.settings.helpdesk_secret

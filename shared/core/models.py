@@ -26,7 +26,8 @@ Text = Annotated[str, AfterValidator(_storable)]
 
 FilledText = Annotated[Text, AfterValidator(_filled)]
 
-Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]
+Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[A-Z][a-z]{3})?$")]
+"""An ISO 639 code, with the script if that is not the usual one: hi-Latn."""
 
 
 class Model(BaseModel):

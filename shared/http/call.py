@@ -34,7 +34,10 @@ class Call:
     def language(self) -> str:
         offered = self.services.desk.languages
         accepted = self.request.headers.get("accept-language", "").lower().split(",")
-        wanted = [self.chosen_language, *(tag.split(";")[0].split("-")[0].strip() for tag in accepted)]
+        tags = [tag.split(";")[0].strip().split("-") for tag in accepted]
+        # hi-Latn-IN asks for hi-Latn, or else for hi.
+        codes = ("-".join([code, *map(str.title, rest[:more])]) for code, *rest in tags for more in (1, 0))
+        wanted = [self.chosen_language, *codes]
         return next((language for language in wanted if language and language in offered), offered[0])
 
     @property

@@ -128,15 +128,17 @@ def _runs(word: str) -> Iterator[list[str]]:
         yield [marked[end - length : end] for length in range(1, min(end, _LONGEST_RUN) + 1)]
 
 
-_models: dict[tuple[Path, str], _Model] = {}
+_models: dict[tuple[Path, tuple[str, ...]], _Model] = {}
 
 
 def _model(desk: Desk, language: str) -> _Model:
-    if (key := (desk.folder, language)) not in _models:
-        own = wording.of(desk, language)
-        known = _words_in(own)
-        shared = set() if language == "en" else known & _words_in(wording.of(desk, "en"))
-        _models[key] = _Model(set(own.rules.get("common", "").split()), known, shared)
+    scripts = wording.scripts_of(desk, language)
+    if (key := (desk.folder, tuple(scripts))) not in _models:
+        own = [wording.as_written(desk, script) for script in scripts]
+        known = set[str]().union(*map(_words_in, own))
+        shared = set() if language == "en" else known & _words_in(wording.as_written(desk, "en"))
+        common = {word for each in own for word in words(each.rules.get("common", ""))}
+        _models[key] = _Model(common, known, shared)
     return _models[key]
 
 

@@ -13,7 +13,7 @@ import Stemmer  # type: ignore[import-not-found]
 from shared.core.desk import Desk
 from shared.core.errors import Invalid
 from shared.text import wording
-from shared.text.tokeniser import search_form, search_words, unaccented
+from shared.text.tokeniser import plain, search_form, search_words, unaccented
 
 # Text without spaces that has a backslash. A path goes on over capitalised names, as in C:\Program Files\app.
 _WITH_BACKSLASH = re.compile(
@@ -66,8 +66,11 @@ def _trigrams(word: str) -> set[str]:
 class Grammar:
     def __init__(self, language: str, rules: dict[str, Any]) -> None:
         self.language = language
-        self.stop_words = frozenset(search_words(rules.get("stop_words", "")))
-        self.referring_words = frozenset(search_words(rules.get("referring_words", "")))
+        # Search's own form keeps other scripts' digits and optional marks, since stored terms depend on it.
+        self._plain: bool = rules.get("plain_search", False)
+        self._legacy_font: dict[str, str] = rules.get("legacy_font", {})
+        self.stop_words = frozenset(self.words(rules.get("stop_words", "")))
+        self.referring_words = frozenset(self.words(rules.get("referring_words", "")))
         self.negations = frozenset(search_words(rules.get("negations", "")))
         self.negation_follows: bool = rules.get("negation_follows", False)
         self.exclusions = frozenset(rules.get("exclusions", "").split(", "))
@@ -75,7 +78,6 @@ class Grammar:
         self.implied = {
             search_form(word): search_words(meant) for word, meant in rules.get("implied", {}).items()
         }
-        self._legacy_font: dict[str, str] = rules.get("legacy_font", {})
         self.roots = lru_cache(4096)(self._roots)
         try:
             self._stemmer = Stemmer.Stemmer(rules["stemmer"], 0) if "stemmer" in rules else None
@@ -103,7 +105,7 @@ class Grammar:
         )
 
     def words(self, text: str) -> list[str]:
-        return search_words(self.repair(text))
+        return search_words(self.repair(plain(text) if self._plain else text))
 
     def stems(self, words: list[str]) -> list[str]:
         return self._stemmer.stemWords(words) if self._stemmer else words
@@ -136,7 +138,7 @@ def grammar(desk: Desk | None, language: str) -> Grammar:
 
 
 def rules(desk: Desk | None, language: str) -> dict[str, Any]:
-    return wording.of(desk or _plain_desk(), language).rules
+    return wording.as_written(desk or _plain_desk(), language).rules
 
 
 @cache

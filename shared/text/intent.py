@@ -30,7 +30,7 @@ def read(desk: Desk, text: str) -> Intent:
         return Intent("rewards", "informational")
     book = phrases.of(desk)
     message = PhraseMatches(book, text)
-    language = _language_asked_for(book, message)
+    language = _language_asked_for(desk, book, message)
     kind = _kind(message, language)
     if urgent.is_urgent(message):
         return Intent("person" if kind == "person" else "question", "urgent", language)
@@ -68,8 +68,8 @@ def _kind(message: PhraseMatches, language: str | None) -> Kind:
     return next((kind for kind in _SMALL_TALK if found[kind]), otherwise)
 
 
-def _language_asked_for(book: Phrasebook, message: PhraseMatches) -> str | None:
-    named = {language: message.places_of(names) for language, names in book.names.items()}
+def _language_asked_for(desk: Desk, book: Phrasebook, message: PhraseMatches) -> str | None:
+    named = {language: message.places_of(book.names[language]) for language in desk.languages}
     unread = message.found["unread"]
     wanted = message.found["switch"] & ~unread & ~message.found["harmless"]
     last = max(named, key=lambda language: named[language] & wanted)

@@ -23,6 +23,9 @@ _LISTS = frozenset(
 )
 # In these a small word may stand between any two others: "in coma" is also "in a coma".
 _ELASTIC = frozenset({"despair", "crisis", "trouble", "haste"})
+# In these a lone word does not count if another language uses it often: "se" is Mizo for "if", and Hindi
+# for "from".
+_EXCUSING = frozenset({"supposing", "supposed", "past"})
 _TOKEN = re.compile(rf"{WORD}|[.!?\n]+|[,;:()]|\s-+\s")
 _BREAK = "^"
 _ANY = "*"
@@ -56,10 +59,11 @@ class Phrasebook:
         self._slots = {_ANY: _GAP, "$": [_Slot(frozenset(_BREAK), optional=False)]}
         self._slack = _Slot(listed(tables, "slack"), optional=True, pads=True)
         self.by_word: dict[str, list[_Phrase]] = defaultdict(list)
-        for table in tables.values():
+        for language, table in tables.items():
+            foreign = listed({other: tables[other] for other in tables if other != language}, "common")
             for key, phrases in table.items():
                 if (name := key.partition("_")[0]) in lists:
-                    self._add(name, phrases)
+                    self._add(name, phrases, foreign)
         known = frozenset[str]().union(*(slots[0].words for slots in self._slots.values()))
         self.speller = Speller(
             known | self._slack.words | listed(tables, "common"),
@@ -67,11 +71,13 @@ class Phrasebook:
             listed(tables, "endings"),
         )
 
-    def _add(self, name: str, phrases: list[str]) -> None:
+    def _add(self, name: str, phrases: list[str], foreign: frozenset[str]) -> None:
         if not isinstance(phrases, list):
             raise Invalid(f"The rules for {name} must be a list of phrases.")
         for phrase in phrases:
             slots = [slot for part in unquoted(phrase).split() for slot in self._parse(part)]
+            if name in _EXCUSING and len(slots) == 1:
+                slots = [slots[0]._replace(words=slots[0].words - foreign)]
             # Filed under its rarest word, a phrase is tried on few messages.
             rarest = max(slots, key=attrgetter("rarity"), default=_GAP[0])
             if not rarest.rarity:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from shared.core.desk import Desk
 from shared.text import wording
+from shared.text.tokeniser import plain
 
 Tables = dict[str, dict[str, Any]]
 """The rules of each of a desk's languages, in the desk's order."""
@@ -15,7 +16,9 @@ Built = TypeVar("Built")
 
 
 def tables_of(desk: Desk) -> Tables:
-    return {language: wording.of(desk, language).rules for language in desk.languages}
+    """Members type a language in any of its scripts, whichever the desk answers in."""
+    scripts = (script for language in desk.languages for script in wording.scripts_of(desk, language))
+    return {script: wording.as_written(desk, script).rules for script in scripts}
 
 
 def once_per_desk(build: Callable[[Tables], Built]) -> Callable[[Desk], Built]:
@@ -34,4 +37,4 @@ def once_per_desk(build: Callable[[Tables], Built]) -> Callable[[Desk], Built]:
 
 def listed(tables: Tables, name: str) -> frozenset[str]:
     """The words of one list, in all the languages."""
-    return frozenset(word for table in tables.values() for word in table.get(name, "").split())
+    return frozenset(word for table in tables.values() for word in plain(table.get(name, "")).split())

@@ -5,7 +5,7 @@ Each piece is checked on its own, so no cut falls inside a fact. In doubt, two s
 
 import re
 
-_GAP = re.compile(r"(?<=[.!?।\"'”’)\]*_])\s+|(?<!\s)[^\S\n]*+\n\s*")
+_GAP = re.compile(r"(?<=[.!?।؟۔\"'”’)\]*_])\s+|(?<!\s)[^\S\n]*+\n\s*")
 _CLOSERS = "\"'”’)]*_"
 _BLOCK = re.compile(r"[|>#]|```|[-*+•]\s|\d{1,3}[.)]\s")
 _MAYBE_BLOCK = re.compile(r"(?:``?|[-*+•]|\d{1,3}[.)]?)\Z")
@@ -72,7 +72,7 @@ def _ends_sentence(before: str, gap: str, after: str) -> bool:
     if not line.endswith("."):
         # After "How many?", "20." is an answer, and must not pass for a list number.
         return (
-            line.endswith(("!", "?", "।"))
+            line.endswith(("!", "?", "।", "؟", "۔"))
             and not after[0].islower()
             and not (line[-1] == "?" and _BLOCK.match(after))
         )

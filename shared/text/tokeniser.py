@@ -14,9 +14,22 @@ _PLAIN_MARKS = (
     (re.compile("[‘’‚ʼ′]"), "'"),
     (re.compile("[“”„]"), '"'),
     (re.compile("[\u2010-\u2015\u2212]"), "-"),
+    (
+        re.compile("[\u093c\u0640\u064b-\u0652]"),
+        "",
+    ),  # Devanagari's dot and Arabic's vowels are often left out.
+    (re.compile("\u0901"), "\u0902"),  # Hindi is typed with either nasal sign.
+    (re.compile("[\u0964\u0965\u06d4] ?"), ". "),
+    (re.compile("\u061f"), "?"),
+    (re.compile("[\u060c\u066c]"), ","),
+    (re.compile("\u066b"), "."),
 )
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 # Python does not count the vowel signs of Indian scripts as letters.
-WORD = r"[\w\u0900-\u0963\u0966-\u0dff]+"
+LETTER = r"(?:[^\W\d_]|[\u0900-\u0963\u0971-\u0dff])"
+_IN_WORD = r"[\w\u0900-\u0963\u0966-\u0dff]"
+WORD = f"{_IN_WORD}+"
+WORD_START, WORD_END = f"(?<!{_IN_WORD})", f"(?!{_IN_WORD})"
 _WORD = re.compile(WORD)
 # Letters and digits are separate words, so MV82 matches MV-82.
 _SEARCH_WORD = re.compile(r"[a-z]{1,40}|\d{1,40}|(?:[^\W\d_a-z]|[\u0900-\u0963\u0971-\u0dff]){1,40}")
@@ -29,13 +42,16 @@ def unaccented(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Without diacritics, invisible characters, curly quotes or long dashes, but with its capitals."""
+    """Without diacritics, invisible characters, curly quotes or long dashes, but with its capitals.
+
+    Other scripts' digits and punctuation become those of English.
+    """
     if text.isascii():
         return text
     text = unaccented(text)
     for pattern, mark in _PLAIN_MARKS:
         text = pattern.sub(mark, text)
-    return text
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
 
 
 def fold(text: str) -> str:
@@ -62,4 +78,4 @@ def search_words(text: str) -> list[str]:
 
 def question_key(text: str) -> str:
     """Equal for repeats of one question. It has no word breaks, since Mizo writers disagree on them."""
-    return _SPACE.sub("", " ".join(fold(text).split())).rstrip(".?!,;:।")
+    return _SPACE.sub("", " ".join(fold(text).split())).rstrip(".?!,;:")

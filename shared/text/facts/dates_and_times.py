@@ -5,7 +5,16 @@ from contextlib import suppress
 from datetime import date
 
 from shared.text.facts.fact import Fact, Key, exactly
-from shared.text.facts.vocabulary import CLOCK, HALF_DAY, MONTH, NUMBER, ORDINAL, WEEKDAY, Token
+from shared.text.facts.vocabulary import (
+    CLOCK,
+    HALF_DAY,
+    HALF_DAY_FIRST,
+    MONTH,
+    NUMBER,
+    ORDINAL,
+    WEEKDAY,
+    Token,
+)
 
 _NOON = 12 * 60
 
@@ -50,8 +59,11 @@ def weekdays(text: str, tokens: list[Token]) -> Iterator[Fact]:
 def times(text: str, tokens: list[Token]) -> Iterator[Fact]:
     """From "5.30 p.m.", "17:30", "tlai dar 5" or "9-11 am"."""
     places = [index for index, token in enumerate(tokens) if token.role in (NUMBER, CLOCK, "Z")]
-    clocks = [_minutes(tokens[index]) for index in places]
-    clocks[0] += sum(int(token.value or 0) for token in tokens[: places[0]] if token.role == "K")
+    clocks = [
+        _minutes(tokens[index])
+        + sum(int(each.value or 0) for each in tokens[start:index] if each.role == "K")
+        for start, index in zip([0, *places], places, strict=False)
+    ]
     halves = [_half_day(tokens, index) for index in places]
     if len(clocks) == 2 and halves.count(None) == 1:
         # One "pm" serves both ends of "5-7 pm", but not of "10-2 pm".
@@ -86,7 +98,7 @@ def _half_day(tokens: list[Token], index: int) -> str | None:
     """The "am" or "pm" on this time's own side of a range."""
     for side in (tokens[index + 1 :], reversed(tokens[:index])):
         for token in side:
-            if token.role == HALF_DAY:
+            if token.role in (HALF_DAY, HALF_DAY_FIRST):
                 return str(token.value)
             if token.role in "RuA":
                 break

@@ -12,7 +12,7 @@ from shared.text.facts.vocabulary import CLOCK, CURRENCY, NAME, NUMBER, ORDINAL,
 # Within these shapes a number has a narrower role: Y could be a year, h an hour or a day, d only a day.
 _N = "[NYdh]"
 _DAY = "[dhO]"
-_TIME = "(?:H?KH?[Th]Q?H?|TQ?H?|hQH?|hH|Z)Q?"
+_TIME = "(?:FK?[Th]|H?KH?[Th]Q?H?|TQ?H?|hQH?|hH|Z)Q?"
 _SHAPES = re.compile(
     "|".join(
         f"(?P<{name}>{shape})"

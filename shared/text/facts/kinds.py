@@ -4,7 +4,7 @@ import re
 
 from shared.core.errors import Invalid
 from shared.text.rules import Tables, listed
-from shared.text.tokeniser import words
+from shared.text.tokeniser import WORD_END, WORD_START, words
 
 Kind = tuple[str, str]
 """A group whose members exclude each other, and one of them: ("term", "life")."""
@@ -25,7 +25,7 @@ class Kinds:
                 self._by_term |= {" ".join(words(term)): (group, name) for term in terms.split(",")}
         terms = "|".join(sorted(filter(None, self._by_term), key=len, reverse=True)) or "(?!)"
         endings = "|".join(map(re.escape, sorted(listed(tables, "endings"))))
-        self._term = re.compile(rf"\b({terms})(?:{endings})?\b")
+        self._term = re.compile(f"{WORD_START}({terms})(?:{endings})?{WORD_END}")
 
     def take(self, text: str) -> tuple[frozenset[Kind], list[str]]:
         """The kinds that a text names, and its other words."""

@@ -10,12 +10,13 @@ from unicodedata import category
 from shared.core.errors import Invalid
 from shared.text.facts.kinds import Kinds
 from shared.text.rules import Tables, listed
-from shared.text.tokeniser import fold, unquoted
+from shared.text.tokeniser import LETTER, WORD_END, WORD_START, fold, unquoted
 
 # A role is one letter, so that the shape of a fact can be a regular expression over a text's roles.
 NUMBER, CLOCK, ORDINAL = "N", "T", "O"
 SPELT, SCALE, SCALE_FIRST, MULTIPLIER = "n", "x", "y", "m"  # Parts of numbers: numerals.py joins them.
 CURRENCY, UNIT, UNIT_FIRST, MONTH, WEEKDAY, HALF_DAY = "C", "U", "V", "M", "W", "H"
+HALF_DAY_FIRST = "F"
 WORD, NAME, COMMON, STOP = "w", "P", "c", "."
 
 # Where a word is in two lists, the first role wins, except that a unit needs a number before it.
@@ -31,6 +32,7 @@ _VALUED = {
     "months": MONTH,
     "weekdays": WEEKDAY,
     "half_days": HALF_DAY,
+    "half_days_first": HALF_DAY_FIRST,
     "hours": "Z",  # noon
     "periods": "E",  # weekly
     "spans": "G",  # a week
@@ -49,7 +51,7 @@ _PLAIN = {
     "step": "I",
 }
 _FOLLOWS_NUMBER = {SPELT, NUMBER, SCALE}
-_TOKEN = re.compile(r"\d\d?:\d\d(?::\d\d)?(?!\d)|\d+(?:[.,]\d+)*|[^\W\d_]+|\n|[^\s']")
+_TOKEN = re.compile(rf"\d\d?:\d\d(?::\d\d)?(?!\d)|\d+(?:[.,]\d+)*|{LETTER}+|\n|[^\s']")
 _MARKS = {",": ",", "-": "R", "|": "|", "\n": "\n"}
 
 
@@ -143,7 +145,7 @@ def _separated(tables: Tables, name: str) -> list[str]:
 
 def _any_of(terms: Iterable[str], *marks: str) -> re.Pattern[str]:
     whole = "|".join(map(re.escape, sorted(terms))) or "(?!)"
-    return re.compile("|".join([rf"\b(?:{whole})\b", *marks]), re.IGNORECASE)
+    return re.compile("|".join([f"{WORD_START}(?:{whole}){WORD_END}", *marks]), re.IGNORECASE)
 
 
 def _ends_date(words: list[str], index: int) -> bool:

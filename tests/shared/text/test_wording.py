@@ -15,7 +15,7 @@ def placeholders(tables):
     return {
         f"{name}.{key}": {field for _, field, _, _ in Formatter().parse(text) if field}
         for name, table in tables.items()
-        if name not in ("rules", "languages")
+        if name not in ("rules", "language", "languages")
         for key, text in table.items()
     }
 
