@@ -15,11 +15,12 @@ from shared.ai.generator import Generator
 from shared.ai.reranker import Reranker
 from shared.core import desk as desks
 from shared.core.database import Database
-from shared.core.settings import Settings
+from shared.core.settings import HostedModel, Settings
 
 if TYPE_CHECKING:
     from shared.ai.gemini import Gemini
     from shared.ai.health import ModelHealth
+    from shared.ai.openai_compatible import OpenAICompatible
     from shared.core.redis import Redis
 
 
@@ -74,10 +75,18 @@ class Services:
         return _import_gemini()(self.settings)
 
     @cached_property
+    def _openai(self) -> "OpenAICompatible":
+        from shared.ai.openai_compatible import OpenAICompatible
+
+        return OpenAICompatible(self.settings)
+
+    def _adapter(self, model: HostedModel) -> "Gemini | OpenAICompatible":
+        return self._gemini if model.vendor == "Gemini" else self._openai
+
+    @cached_property
     def generators(self) -> dict[str, Generator]:
         """The adapter that calls each of the settings' writing models, by the model's id."""
-        models = self.settings.writing_models
-        return dict.fromkeys(models, self._gemini) if models else {}
+        return {id: self._adapter(model) for id, model in self.settings.writing_models.items()}
 
     @cached_property
     def embedder(self) -> Embedder | None:
@@ -85,7 +94,7 @@ class Services:
             from shared.ai.minilm import MiniLM
 
             return MiniLM()
-        return self._gemini if self.settings.embedding_model else None
+        return self._adapter(model) if (model := self.settings.embedding_model) else None
 
     @cached_property
     def reranker(self) -> Reranker | None:
@@ -106,6 +115,6 @@ class Services:
 
     async def close(self) -> None:
         vars(self).pop("generators", None)
-        for name in ("db", "redis", "_gemini"):
+        for name in ("db", "redis", "_gemini", "_openai"):
             if client := vars(self).pop(name, None):
                 await client.close()

@@ -7,11 +7,11 @@ import sys
 import textwrap
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from infra.cli import target
-from infra.evaluation import asking, sets
+from infra.evaluation import asking, sets, written
 from infra.evaluation.asking import Observation
 from infra.evaluation.figures import Figures, average, by_kind, figures, is_miss, shown
 from infra.evaluation.sets import LabelledQuestion, QuestionSet
@@ -39,6 +39,18 @@ _LABELS = {
     "p50_ms": "Search, median ms",
     "p95_ms": "Search, p95 ms",
 }
+_WRITTEN_LABELS = {
+    "written": "Written by the model",
+    "written_right": "Written and right",
+    "urgent": "Taken as urgent",
+    "calls": "Calls to the model",
+    "failed_calls": "Calls that failed",
+    "invented": "Figures invented",
+    "invented_shown": "Invented and shown",
+    "seconds": "Turn, median seconds",
+    "dollars": "Cost, US dollars",
+}
+_COUNTS = ("questions", "characters", "prompt_tokens", "calls", "failed_calls", "invented", "invented_shown")
 
 
 @dataclass(frozen=True)
@@ -59,10 +71,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "own desk (default: the model-labelled questions of the sample desk)",
     )
     parser.add_argument(
-        "--embeddings", choices=["gemini", "local", "none"], help="default: as `serve` chooses"
+        "--embeddings", choices=["gemini", "openai", "local", "none"], help="default: as `serve` chooses"
     )
     parser.add_argument("--no-reranker", action="store_true", help="search as a deployed function does")
     parser.add_argument("--splice", action="store_true", help="ask opening questions after another subject")
+    parser.add_argument(
+        "--written", action="store_true", help="score what your model writes, after telling you the cost"
+    )
+    parser.add_argument("--yes", action="store_true", help="accept that cost without being asked")
+    parser.add_argument(
+        "--sample", type=int, metavar="N", help="ask only N questions of each set, evenly drawn"
+    )
     parser.add_argument("--misses", action="store_true", help="list the questions that went wrong")
     parser.add_argument("--json", action="store_true", help="print figures and misses as JSON")
     target.add_arguments(parser)
@@ -79,6 +98,11 @@ async def run(arguments: argparse.Namespace) -> None:
     # Questions that no article should answer are asked of every set that brings articles.
     alone = [one for one in given if one.articles or any(question.articles for question in one.questions)]
     off_topic = [question for one in given if alone and one not in alone for question in one.questions]
+    if arguments.sample is not None:
+        given, alone = ([sets.sampled(one, arguments.sample) for one in some] for some in (given, alone))
+    if arguments.written:
+        await _run_written(arguments, settings, alone or given)
+        return
     results: list[Measured] = []
     async with AsyncExitStack() as stack:
         scratch: Services | None = None
@@ -97,6 +121,59 @@ async def run(arguments: argparse.Namespace) -> None:
         _print_misses(results)
 
 
+async def _run_written(arguments: argparse.Namespace, settings: Settings, given: list[QuestionSet]) -> None:
+    """Turns are saved, so even the desk's own articles are asked in a scratch database."""
+    if not settings.writing_models:
+        raise Invalid("--written needs a model. Set GEMINI_API_KEY, or OPENAI_MODEL and its server.")
+    async with AsyncExitStack() as stack:
+        if not all(one.articles for one in given):
+            own = await written.articles_of(await _own_desk(arguments, stack))
+            given = [replace(one, articles=one.articles or own) for one in given]
+        given = [sets.spliced(one) for one in given] if arguments.splice else given
+        print(written.estimate(settings, given), file=sys.stderr)
+        if not arguments.yes and not (sys.stdin.isatty() and _agrees()):
+            raise Invalid("No model was called. Add --yes to accept the cost.")
+        scratch = await stack.enter_async_context(written.scratch_desk(settings))
+        results = {}
+        for one in given:
+            print(f"Asking {one.name}…", file=sys.stderr)
+            await asking.load(scratch, one.articles)
+            await _check_labels(scratch, one)
+            results[one.name] = await written.ask(scratch, one)
+    _print_written(arguments, settings, results)
+
+
+def _agrees() -> bool:
+    print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _print_written(
+    arguments: argparse.Namespace, settings: Settings, results: dict[str, list[written.Shown]]
+) -> None:
+    everything = [one for some in results.values() for one in some]
+    columns = {name: written.figures(settings, some) for name, some in results.items()}
+    overall, misses = written.figures(settings, everything), [one for one in everything if one.is_miss]
+    if arguments.json:
+        listed = [{"name": name, **rates} for name, rates in columns.items()]
+        missed = [
+            {"question": one.question.question, "answer": one.reply.content, "invented": one.invented_shown}
+            for one in misses
+        ]
+        print(json.dumps({"sets": listed, "all": overall, "misses": missed}, indent=2))
+        return
+    table = [*columns.items(), *[("all", overall)] * (len(columns) > 1)]
+    rows = {
+        (_LABELS | _WRITTEN_LABELS)[key]: [_cell(key, rates[key]) for _, rates in table] for key in overall
+    }
+    _print_table([name for name, _ in table], rows)
+    for miss in misses if arguments.misses else ():
+        print(f"- {' '.join(miss.question.question.split())}")
+        print(f"    {textwrap.shorten(miss.reply.content, 300, placeholder='…')}")
+        if miss.invented_shown:
+            print(f"    not in its sources: {', '.join(miss.invented_shown)}")
+
+
 async def _measure(
     services: Services, one: QuestionSet, off_topic: list[LabelledQuestion], *, splice: bool
 ) -> Measured:
@@ -110,8 +187,9 @@ async def _measure(
 
 
 def _settings(embeddings: str | None) -> Settings:
-    default = "gemini" if os.environ.get("GEMINI_API_KEY") else "local"
-    chosen = embeddings or os.environ.get("HELPDESK_EMBEDDINGS") or default
+    given = Settings.read()
+    decided = given.gemini_api_key or "helpdesk_embeddings" in given.model_fields_set
+    chosen = embeddings or (given.helpdesk_embeddings if decided else "local")
     settings = Settings.read({**os.environ, "HELPDESK_EMBEDDINGS": chosen})
     if chosen == "gemini" and not settings.gemini_api_key:
         raise Invalid("Gemini's embeddings need GEMINI_API_KEY. Or use --embeddings local.")
@@ -180,7 +258,7 @@ def _print_table(heads: list[str], rows: dict[str, list[str]]) -> None:
 
 
 def _cell(key: str, value: float | None) -> str:
-    digits = 0 if key in ("questions", "characters", "prompt_tokens") else 1 if key.endswith("ms") else 3
+    digits = 0 if key in _COUNTS else 1 if key.endswith(("ms", "seconds")) else 3
     return "–" if value is None else f"{value:.{digits}f}"
 
 

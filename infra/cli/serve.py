@@ -131,7 +131,7 @@ async def _serve(
                 running.enter_context(caddy(folder.path, https, listener.getsockname()[1]))
             running.enter_context(folder.published(environment))
             if not services.settings.writing_models:
-                _say("Answers are quoted from the articles. Set GEMINI_API_KEY to have them written.")
+                _say("Answers are quoted from the articles. GEMINI_API_KEY or OPENAI_MODEL has them written.")
             print(f"Ready: {https or _own_address(listener)}", flush=True)
             await server.serve(services, listener, folder)
     finally:

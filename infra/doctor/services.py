@@ -9,6 +9,7 @@ import httpx
 
 from infra.doctor.findings import Finding, broken, doubtful, fine, unfit
 from infra.routes import ROUTES
+from shared.ai import prices
 from shared.ai.embedder import DIMENSIONS
 from shared.ai.failures import AIFailure
 from shared.core.errors import RedisDown
@@ -42,9 +43,18 @@ async def redis(services: Services) -> AsyncIterator[Finding]:
 async def models(services: Services) -> AsyncIterator[Finding]:
     settings = services.settings
     if not settings.writing_models:
-        yield doubtful("With no Gemini key, answers are quoted, not written.", "Set GEMINI_API_KEY.")
+        yield doubtful(
+            "With no model, answers are quoted, not written.",
+            "Set GEMINI_API_KEY, or OPENAI_MODEL and its server.",
+        )
     for finding in await asyncio.gather(*(_hosted(services, model) for model in settings.hosted_models)):
         yield finding
+    for model in settings.writing_models.values():
+        if model.address_setting and prices.cost(settings, model.id, 0, 0) is None:
+            yield doubtful(
+                f"The price of {model.id} is not known, so the dashboard shows no cost once it has written.",
+                "Set OPENAI_PRICE_IN and OPENAI_PRICE_OUT, in US dollars for a million tokens.",
+            )
     if services.embedder and not settings.embedding_model:
         try:
             await services.embedder.embed_questions(["Hello"])

@@ -129,6 +129,13 @@ def spliced(one: QuestionSet) -> QuestionSet:
     return replace(one, questions=after_other_subjects(one.questions, one))
 
 
+def sampled(one: QuestionSet, count: int) -> QuestionSet:
+    if count < 1:
+        raise Invalid("A sample needs at least one question.")
+    total, count = len(one.questions), min(count, len(one.questions))
+    return replace(one, questions=[one.questions[(2 * n + 1) * total // (2 * count)] for n in range(count)])
+
+
 def _flat(text: str) -> str:
     return " ".join(re.sub(r"[*_`\\]", "", text.lower()).split())
 

@@ -5,6 +5,9 @@ from typing import Literal
 Reason = Literal["key", "credit", "limit", "retired", "down", "slow", "refused", "unusable"]
 """What went wrong, as far as the remedy differs."""
 
+# By HTTP status.
+REASONS: dict[int, Reason] = {401: "key", 402: "credit", 403: "key", 404: "retired", 429: "limit"}
+
 
 class AIFailure(Exception):
     """No usable result. The message is safe to log: it never holds a member's text."""
@@ -32,3 +35,7 @@ class Rejected(AIFailure):
     def __init__(self, cause: str, reason: Literal["refused", "unusable"] | None = None) -> None:
         super().__init__(cause)
         self.reason = reason
+
+
+class Overran(Rejected):
+    """The model was still writing when its time or its tokens ran out. What it had written may be sound."""

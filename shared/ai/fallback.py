@@ -8,10 +8,11 @@ from typing import TypeVar
 from pydantic_core import from_json
 
 from shared.ai import health, timeouts
-from shared.ai.failures import AIFailure, Outage, Rejected
+from shared.ai.failures import AIFailure, Outage, Overran, Rejected
 from shared.ai.health import Runtime
 from shared.ai.prompt import Prompt, Tokens
 from shared.core import log
+from shared.core.settings import HostedModel
 
 T = TypeVar("T")
 Reader = Callable[[AsyncIterator[str]], Awaitable[T]]
@@ -40,6 +41,12 @@ class Fallback:
 
         Raises `AIFailure` if there is none. Whatever `read` raises ends the call and is passed on.
         """
+        return await self.write_for(lambda model: (prompt, read), large=large)
+
+    async def write_for(
+        self, ask: Callable[[HostedModel], tuple[Prompt, Reader[T]]], *, large: bool = False
+    ) -> T:
+        """Like `write`, with a prompt and a reader that are made for each model that is tried."""
         models = self._services.settings.writing_models
         order = sorted(self._usable, key=lambda model: not (large and models[model].role == "large"))
         failure: AIFailure = Outage("every model is resting")
@@ -51,7 +58,7 @@ class Fallback:
                 continue
             self._probed |= probe
             try:
-                return await self._call(model, prompt, read, retry=alone and not probe)
+                return await self._call(model, *ask(models[model]), retry=alone and not probe)
             except AIFailure as error:
                 if error.reason is None:  # No other model would do better.
                     raise
@@ -85,7 +92,7 @@ class Fallback:
                 async with asyncio.timeout_at(self._ends), aclosing(self._pieces(model, prompt)) as pieces:
                     return await read(pieces)
         except TimeoutError:
-            raise Rejected("the desk ran out of time") from None
+            raise Overran("the desk ran out of time") from None
 
     async def _pieces(self, model: str, prompt: Prompt) -> AsyncGenerator[str]:
         """The model has the whole deadline for each piece, however late in the turn it is called."""

@@ -1,6 +1,5 @@
 """Gemini, through google-genai. Its types and errors stop here, and callers set the deadlines."""
 
-import math
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing, contextmanager
 from typing import Any
@@ -9,13 +8,11 @@ import httpx2
 from google import genai
 from google.genai import errors, types
 
-from shared.ai.embedder import DIMENSIONS, Embedding
-from shared.ai.failures import AIFailure, Outage, Reason, Rejected
-from shared.ai.prompt import Prompt, Tokens
+from shared.ai.embedder import DIMENSIONS, Embedding, fitted
+from shared.ai.failures import REASONS, AIFailure, Outage, Overran, Rejected
+from shared.ai.prompt import REPLY_TOKENS, Prompt, Tokens
 from shared.core.settings import Settings
 
-_MAX_OUTPUT_TOKENS = 1500
-_REASONS: dict[int, Reason] = {401: "key", 402: "credit", 403: "key", 404: "retired", 429: "limit"}
 # By default, 100 connections would queue conversations behind one another, and each would be closed
 # after five idle seconds, which is sooner than a member can read an answer and ask again.
 _CONNECTIONS = httpx2.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=60)
@@ -45,7 +42,7 @@ class Gemini:
             "response_mime_type": "application/json",
             # Without this, the fields may come in any order, and citations must come before the text.
             "response_json_schema": prompt.schema | {"propertyOrdering": list(prompt.schema["properties"])},
-            "max_output_tokens": _MAX_OUTPUT_TOKENS,
+            "max_output_tokens": REPLY_TOKENS,
             "thinking_config": {"thinking_level": self._thinking_level},
             "automatic_function_calling": {"disable": True},
             "automatic_continuation": False,
@@ -66,7 +63,7 @@ class Gemini:
                     for candidate in chunk.candidates or ():
                         finish = candidate.finish_reason or finish
                         if finish == types.FinishReason.MAX_TOKENS:  # Too much thinking cuts every reply.
-                            raise Rejected("the reply was too long", "unusable")
+                            raise Overran("the reply was too long", "unusable")
                         if finish not in (None, types.FinishReason.STOP):
                             raise Rejected(f"the reply ended with {finish.name}")
                         parts = (candidate.content and candidate.content.parts) or ()
@@ -104,14 +101,9 @@ class Gemini:
         vectors = [embedding.values or [] for embedding in reply.embeddings or ()]
         if len(vectors) != len(texts):
             raise Outage(f"{len(vectors)} vectors came for {len(texts)} texts")
-        return [_unit(vector) for vector in vectors]
-
-
-def _unit(vector: Embedding) -> Embedding:
-    length = math.hypot(*vector)
-    if len(vector) != DIMENSIONS or not 0 < length < math.inf:
-        raise Outage(f"an unusable vector of {len(vector)} values came")
-    return [value / length for value in vector]
+        if any(len(vector) != DIMENSIONS for vector in vectors):
+            raise Outage("a vector of another width came")
+        return [fitted(vector) for vector in vectors]
 
 
 @contextmanager
@@ -131,7 +123,7 @@ def _our_failures() -> Iterator[None]:
 def _of_api_error(error: errors.APIError) -> AIFailure:
     cause = f"HTTP {error.code} {error.status or ''}".strip()
     if error.code not in (400, 413):
-        return Outage(cause, _REASONS.get(error.code, "down"), retry_after=_retry_delay(error))
+        return Outage(cause, REASONS.get(error.code, "down"), retry_after=_retry_delay(error))
     # A wrong key, and a country where billing is required, come as 400 too.
     if "API key" in str(error.message):
         return Outage(cause, "key")

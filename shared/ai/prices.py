@@ -1,4 +1,6 @@
-"""What Google charges, for estimating the bill."""
+"""What vendors charge, for estimating the bill."""
+
+from shared.core.settings import Settings
 
 # US dollars for a million tokens in and out, at list price in January 2027.
 PRICES = {
@@ -12,7 +14,8 @@ PRICES = {
 }
 
 
-def cost(model: str, tokens_in: int, tokens_out: int) -> float | None:
-    """None for a model that is not listed: a related one may cost five times as much."""
-    price = PRICES.get(model.removeprefix("models/"))
+def cost(settings: Settings, model: str, tokens_in: int, tokens_out: int) -> float | None:
+    """None for a model with no price here or in the settings: a related one may cost five times as much."""
+    given = {hosted.id: hosted.price for hosted in settings.hosted_models}
+    price = given.get(model) or PRICES.get(model.removeprefix("models/"))
     return price and (tokens_in * price[0] + tokens_out * price[1]) / 1_000_000

@@ -7,13 +7,17 @@ from shared.core.models import Tier
 _TIER_3_FAILURES = 10
 
 
+def allowed(services: Runtime, tokens_today: int) -> bool:
+    """Whether a hosted model may be called. A desk may have one that embeds, and none that writes."""
+    return not services.settings.ai_switched_off and tokens_today < services.desk.limits.tokens_per_day
+
+
 def forced_tier(services: Runtime, tokens_today: int) -> Tier | None:
     """The lower tier that the settings or the day's token ceiling impose, whatever the models' health."""
     settings = services.settings
     if settings.ai_tier_mode == "tier3_only":
         return 3
-    spent = tokens_today >= services.desk.limits.tokens_per_day
-    return 2 if settings.ai_switched_off or not settings.writing_models or spent else None
+    return None if settings.writing_models and allowed(services, tokens_today) else 2
 
 
 def current(services: Runtime, tokens_today: int) -> Tier:

@@ -1,16 +1,17 @@
 """Secrets and addresses, read from the environment. What a desk says and allows is in `desk`."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
 from typing import Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from shared.core.errors import Invalid
 from shared.core.models import Model, explain
 
-Role = Literal["small", "large", "embedding"]
+Role = Literal["small", "large", "fallback", "embedding"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class HostedModel:
     setting: str  # The variable that chooses it.
     key_setting: str
     other_settings: tuple[str, ...] = ()  # Other variables whose values the model must accept.
+    address_setting: str | None = None  # For a server that the operator chose.
+    context_tokens: int | None = None  # None when it holds any prompt that the desk makes.
+    price: tuple[float, float] | None = None  # US dollars for a million tokens in and out.
 
 
 class Settings(Model):
@@ -32,7 +36,7 @@ class Settings(Model):
 
     helpdesk_desk: str = "bma"
     helpdesk_url: str = ""
-    helpdesk_embeddings: Literal["gemini", "local", "none"] = "gemini"
+    helpdesk_embeddings: Literal["gemini", "openai", "local", "none"] = "gemini"
     helpdesk_reranker: Literal["auto", "none"] = "auto"
     helpdesk_secret: str = Field("", repr=False)
     helpdesk_address_header: str = ""
@@ -55,6 +59,14 @@ class Settings(Model):
     gemini_embedding_model: str = "gemini-embedding-2"
     gemini_thinking_level: str = "minimal"
 
+    openai_base_url: str = Field("https://api.openai.com/v1", pattern=r"^https?://[^\s/]+\S*$", repr=False)
+    openai_api_key: str = Field("", repr=False)
+    openai_model: str = ""
+    openai_embedding_model: str = ""
+    openai_context_tokens: int | None = Field(None, ge=2048)
+    openai_price_in: float | None = Field(None, ge=0)
+    openai_price_out: float | None = Field(None, ge=0)
+
     ai_tier_mode: Literal["auto", "tier1_only", "tier2_only", "tier3_only"] = "auto"
     ai_cooldown_base_sec: float = Field(30, gt=0)
     ai_deadline_sec: float = Field(5, gt=0)
@@ -74,6 +86,17 @@ class Settings(Model):
     gupshup_template_id: str = ""
     gupshup_callback_secret: str = Field("", repr=False)
 
+    @model_validator(mode="after")
+    def _other_model_is_whole(self) -> Self:
+        located = self.openai_api_key or "openai_base_url" in self.model_fields_set
+        if (self.openai_model or self.openai_embedding_model) and not located:
+            raise ValueError("Set OPENAI_BASE_URL to the model's server, or OPENAI_API_KEY for OpenAI's own")
+        if self.helpdesk_embeddings == "openai" and not self.openai_embedding_model:
+            raise ValueError("HELPDESK_EMBEDDINGS=openai needs OPENAI_EMBEDDING_MODEL")
+        if (self.openai_price_in is None) != (self.openai_price_out is None):
+            raise ValueError("Set both OPENAI_PRICE_IN and OPENAI_PRICE_OUT")
+        return self
+
     @property
     def issuer(self) -> str:
         """Who signs members' tokens. Empty when sign-in is not set up."""
@@ -81,19 +104,31 @@ class Settings(Model):
 
     @property
     def writing_models(self) -> dict[str, HostedModel]:
-        """By id, in the order in which they are tried. Empty without a key."""
-        if not self.gemini_api_key:
-            return {}
+        """By id, in the order in which they are tried. Empty when none is set up."""
         thinking = ("GEMINI_THINKING_LEVEL",)
         chosen = [
             _gemini(self.gemini_small_model, "small", thinking),
             _gemini(self.gemini_large_model, "large", thinking),
         ]
-        return {model.id: model for model in chosen}
+        models = {model.id: model for model in chosen if self.gemini_api_key}
+        if self.openai_model:
+            other = self._other(self.openai_model, "fallback" if models else "small", "OPENAI_MODEL", models)
+            models[other.id] = replace(
+                other,
+                other_settings=("OPENAI_CONTEXT_TOKENS",),
+                context_tokens=self.openai_context_tokens,
+                price=other.price
+                if self.openai_price_in is None or self.openai_price_out is None
+                else (self.openai_price_in, self.openai_price_out),
+            )
+        return models
 
     @property
     def embedding_model(self) -> HostedModel | None:
         """None when there are no vectors, or a model in this process makes them."""
+        if self.helpdesk_embeddings == "openai":
+            name = self.openai_embedding_model
+            return self._other(name, "embedding", "OPENAI_EMBEDDING_MODEL", self.writing_models)
         hosted = self.helpdesk_embeddings == "gemini" and self.gemini_api_key
         return _gemini(self.gemini_embedding_model, "embedding") if hosted else None
 
@@ -105,11 +140,26 @@ class Settings(Model):
     def ai_switched_off(self) -> bool:
         return self.ai_tier_mode in ("tier2_only", "tier3_only")
 
+    def _other(self, name: str, role: Role, setting: str, taken: Container[str]) -> HostedModel:
+        """Health is kept by id, so two models of one name get different ids."""
+        return HostedModel(
+            f"{name} ({role})" if name in taken else name,
+            role,
+            urlsplit(self.openai_base_url).netloc.rpartition("@")[2],
+            setting,
+            "OPENAI_API_KEY",
+            address_setting="OPENAI_BASE_URL",
+            price=None if self.openai_api_key else (0, 0),  # With no key there is nobody to bill.
+        )
+
     @classmethod
     def read(cls, environment: Mapping[str, str] = os.environ) -> Self:
+        # Dashboards save a cleared variable as an empty one.
+        given = {name: value for name, value in environment.items() if value}
+        if "OPENAI_EMBEDDING_MODEL" in given:
+            given.setdefault("HELPDESK_EMBEDDINGS", "openai")
         try:
-            # Dashboards save a cleared variable as an empty one.
-            return cls.model_validate({name: value for name, value in environment.items() if value})
+            return cls.model_validate(given)
         except ValidationError as error:
             raise Invalid(f"A setting is wrong. {explain(error)}") from None
 

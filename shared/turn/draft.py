@@ -1,5 +1,6 @@
 """The model's reply, read as it arrives. No sentence leaves here unchecked."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -72,6 +73,18 @@ class Draft:
         self._release(self._sentences.finish())
         if head.answered and not self.text and not self.small_talk:
             raise FailedCheck("the answer is blank or cites nothing")
+
+    def finish_early(self) -> bool:
+        """Whether a reply that was broken off holds a whole answer that passes, and lacks only the extras."""
+        try:
+            whole_fields = from_json(self._json, allow_partial=True)
+            if list(whole_fields)[-1] == "sources_used":  # That list may be unfinished.
+                return False
+            self._json = json.dumps(whole_fields)
+            self.finish()
+        except (ValueError, LookupError, FailedCheck):
+            return False
+        return bool(self.text)
 
     @property
     def small_talk(self) -> bool:

@@ -47,7 +47,7 @@ class Gate:
 
 def ai_allowed(turn: Turn) -> bool:
     """Whether the settings and the day's token ceiling let this turn call a hosted model."""
-    return tiers.forced_tier(turn.services, turn.entry.tokens_today) is None
+    return tiers.allowed(turn.services, turn.entry.tokens_today)
 
 
 def can_write(turn: Turn) -> bool:

@@ -1,6 +1,7 @@
 """The prompt for an answer. What members and articles say is data, and stays out of the instruction."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 from shared import search
@@ -124,6 +125,14 @@ def for_answer(turn: Turn, passages: Sequence[Result], added: PromptPart, *, aga
         {"type": "object", "properties": fields, "required": list(fields)},
         added.images,
     )
+
+
+def shortened(prompt: Prompt, characters: int) -> Prompt:
+    """Without the oldest turns, so that those before the last have at most so many characters."""
+    *history, last = prompt.turns
+    while sum(len(text) for _, text in history) > characters:
+        del history[0]
+    return replace(prompt, turns=[*history, last])
 
 
 def _history(turn: Turn) -> list[tuple[Literal["user", "model"], str]]:

@@ -4,13 +4,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequen
 from functools import partial
 
 from shared import search
-from shared.ai.failures import AIFailure
-from shared.ai.fallback import Fallback
-from shared.ai.prompt import Tokens
+from shared.ai.failures import AIFailure, Overran
+from shared.ai.fallback import Fallback, Reader
+from shared.ai.prompt import Prompt, Tokens, prompt_characters
 from shared.conversations import contacts
 from shared.core import log
 from shared.core.errors import DatabaseDown
 from shared.core.models import Classification
+from shared.core.settings import HostedModel
 from shared.search import Found, Result
 from shared.text.facts import Evidence
 from shared.turn import prompting
@@ -36,6 +37,7 @@ class Writer:
         # Once any attempt says "urgent" this stays so, even if that attempt fails its check.
         self.classification: Classification = "informational"
         self._added, self._search_again, self._show = added, search_again, show
+        self._latest: Draft | None = None
         self._models = Fallback(turn.services, tokens, _LONGEST_SECONDS - turn.seconds)
 
     async def answer(self, found: Found) -> tuple[Answer | None, ModelReply | None]:
@@ -43,20 +45,26 @@ class Writer:
         turn = self.turn
         passages = prompting.first_passages(found, turn.scope, prompting.earlier_characters(turn))
         answer, large, again = None, False, False
+        seen: Sequence[Result] = ()
         for last_reply in (False, True):
-            prompt = prompting.for_answer(turn, passages, self._added, again=again)
+            self._latest = None
+            ask = partial(self._ask, found, passages, seen, again)
             try:
-                draft = await self._models.write(prompt, partial(self._read, passages), large=large)
+                draft = await self._models.write_for(ask, large=large)
             except FailedCheck as failure:
                 log.event("check_failed", cause=str(failure))
                 large = again = True
                 continue
-            except AIFailure:
-                break
+            except AIFailure as failure:
+                # A slow or rambling model often overruns in the suggestions, long after its answer is whole.
+                overran = isinstance(failure, Overran) and not self._added.fields
+                if not (overran and self._latest and self._latest.finish_early()):
+                    break
+                draft = self._latest
             answer = self._as_answer(draft, found)
             settled = answer.text or answer.small_talk or not (answer.on_topic or found.answerable)
             if settled or last_reply or self._added.fields:
-                return answer, ModelReply(draft.fields, passages)
+                return answer, ModelReply(draft.fields, draft.passages)
             if restated := draft.line("restated"):
                 try:
                     was_sure, found = bool(found.answer), await self._search_again(restated)
@@ -66,15 +74,33 @@ class Writer:
                     break  # The turn must still learn of the emergency.
                 if found.answer and not was_sure:  # Should the second call fail, this is quoted.
                     answer = None
-            passages, large = prompting.second_passages(turn, found, passages)
+            passages, large = prompting.second_passages(turn, found, draft.passages)
+            seen = () if large else draft.passages
             if not passages:
                 return answer, None
         self._show(Answer(classification=self.classification))
         return answer, None
 
+    def _ask(
+        self,
+        found: Found,
+        passages: Sequence[Result],
+        seen: Sequence[Result],
+        again: bool,
+        model: HostedModel,
+    ) -> tuple[Prompt, Reader[Draft]]:
+        """A model with a small context gets less history, and only the best of the passages."""
+        with_passages = partial(prompting.for_answer, self.turn, added=self._added, again=again)
+        prompt = with_passages(passages)
+        if model.context_tokens and prompt.characters > (room := prompt_characters(model.context_tokens)):
+            left = room - prompting.shortened(with_passages([]), room // 6).characters
+            passages = search.for_prompt(found, self.turn.scope, left, seen)
+            prompt = prompting.shortened(with_passages(passages), room // 6)
+        return prompt, partial(self._read, passages)
+
     async def _read(self, passages: Sequence[Result], pieces: AsyncIterator[str]) -> Draft:
         """Show the member each sentence that passes the check, in place of any earlier attempt's."""
-        draft = Draft(passages, self._evidence, self._added.flags)
+        self._latest = draft = Draft(passages, self._evidence, self._added.flags)
         self._show(Answer(classification=self.classification))
         async for piece in pieces:
             try:

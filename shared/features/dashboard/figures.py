@@ -11,6 +11,7 @@ from shared.core.database import Row
 from shared.core.desk import translate
 from shared.core.errors import Invalid
 from shared.core.models import Model
+from shared.core.settings import Settings
 from shared.features.dashboard import counts as counting
 from shared.features.dashboard.counts import Counts
 from shared.services import Services
@@ -112,7 +113,7 @@ async def read(services: Services, period: Period, articles: int | None = 10) ->
         first=days[0],
         last=days[-1],
         time_zone=desk.time_zone.key,
-        total=Figures(**_figures(total), **people[0]),
+        total=Figures(**_figures(services.settings, total), **people[0]),
         languages=total["language"],
         tiers=total["tier"],
         categories=[
@@ -120,13 +121,13 @@ async def read(services: Services, period: Period, articles: int | None = 10) ->
             for id, answers in total["category"].most_common()
         ],
         articles=[Portion(id=id, name=titles.get(id), answers=answers) for id, answers in cited],
-        models=_models(total),
+        models=_models(services.settings, total),
         days=[
             DayFigures(
                 day=day,
                 languages=counts["language"],
                 tiers=counts["tier"],
-                **_figures(counts),
+                **_figures(services.settings, counts),
                 **people.get(number, {}),
             )
             for number, (day, counts) in enumerate(by_day.items(), 1)
@@ -144,8 +145,8 @@ def _days(period: Period, today: date) -> list[date]:
     return [last - timedelta(days=back) for back in reversed(range(count))]
 
 
-def _figures(counts: Counts) -> Row:
-    costs = [use.cost_usd for use in _models(counts)]
+def _figures(settings: Settings, counts: Counts) -> Row:
+    costs = [use.cost_usd for use in _models(settings, counts)]
     return {
         "questions": counts["language"].total(),
         "answered": counts["category"].total(),
@@ -159,10 +160,15 @@ def _figures(counts: Counts) -> Row:
     }
 
 
-def _models(counts: Counts) -> list[ModelUse]:
+def _models(settings: Settings, counts: Counts) -> list[ModelUse]:
     used = [(model, sent, counts["tokens_out"][model]) for model, sent in counts["tokens_in"].most_common()]
     return [
-        ModelUse(model=model, tokens_in=sent, tokens_out=written, cost_usd=prices.cost(model, sent, written))
+        ModelUse(
+            model=model,
+            tokens_in=sent,
+            tokens_out=written,
+            cost_usd=prices.cost(settings, model, sent, written),
+        )
         for model, sent, written in used
         if sent or written
     ]

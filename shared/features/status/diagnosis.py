@@ -55,6 +55,9 @@ def explain(models: Sequence[HostedModel], reason: Reason) -> tuple[str, str]:
         ),
     }
     problem, remedy = _PROBLEMS[reason]
+    if (address := models[0].address_setting) and reason in ("down", "retired"):
+        problem = "{vendor} does not offer {model}." if reason == "retired" else problem
+        remedy = f"See that its server is running. Check {address} (most end in /v1) and {{setting}}."
     return problem.format_map(names), remedy.format_map(names)
 
 

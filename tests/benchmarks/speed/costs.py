@@ -12,6 +12,7 @@ from contextlib import asynccontextmanager
 
 from infra.crons import CRONS, EVERY_MINUTES
 from shared.ai.prices import cost
+from shared.core.settings import Settings
 from tests.benchmarks.speed.client import Client
 from tests.benchmarks.speed.rig import rig
 from tests.desk import CRON_SECRET
@@ -52,7 +53,7 @@ def report_gemini(calls, embedding_model):
     for model, sizes in sent.items():
         tokens_in = round(sum(sizes) / CHARACTERS_A_TOKEN)
         tokens_out = 0 if model == embedding_model else TOKENS_WRITTEN * len(sizes)
-        dollars = cost(model, tokens_in, tokens_out)
+        dollars = cost(Settings(), model, tokens_in, tokens_out)
         print(f"{model:<24}{len(sizes):>7}{tokens_in:>12,}{tokens_out:>10,}{dollars:>9.2f}")
 
 

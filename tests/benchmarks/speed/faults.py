@@ -2,7 +2,7 @@
 
     uv run python -m tests.benchmarks.speed.faults [WORD ...]
 
-Needs no key, and takes about four minutes. Words choose the faults whose names hold them.
+Needs no key, and takes about five minutes. Words choose the faults whose names hold them.
 The exit status is 1 if a check fails.
 """
 
@@ -27,6 +27,9 @@ from tests.benchmarks.speed import usage, verdicts
 from tests.benchmarks.speed.relay import Relay
 from tests.benchmarks.speed.rig import rig
 from tests.benchmarks.speed.traffic import Traffic
+from tests.stand_ins import openai
+from tests.stand_ins.gemini import Act
+from tests.stand_ins.server import serving
 
 SEATS = 12
 BURST = 8  # Messages that a new free member sends at once, during each fault.
@@ -44,9 +47,11 @@ class Stage:
         self.rig, self._running = rig, running
         self._relays = {server: Relay() for server in ADDRESSES}
         self.instances = []
+        self._other = openai.OpenAIStandIn(usually=Act(**HEALTHY))
 
     async def open(self):
         self.rig.gemini(generation=HEALTHY)
+        self.rig.settings |= openai.settings(self._running.enter_context(serving(self._other.app)))
         for server, name in ADDRESSES.items():
             self.rig.settings[name] = await self._relays[server].open(self.rig.settings[name])
         await self.rig.reconnect()
@@ -62,10 +67,13 @@ class Stage:
         return instance
 
     @asynccontextmanager
-    async def gemini(self, **acts):
+    async def gemini(self, other=None, **acts):
+        """Unless told otherwise, the other vendor's model fails too, or it would hide the fault."""
+        self._other.usually = Act(**(other or {"status": 503}))
         self.rig.gemini(**{"generation": HEALTHY, **acts})
         yield
         self.rig.gemini(generation=HEALTHY)
+        self._other.usually = Act(**HEALTHY)
 
     @asynccontextmanager
     async def stopped(self, *servers):
@@ -157,6 +165,22 @@ def faults(stage):
         Fault("Gemini sends garbage", gemini(garbage=True), "tier 2"),
         Fault("Gemini cuts its stream", generation(piece=40, finish=None), "tier 2"),
         Fault("Gemini cannot embed", partial(stage.gemini, embedding={"status": 500}), "tier 1"),
+        Fault("Fallback: Gemini is 500", partial(gemini(status=500), other=HEALTHY), "tier 1", seconds=8),
+        Fault(
+            "Fallback: Gemini hangs",
+            partial(gemini(delay=600), other=HEALTHY),
+            "tier 1",
+            seconds=14,
+            slowest=14,
+        ),
+        Fault("Fallback sends garbage", partial(gemini(status=429), other={"garbage": True}), "tier 2"),
+        Fault(
+            "Fallback hangs",
+            partial(gemini(status=429), other={"delay": 600}),
+            "tier 2",
+            seconds=8,
+            slowest=7,
+        ),
         Fault("Valkey stops", partial(stage.stopped, "valkey"), "tier 1"),
         Fault("Valkey hangs", partial(stage.frozen, "valkey"), "tier 1", seconds=8),
         Fault("Valkey is flushed", stage.flushed, "tier 1"),
