@@ -2,12 +2,12 @@
 
 import gc
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import cache, cached_property
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from shared.ai.embedder import Embedder
@@ -49,6 +49,9 @@ class Services:
     now: Callable[[], datetime] = _now
     # As last read from Postgres, so that they can still be given when it is down.
     edited_contacts: list[desks.Contact] | None = None
+    # The settings changed in the console, as last read. `desk` has them applied.
+    edits: Mapping[str, Any] = field(default_factory=dict)
+    edits_read_at: datetime | None = None
     # How each model stood when last seen, by its id.
     model_health: dict[str, "ModelHealth"] = field(default_factory=dict)
     # Members whom Redis rate-limited lately. Their next message is checked before any work starts.

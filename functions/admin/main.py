@@ -8,6 +8,7 @@ from functions.admin import (
     inbox,
     people,
     reports,
+    settings,
     status,
     upkeep,
 )
@@ -46,6 +47,12 @@ app = Function(
     Route("DELETE", "/admin/staff/{id}", "admin", people.remove_staff),
     Route("GET", "/admin/contacts", "admin", contacts.read_contacts),
     Route("PUT", "/admin/contacts", "admin", contacts.save_contacts),
+    Route("GET", "/admin/settings", "admin", settings.read_settings),
+    Route("PATCH", "/admin/settings", "admin", settings.change_settings),
+    Route(
+        "POST", "/admin/settings/logo", "admin", settings.upload_logo, settings.LOGO_BYTES, takes_files=True
+    ),
+    Route("GET", "/admin/settings/shades", "admin", settings.try_colour),
     Route("POST", "/hooks/gupshup", "anyone", alerts.hear_from_gupshup),
     Route("POST", "/hooks/resend", "anyone", alerts.hear_from_resend),
     Route("GET", "/admin/articles", "admin", articles.list_articles),

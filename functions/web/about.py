@@ -1,5 +1,6 @@
 """What a front end needs to know about the desk before anybody signs in."""
 
+from operator import not_
 from typing import Annotated
 
 from pydantic import Field
@@ -44,6 +45,7 @@ class About(Model):
     retention_months: int
     sign_in: SignInMethods
     drafts_letters: bool = Field(description="A model is set up, so the assistant can draft a letter.")
+    first_run: bool = Field(False, exclude_if=not_, description="Given until a new desk has been set up.")
     wording: dict[str, dict[str, str]] = Field(description="The wording tables whose names begin with `app`.")
 
 
@@ -54,6 +56,7 @@ class DeskQuery(Model):
 async def read_desk(call: Call, query: DeskQuery) -> Annotated[Response, About]:
     """Describe the desk, in the language that `?language=` or `Accept-Language` asks for."""
     services, language = call.services, call.language
+    reachable = await contacts.read(services)
     desk, settings = services.desk, services.settings
     supabase = Supabase(url=settings.supabase_url.rstrip("/"), anon_key=settings.supabase_anon_key)
     about = About(
@@ -64,7 +67,7 @@ async def read_desk(call: Call, query: DeskQuery) -> Annotated[Response, About]:
         welcome=call.say("chat.welcome", desk=desk.name),
         notice=translate(desk.notice, language),
         starters=desk.starters.get(language, []),
-        contacts=contacts.shown(await contacts.read(services), language),
+        contacts=contacts.shown(reachable, language),
         categories={key: translate(names, language) for key, names in desk.categories.items()},
         regions={key: region.name for key, region in desk.regions.items()},
         features=desk.features,
@@ -76,6 +79,7 @@ async def read_desk(call: Call, query: DeskQuery) -> Annotated[Response, About]:
             supabase=supabase if supabase.url and supabase.anon_key else None,
         ),
         drafts_letters=drafts.assisted(services),
+        first_run=desk.first_run,
         wording={
             name: table
             for name, table in call.say.tables.items()

@@ -56,8 +56,10 @@ def media_type(name: str) -> str:
     return _TYPES[posixpath.splitext(name)[1]]
 
 
-def respond(request: Request, text: str, media_type: str, cache_control: str = "no-cache") -> Response:
-    body = text.encode()
+def respond(
+    request: Request, content: str | bytes, media_type: str, cache_control: str = "no-cache"
+) -> Response:
+    body = content.encode() if isinstance(content, str) else content
     tag = f'"{_digest(body)}"'
     headers = {"ETag": f"W/{tag}", "Cache-Control": cache_control, "Vary": "Accept-Encoding"}
     if tag in request.headers.get("if-none-match", ""):

@@ -1,4 +1,4 @@
-from functions.web import about, health, pages
+from functions.web import about, health, logo, pages
 from shared.http import Function, Route
 
 app = Function(
@@ -10,6 +10,7 @@ app = Function(
     Route("GET", "/admin", "anyone", pages.console_page, page=True),
     Route("GET", "/sign-in", "anyone", pages.link_page, page=True),
     Route("GET", "/map", "anyone", pages.map_page, page=True),
+    Route("GET", "/logo", "anyone", logo.read_logo, page=True),
     Route("GET", "/widget.js", "anyone", pages.widget_script, page=True),
     Route("GET", "/offline.js", "anyone", pages.offline_worker, page=True),
     Route("GET", "/static/{path:path}", "anyone", pages.static_file, page=True),

@@ -1,41 +1,45 @@
 """The chat, the console, the map and the widget."""
 
 import json
-from collections.abc import Sequence
+from base64 import b64encode
+from hashlib import sha256
 from urllib.parse import urlsplit
 
 from starlette.responses import Response
 
-from functions.web import files
+from functions.web import files, logo
+from shared.core import palette
 from shared.core.errors import NotFound
 from shared.http import Call
+from shared.members import edits
 from shared.text import wording
 
 
 async def chat_page(call: Call) -> Response:
     """The member's chat, which the widget shows in a frame."""
-    return _page(call, "chat/index.html", framed_by=["'self'", *call.services.desk.allowed_origins])
+    return await _page(call, "chat/index.html", framed=True)
 
 
 async def console_page(call: Call) -> Response:
     """The staff console."""
-    return _page(call, "console/index.html")
+    return await _page(call, "console/index.html")
 
 
 async def link_page(call: Call) -> Response:
     """Where a one-time link leads."""
-    return _page(call, "link/index.html")
+    return await _page(call, "link/index.html")
 
 
 async def map_page(call: Call) -> Response:
     """The public map."""
     if not call.services.desk.features.map:
         raise NotFound
-    return _page(call, "civic/map.html")
+    return await _page(call, "civic/map.html")
 
 
 async def widget_script(call: Call) -> Response:
     """The script that another site includes."""
+    await edits.refresh(call.services)
     desk = call.services.desk
     labels = {
         language: {
@@ -44,7 +48,9 @@ async def widget_script(call: Call) -> Response:
         }
         for language in desk.languages
     }
-    script = files.read("widget.js").replace("LABELS = {}", f"LABELS = {json.dumps(labels)}")
+    script = logo.coloured(files.read("widget.js"), desk.colour).replace(
+        "LABELS = {}", f"LABELS = {json.dumps(labels)}"
+    )
     return files.respond(call.request, script, "text/javascript", "public, max-age=300")
 
 
@@ -63,20 +69,27 @@ async def static_file(call: Call, path: str) -> Response:
     return files.respond(call.request, files.read(name), files.media_type(name), cache_control)
 
 
-def _page(call: Call, name: str, framed_by: Sequence[str] = ("'none'",)) -> Response:
+async def _page(call: Call, name: str, *, framed: bool = False) -> Response:
     services = call.services
+    await edits.refresh(services)
+    html, styles = files.read(name), ["'self'"]
+    if services.desk.colour != palette.USUAL:
+        # In the page itself, it costs no request and the usual colour never flashes.
+        css = palette.of(services.desk.colour).css
+        html = html.replace("</head>", f"<style>{css}</style></head>")
+        styles.append(f"'sha256-{b64encode(sha256(css.encode()).digest()).decode()}'")
     tiles = (services.desk.links.map_tiles or "").replace("{s}", "*")
     policy = {
         "default-src": ["'none'"],
         "script-src": ["'self'"],
-        "style-src": ["'self'"],
+        "style-src": styles,
         "img-src": ["'self'", "blob:", *_origin(tiles)],
         "connect-src": ["'self'", *_origin(services.settings.supabase_url)],
         "base-uri": ["'none'"],
         "form-action": ["'none'"],
-        "frame-ancestors": framed_by,
+        "frame-ancestors": ["'self'", *services.desk.allowed_origins] if framed else ["'none'"],
     }
-    response = files.respond(call.request, files.read(name), "text/html")
+    response = files.respond(call.request, html, "text/html")
     response.headers["Content-Security-Policy"] = "; ".join(
         " ".join((directive, *sources)) for directive, sources in policy.items()
     )

@@ -12,6 +12,7 @@ from psycopg.types.json import Jsonb
 from shared.core.desk import Contact, translate
 from shared.core.errors import DatabaseDown, Invalid, Problem
 from shared.core.models import Model
+from shared.members import edits
 from shared.services import Services
 from shared.text.wording import Wording
 
@@ -34,8 +35,11 @@ def remember(services: Services, stored: list[dict[str, Any]] | None) -> None:
 
 
 async def read(services: Services) -> list[Contact]:
+    """The other settings come along, since they are in the same row."""
     with suppress(DatabaseDown):
-        remember(services, await services.db.value("select contacts from helpdesk.desk"))
+        [row] = await services.db.all("select contacts, edits from helpdesk.desk")
+        remember(services, row["contacts"])
+        edits.remember(services, row["edits"])
     return known(services)
 
 

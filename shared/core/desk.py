@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import webencodings
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
+from shared.core import palette
 from shared.core.errors import Invalid
 from shared.core.models import FilledText, Language, Model, Text, explain
 
@@ -18,6 +19,8 @@ Translated = dict[Language, Text]
 """One text in each of the desk's languages."""
 
 WebAddress = Annotated[Text, Field(pattern=r"^https?://\S+$", max_length=2000)]
+
+Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 
 
 def translate(texts: Translated, language: str) -> str:
@@ -79,6 +82,10 @@ class Desk(Section):
     persona: FilledText
     languages: list[Language] = Field(min_length=1)
     time_zone: ZoneInfo
+    colour: Colour = palette.USUAL
+    # A digest of the picture that was uploaded in the console.
+    logo: Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")] | None = None
+    first_run: bool = False
     notice: Translated = {}
     contacts: list[Contact] = []
     categories: dict[str, Translated] = {}

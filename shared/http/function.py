@@ -17,6 +17,7 @@ from shared.core.settings import Settings
 from shared.http import access, arguments, responses, routing
 from shared.http.call import Call
 from shared.http.routes import Handler, Route
+from shared.members import edits
 from shared.services import Services
 
 # These routes may run slow SQL, and no urgent message waits on them.
@@ -60,6 +61,8 @@ class Function:
                 response = await self._respond(call, scope, receive)
             except Exception as error:
                 response = await responses.of_problem(call, as_problem(error))
+            if _needs_allowed_origins(call, response):
+                await edits.refresh(services)
             _add_headers(services, call.request.headers, response)
             log.note(status=response.status_code)
             await response(scope, receive, send)
@@ -112,6 +115,12 @@ def _preflight(request: Headers, methods: str) -> Response:
         "Access-Control-Max-Age": "7200",
     }
     return Response(status_code=204, headers=headers)
+
+
+def _needs_allowed_origins(call: Call, response: Response) -> bool:
+    """A turn has just read them, and a failure must not wait for Postgres again."""
+    took_turn = call.route is not None and call.route.role == "asker" and response.status_code < 400
+    return "origin" in call.request.headers and not took_turn and response.status_code < 500
 
 
 def _add_headers(services: Services, request: Headers, response: Response) -> None:

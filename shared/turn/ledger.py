@@ -15,7 +15,7 @@ from shared.conversations import contacts
 from shared.core import log
 from shared.core.desk import Desk
 from shared.core.errors import DatabaseDown, NotFound, Problem
-from shared.members import burst, members, quota
+from shared.members import burst, edits, members, quota
 from shared.services import Services
 from shared.text.detect import clear_language_of
 from shared.turn import feature
@@ -186,4 +186,5 @@ async def _begin(services: Services, origin: Origin, message: ParsedMessage, req
         await burst.check(services, origin.caller.id)
         raise NotFound if entry["status"] == "not_found" else Problem(409, "key_reused")
     contacts.remember(services, entry["contacts"])
+    edits.remember(services, entry["edits"])
     return Turn(services, origin.conversation_id, message, LedgerEntry(**entry), started)

@@ -40,6 +40,10 @@ declare
     status text;
     fresh boolean := false;
 begin
+    -- The instance that took the token may not know yet.
+    if plan = 'guest' and (select edits->'guests' = 'false' from helpdesk.desk) then
+        return '{"status": "not_found"}';
+    end if;
     -- One at a time for each member, and for all guests together, so that the counts are exact.
     perform pg_advisory_xact_lock(hashtextextended(case plan when 'guest' then 'helpdesk.guests' else me::text end, 0));
     -- In the order of `lock_conversation`, but never somebody else's.
@@ -117,7 +121,7 @@ begin
         'title', conversation.title, 'turn_id', turn.id, 'used', helpdesk.quota_used(me, _today, _now),
         'question_id', question.id, 'kind', question.kind, 'states', states,
         'reply', case when reply.id is not null then to_jsonb(reply) end,
-        'contacts', (select contacts from helpdesk.desk)
+        'contacts', (select contacts from helpdesk.desk), 'edits', (select edits from helpdesk.desk)
     ) || case when status <> 'begun' then '{}' else jsonb_build_object(
         'summary', conversation.summary,
         'history', helpdesk.history(conversation, question.position),

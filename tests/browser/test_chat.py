@@ -194,7 +194,7 @@ async def test_hostile_text_runs_nothing_and_fetches_nothing(visit, services, pe
     await expect(page.locator(".article")).to_contain_text("<script>")
 
     assert await page.evaluate("window.ran") is None
-    assert await page.locator("body script, img:not([src$='icon.svg'])").count() == 0
+    assert await page.locator("body script, img:not([src='/logo'])").count() == 0
     schemes = await page.locator("a").evaluate_all("(links) => links.map((link) => link.protocol)")
     assert set(schemes) <= {"https:", "mailto:", "tel:"}
     assert not [url for url in requests if url.endswith(("/x", ".png"))]

@@ -19,7 +19,7 @@ async function copy() {
   const cache = await caches.open(folder);
   const copied = (await cache.keys()).map(({ url }) => url);
   const files = new Set(loaded.filter((name) => name.startsWith(folder) && !copied.includes(name)));
-  await cache.addAll(["/", ...about, ...files]);
+  await cache.addAll(["/", "/logo", ...about, ...files]);
   for (const name of await caches.keys()) if (name !== folder) await caches.delete(name);
 }
 

@@ -85,7 +85,7 @@ function draw() {
   thread.setAttribute("aria-label", say("messages"));
   fill(
     intro,
-    h("img", { src: "/static/icon.svg", alt: "", width: 48, height: 48 }),
+    h("img", { src: "/logo", alt: "", width: 48, height: 48 }),
     languageSwitch(),
     h("h2", say("headline")),
     h("p", desk.welcome),

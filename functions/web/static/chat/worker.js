@@ -4,7 +4,7 @@ addEventListener("install", () => skipWaiting());
 addEventListener("fetch", (event) => {
   const { request } = event;
   const { origin, pathname } = new URL(request.url);
-  if (origin !== location.origin || !/^\/($|static\/|functions\/v1\/desk$)/.test(pathname)) return;
+  if (origin !== location.origin || !/^\/($|logo$|static\/|functions\/v1\/desk$)/.test(pathname)) return;
   const copy = async () =>
     (await caches.match(request, { ignoreVary: true })) ??
     (await caches.match(request, { ignoreVary: true, ignoreSearch: true })) ??

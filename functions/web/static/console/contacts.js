@@ -5,6 +5,16 @@ import { button, fill, h } from "../lib/dom.js";
 import { action, badge, check, confirmFirst, heading, toast } from "./ui.js";
 
 export default async function show({ element }) {
+  const { rows, add } = await contactEditor();
+  fill(
+    element,
+    heading("Contacts", { actions: button(".primary", "Add contact", add) }),
+    h("p.muted", "Members get these with an urgent message, and whenever the desk cannot answer."),
+    rows,
+  );
+}
+
+export async function contactEditor() {
   const rows = h("ul.rows");
   let contacts, version;
 
@@ -55,12 +65,7 @@ export default async function show({ element }) {
 
   draw(await api.get("/admin/contacts"));
   const add = () => edit({ label: {} }, (added) => save([...contacts, added]));
-  fill(
-    element,
-    heading("Contacts", { actions: button(".primary", "Add contact", add) }),
-    h("p.muted", "Members get these with an urgent message, and whenever the desk cannot answer."),
-    rows,
-  );
+  return { rows, add };
 }
 
 const written = ({ label, ...ways }) => JSON.stringify([Object.entries(label).sort(), ways]);

@@ -1,5 +1,5 @@
 import { api } from "../lib/api.js";
-import { loadDesk } from "../lib/desk.js";
+import { desk, loadDesk } from "../lib/desk.js";
 import { button, fill, h } from "../lib/dom.js";
 import { signIn, signOut } from "../lib/session.js";
 import { allowed, markCurrent, navigation } from "./navigation.js";
@@ -44,6 +44,7 @@ async function start() {
   await signIn();
   Object.assign(me, await api.get("/chat/me"));
   if (!me.role) return fill(document.body, notStaff());
+  if (desk.first_run && me.role === "admin" && !location.hash) history.replaceState(null, "", "#/settings/steps");
   fill(document.body, navigation(), main, toasts);
   history.scrollRestoration = "manual";
   addEventListener("hashchange", ({ oldURL }) => {

@@ -65,6 +65,11 @@ export const SCREENS = {
     icon: "M5 4h4l2 5-2.5 1.5a11 11 0 0 0 5 5L15 13l5 2v4l-1 1C11 20 4 13 4 5z",
     load: () => import("./contacts.js"),
   },
+  settings: {
+    label: "Settings",
+    icon: "M4 7h9M17 7h3M4 17h3M11 17h9M15 5a2 2 0 1 0 0 4 2 2 0 0 0 0-4M9 15a2 2 0 1 0 0 4 2 2 0 0 0 0-4",
+    load: () => import("./settings.js"),
+  },
   status: {
     label: "Status",
     volunteers: true,

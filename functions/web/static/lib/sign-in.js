@@ -38,7 +38,7 @@ export function askToSignIn({ optional = false, link } = {}) {
         h(".sign-in-tools", languageButtons(draw), close && iconButton(CROSS, say("close"), close)),
         h(
           ".stack",
-          h("img", { src: "/static/icon.svg", alt: "", width: 56, height: 56 }),
+          h("img", { src: "/logo", alt: "", width: 56, height: 56 }),
           h("h1", { id: "sign-in-title" }, desk.name),
           link
             ? linkStep(link, done)

@@ -54,7 +54,7 @@ function outcome({ urgent, answered, approved, quoted, choices }) {
   return badge(choices.length ? "Choices" : "No answer", "warn");
 }
 
-function replyCard(reply, lang) {
+export function replyCard(reply, lang) {
   const shown = said(reply, lang);
   const taken = h("div");
   const buttons = reply.choices.map((choice) => {
