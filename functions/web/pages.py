@@ -14,6 +14,8 @@ from shared.http import Call
 from shared.members import edits
 from shared.text import wording
 
+_LAUNCHER_LABELS = {"open": "app.open_widget", "close": "app.close_widget", "unread": "app_person.unread"}
+
 
 async def chat_page(call: Call) -> Response:
     """The member's chat, which the widget shows in a frame."""
@@ -43,8 +45,7 @@ async def widget_script(call: Call) -> Response:
     desk = call.services.desk
     labels = {
         language: {
-            name: wording.of(desk, language)(f"app.{name}_widget", desk=desk.name)
-            for name in ("open", "close")
+            name: wording.of(desk, language)(key, desk=desk.name) for name, key in _LAUNCHER_LABELS.items()
         }
         for language in desk.languages
     }

@@ -58,7 +58,7 @@ async def token(services: Services, kind: Kind, id: UUID) -> str:
     )
 
 
-def _regular(kind: Kind) -> UUID:
+def usual_id(kind: Kind) -> UUID:
     return uuid5(NAMESPACE_URL, f"demo:{kind}")
 
 
@@ -67,7 +67,7 @@ async def members_left(services: Services) -> list[UUID]:
     rows = await services.db.all(
         """select id from helpdesk.members
            where id = any(%s) or email ~ ('^[a-z]+-' || left(id::text, 8) || '@example[.]org$')""",
-        ([_regular(kind) for kind in KINDS],),
+        ([usual_id(kind) for kind in KINDS],),
     )
     return [row["id"] for row in rows]
 
@@ -82,15 +82,15 @@ def around(site: ASGIApp, services: Services) -> ASGIApp:
         try:
             kind = SignIn.model_validate_json(await request.body()).kind
             # The same member each time, so that their conversations are still there.
-            return JSONResponse({"token": await token(services, kind, _regular(kind))})
+            return JSONResponse({"token": await token(services, kind, usual_id(kind))})
         except ValidationError as error:
-            return _refusal(Invalid(explain(error), "invalid_request"))
+            return refusal(Invalid(explain(error), "invalid_request"))
         except Problem as problem:
-            return _refusal(problem)
+            return refusal(problem)
 
     routes: list[BaseRoute] = []
     if services.settings.helpdesk_demo:
-        guard = [Middleware(_own_pages_only)]
+        guard = [Middleware(own_pages_only)]
         routes.append(Route("/demo/members", list_members, middleware=guard))
         routes.append(Route("/demo/sign-in", sign_in, methods=["POST"], middleware=guard))
     if (pages := services.desk.folder / "site").is_dir():
@@ -98,7 +98,7 @@ def around(site: ASGIApp, services: Services) -> ASGIApp:
     return Router(routes, default=site)
 
 
-def _own_pages_only(app: ASGIApp) -> ASGIApp:
+def own_pages_only(app: ASGIApp) -> ASGIApp:
     """Any web page can make a browser call this machine, under its own name or ours, and a tunnel lets
     anybody do so. Each of these gives itself away in a header."""
 
@@ -110,11 +110,11 @@ def _own_pages_only(app: ASGIApp) -> ASGIApp:
             and headers.get("origin", f"http://{host}") == f"http://{host}"
             and not any(name in headers for name in _RELAYED)
         )
-        refusal = Problem(403, "forbidden", "The demo signs in only from its own pages, on this machine.")
-        await (app if own else _refusal(refusal))(scope, receive, send)
+        foreign = Problem(403, "forbidden", "The demo signs in only from its own pages, on this machine.")
+        await (app if own else refusal(foreign))(scope, receive, send)
 
     return guarded
 
 
-def _refusal(problem: Problem) -> Response:
+def refusal(problem: Problem) -> Response:
     return JSONResponse({"error": {"code": problem.code, "message": str(problem)}}, problem.status)

@@ -25,15 +25,31 @@
     frame.contentWindow.postMessage({ type: `helpdesk:${type}`, detail }, origin);
   const isOpen = () => launcher.getAttribute("aria-expanded") === "true";
 
+  // Whether a person may yet reply is kept on this site, so that its other pages know to look.
+  function waiting(value) {
+    try {
+      if (value) localStorage["helpdesk.waiting"] = 1;
+      if (value === false) delete localStorage["helpdesk.waiting"];
+      return localStorage["helpdesk.waiting"];
+    } catch {
+      // Without storage, the mark shows only on the page where the chat was opened.
+    }
+  }
+
+  function mark(unread) {
+    launcher.className = unread && !isOpen() ? "unread" : "";
+    launcher.setAttribute("aria-label", labels[isOpen() ? "close" : unread ? "unread" : "open"]);
+  }
+
   function load() {
     ready = new Promise((resolve) => (whenReady = resolve));
-    frame.src = `${origin}/?language=${encodeURIComponent(language)}`;
+    frame.src = `${origin}/?language=${encodeURIComponent(language)}&open=${isOpen()}`;
   }
 
   function show(open) {
     const wasOpen = isOpen();
     launcher.setAttribute("aria-expanded", open);
-    launcher.setAttribute("aria-label", open ? labels.close : labels.open);
+    mark(false);
     if (open) {
       if (!ready) load();
       frame.focus();
@@ -48,6 +64,7 @@
     frame.className = "loaded";
     if (type === "helpdesk:ready") whenReady();
     if (type === "helpdesk:close") show(false);
+    if (type === "helpdesk:news") (mark(detail.unread), waiting(detail.waiting));
     if (type === "helpdesk:source") dispatchEvent(new CustomEvent(type, { detail }));
     if (type === "helpdesk:token-needed") {
       let token;
@@ -63,13 +80,14 @@
     ...window.HelpDesk,
     open: () => show(true),
     close: () => show(false),
-    reset: () => ready && load(),
+    reset: () => (mark(false), ready && load()),
     ask(question) {
       show(true);
       ready.then(() => tell("ask", String(question)));
     },
   };
   show(false);
+  if (waiting()) load();
   if (document.body) document.body.append(root);
   else addEventListener("DOMContentLoaded", () => document.body.append(root));
 })();

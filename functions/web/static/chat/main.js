@@ -11,9 +11,10 @@ import { openArticle, sourceList } from "./message.js";
 import { send } from "./sending.js";
 import { emit, load, menuItems, on, refreshMember, state, toasts } from "./state.js";
 import { thread } from "./thread.js";
-import "./updates.js";
+import { expectsStaff } from "./updates.js";
 
-const linkedLanguage = new URLSearchParams(location.search).get("language");
+const linked = new URLSearchParams(location.search);
+const linkedLanguage = linked.get("language");
 
 async function start() {
   document.title = desk.name;
@@ -25,6 +26,7 @@ async function start() {
   await signIn({ guests: true });
   const earlier = recall(`guest.${owner()}`);
   if (earlier) await (await import("./guest.js")).bringAlong(earlier);
+  if (framed && linked.get("open") === "false") await (await import("./unread.js")).untilOpened();
 
   fill(document.body, h(framed ? "main.framed" : "main", header, banner, thread, toasts, composer));
   emit("language");
@@ -51,7 +53,7 @@ async function start() {
 /** The widget holds back until there is something to show. */
 async function loadWhenNeeded() {
   const handover = () => load(() => import("./handover.js"));
-  const check = () => (state.conversation.with_staff || state.conversation.escalation) && handover();
+  const check = () => expectsStaff(state.conversation) && handover();
   on("changed", check);
   check();
   if (!framed) {
