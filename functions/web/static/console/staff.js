@@ -4,21 +4,34 @@ import { button, fill, h } from "../lib/dom.js";
 import { alertEntry } from "./alerts.js";
 import { pagedList } from "./list.js";
 import { nameOf } from "./people.js";
-import { action, badge, confirmFirst, heading, me, select, toast } from "./ui.js";
+import { action, badge, check, confirmFirst, heading, me, select, toast } from "./ui.js";
 
+const WEEKLY = "/admin/weekly-email";
 const ROLES = { volunteer: "Volunteer: inbox and conversations", admin: "Admin: everything" };
 
 export default async function show({ element }) {
   // Somebody who has changed their own role gets the console that goes with it.
   const done = (id) => (id === me.id ? location.reload() : list.refresh());
   const list = pagedList({ path: "/admin/staff", key: "staff", row: (person) => row(person, done) });
-  await list.reload();
+  const [weekly] = await Promise.all([api.get(WEEKLY), list.reload()]);
   fill(
     element,
     heading("Staff", { actions: button(".primary", "Add staff", () => edit({ role: "volunteer" }, done)) }),
     h("p.muted", "Everybody here is alerted when a member asks for a person or writes something urgent."),
     list.element,
+    check("Send me a summary of the week each Monday", { checked: weekly.wanted, onchange: chooseWeekly }),
   );
+}
+
+async function chooseWeekly({ target }) {
+  const wanted = target.checked;
+  try {
+    await api.put(WEEKLY, { wanted });
+    toast("Saved.");
+  } catch (error) {
+    target.checked = !wanted;
+    toast(error.message, ".bad");
+  }
 }
 
 function row(person, done) {
