@@ -120,7 +120,11 @@ class OpenAICompatible:
         dialect = self._dialect
         while True:
             request = self._client.build_request("POST", "chat/completions", json=self._body(prompt, dialect))
-            response = await self._client.send(request, stream=True)
+            try:
+                response = await self._client.send(request, stream=True)
+            except (httpx.RemoteProtocolError, httpx.ReadError):
+                # A server may close a kept connection just as it is used again, which is no outage.
+                response = await self._client.send(request, stream=True)
             if response.is_success:
                 self._dialect = dialect
                 return response

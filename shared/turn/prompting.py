@@ -49,7 +49,8 @@ _FIELDS: dict[str, Any] = {
     # In this order, so that the citations are known before the first sentence.
     "classification": {"type": "string", "enum": ["informational", "guidance", "urgent"]},
     "answered": {"type": "boolean"},
-    "sources_used": {"type": "array", "items": {"type": "integer"}},
+    # Without a limit, a small model repeats one number until its tokens run out.
+    "sources_used": {"type": "array", "maxItems": 20, "items": {"type": "integer"}},
     "response": {"type": "string"},
     "topic": {"type": "string", "enum": ["ours", "small_talk", "other"]},
     "title": {"type": "string"},

@@ -5,6 +5,7 @@ import json
 import math
 import random
 
+import httpx
 import pytest
 
 from infra.cli import main
@@ -239,3 +240,16 @@ async def test_eval_tells_the_cost_first_and_scores_whole_turns(
     assert await asyncio.to_thread(main, [*command, "--yes"]) == 0
     assert json.loads(capsys.readouterr().out)["misses"][0]["invented"] == ["900"]
     assert await services.db.value("select count(*) from helpdesk.conversations") == 0
+
+
+async def test_a_connection_that_closes_unanswered_is_opened_again(services, other, monkeypatch):
+    send, drops = httpx.AsyncClient.send, [httpx.RemoteProtocolError("Server disconnected")]
+
+    async def dropping(*arguments, **options):
+        if drops:
+            raise drops.pop()
+        return await send(*arguments, **options)
+
+    monkeypatch.setattr(httpx.AsyncClient, "send", dropping)
+    other.usually = Act('{"a": "Hi"}')
+    assert await write(services) == '{"a": "Hi"}'
