@@ -20,6 +20,8 @@ _ADDRESS = re.compile(r"""(?<=["'`])/static/""")
 _PADDING = re.compile(r"^ *(?://.*|/\*(?:(?!\*/).)*\*/$)?", re.MULTILINE)
 _SHEET = re.compile(r'@import "/static/([^"]+)";')
 _SHEET_SPACE = re.compile(r'("[^"]*")|(?<=[{;:,]) | (?={)|;? (?=})')
+# From a quote or a slash that may begin a template or a pattern, the rest of the line is left as it is.
+_SCRIPT_SPACE = re.compile(r"""("(?:\\.|[^"\\\n])*"|[`'/].*)|(?<=[=,{}():?;&|>]) | (?=[=,{}():?;&|])""")
 _MODULE = re.compile(r'<script type="module" src="/static/([^"]+)"')
 _IMPORT = re.compile(r'^(?:import|export)\s(?:[^;"]*\sfrom\s)?"([^"]+)"', re.MULTILINE)
 
@@ -46,9 +48,9 @@ def read(name: str) -> str:
     elif name.endswith(".css"):
         # One sheet compresses better than two, and saves a round trip.
         text = _SHEET.sub(lambda found: _source(found[1]), text)
-        text = _SHEET_SPACE.sub(r"\1", _without_comments(text))
+        text = _lean(text, _SHEET_SPACE)
     else:
-        text = _without_comments(text)
+        text = _lean(text, _SCRIPT_SPACE if name.endswith(".js") else None)
     return _ADDRESS.sub(f"/static/{version()}/", text)
 
 
@@ -75,11 +77,13 @@ def _source(name: str) -> str:
     return _files()[name].read_text(encoding="utf-8")
 
 
-def _without_comments(code: str) -> str:
-    """Drop indentation and lines that hold only a comment. Line numbers stay true."""
+def _lean(code: str, spaces: re.Pattern[str] | None) -> str:
+    """Drop indentation, `spaces`, and lines that hold only a comment. Line numbers stay true."""
     lean = _PADDING.sub("", code)
-    # Inside a template string that spans lines, both would be text.
-    return code if any(line.count("`") % 2 for line in lean.splitlines()) else lean
+    # Inside a template string that spans lines, all of these would be text.
+    if any(line.count("`") % 2 for line in lean.splitlines()):
+        return code
+    return spaces.sub(r"\1", lean) if spaces else lean
 
 
 def _with_imports(modules: list[str]) -> list[str]:

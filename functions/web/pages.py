@@ -50,7 +50,7 @@ async def widget_script(call: Call) -> Response:
         for language in desk.languages
     }
     script = logo.coloured(files.read("widget.js"), desk.colour).replace(
-        "LABELS = {}", f"LABELS = {json.dumps(labels)}"
+        "LABELS={}", f"LABELS={json.dumps(labels)}"
     )
     return files.respond(call.request, script, "text/javascript", "public, max-age=300")
 

@@ -3,15 +3,16 @@
 import tomllib
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 import webencodings
-from pydantic import ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_validator
 
 from shared.core import palette
 from shared.core.errors import Invalid
 from shared.core.models import FilledText, Language, Model, Text, explain
+from shared.core.office_hours import checked_hours
 
 SEEDS = Path(__file__).parents[2] / "seeds"
 
@@ -64,6 +65,22 @@ class Features(Section):
     search: bool = False
 
 
+_MAY_ASK = {"paid": ("paid",), "members": ("free", "paid"), "everybody": ("guest", "free", "paid")}
+
+
+class Handover(Section):
+    open_to: Literal["paid", "members", "everybody"] = "paid"
+    office_hours: list[Annotated[str, AfterValidator(checked_hours)]] = []
+
+    @property
+    def plans(self) -> tuple[str, ...]:
+        """Whose holders may ask for a person."""
+        return _MAY_ASK[self.open_to]
+
+    def allows(self, plan: str) -> bool:
+        return plan in self.plans
+
+
 class Links(Section):
     upgrade: WebAddress | None = None
     help: WebAddress | None = None
@@ -95,6 +112,7 @@ class Desk(Section):
     letter_recipient: Text = ""
     limits: Limits = Field(default_factory=Limits)
     features: Features = Field(default_factory=Features)
+    handover: Handover = Field(default_factory=Handover)
     links: Links = Field(default_factory=Links)
 
     @model_validator(mode="after")

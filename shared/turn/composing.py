@@ -67,7 +67,7 @@ class Composer:
 
     def _for_small_talk(self, kind: Kind, member: Member) -> str:
         desk = self.services.desk
-        if kind == "person" and member.paid:
+        if kind == "person" and desk.handover.allows(member.plan):
             return self.say("chat.offer_person")
         if kind == "person" and (member.guest or self.urgent):
             return self.with_contacts("chat.contact_us")

@@ -46,7 +46,7 @@ def saved(turn: Turn, features: Features) -> TurnReply:
         message_id=row["id"],
         answered=answered,
         contacts=composer.contacts if wants_help or not answered else [],
-        can_escalate=entry.member.paid and wants_help,
+        can_escalate=wants_help and turn.services.desk.handover.allows(entry.member.plan),
         title=entry.title,
     )
 
@@ -107,7 +107,7 @@ async def over_quota(turn: Turn) -> Problem:
         # A guest may have messages left while their address, or all guests together, have none.
         "rate_limit": _rate_limit(turn, urgent=urgent).model_copy(update={"remaining": 0}),
         "contacts": composer.contacts,
-        "can_escalate": urgent and turn.entry.member.paid,
+        "can_escalate": urgent and services.desk.handover.allows(plan),
     }
     return problem
 

@@ -2,11 +2,13 @@
 
 import gzip
 import json
+from datetime import timedelta
 
 import pytest
 from playwright.async_api import expect
 from starlette.responses import HTMLResponse
 
+from shared.core.desk import Handover
 from tests import desk
 from tests.browser.member import FEES, answers, ask, button, field, saved
 from tests.browser.screens import DESKTOP
@@ -103,25 +105,40 @@ async def test_all_that_it_loads_up_to_the_first_answer_is_under_25_kb(
     assert sum(sizes.values()) < 25_000
 
 
-async def test_a_staff_reply_is_not_marked_read_while_the_widget_is_closed(
-    visit, host, articles, paid, admin
+@pytest.mark.settings(HELPDESK_DESK="concierge")
+async def test_a_guest_asks_for_a_person_and_the_closed_widget_shows_the_reply_on_every_page(
+    visit, accessible, services, host, admin, resend
 ):
+    hours = [f"{services.today + timedelta(days=2):%a} 09:30-17:00"]
+    handover = Handover(open_to="everybody", office_hours=hours)
+    services.desk = services.desk.model_copy(update={"handover": handover})
     page = await visit(None)
     await page.clock.install()
-    await page.goto(f"{host}/?token={paid.token}")
+    await page.goto(host)
     chat = await open_widget(page)
     await button(chat, "Talk to a person").click()
+    await expect(chat.get_by_role("dialog")).to_contain_text("at 09:30")
+    await chat.get_by_label("Your e-mail address").fill("visitor@example.org")
+    await accessible(page, chat)
     await button(chat, "Send request").click()
-    await expect(chat.locator(".message.system")).to_have_count(1)
+    await expect(chat.locator(".message.system")).to_contain_text("at 09:30")
     await page.evaluate("HelpDesk.close()")
     (escalation,) = (await admin.get("/admin/escalations")).json()["escalations"]
     await admin.post(f"/admin/escalations/{escalation['id']}/reply", {"message": "Here I am."})
     await page.clock.run_for(11_000)
-    assert (await paid.get("/chat/conversations")).json()["conversations"][0]["unread"]
+    marked = page.get_by_role("button", name="you have a reply")
+    await expect(marked).to_be_visible()
 
-    await page.evaluate("HelpDesk.open()")
-    await page.clock.run_for(5000)
-    await expect(chat.locator(".message.staff")).to_contain_text("Here I am.")
+    await page.reload()
+    await expect(marked).to_be_visible()
+    unread = "select reply_address from helpdesk.conversations where read_through = 0"
+    assert await services.db.value(unread) == "visitor@example.org"
+    await marked.click()
+    await expect(page.frames[1].locator(".message.staff")).to_contain_text("Here I am.")
+    await expect(page.frames[1].locator(".handover")).to_contain_text("You are talking to a person")
+    await button(page.frames[1], "Close the chat").click()
+    await page.clock.run_for(11_000)
+    await expect(page.get_by_role("button", name="Chat with")).not_to_have_class("unread")
 
 
 @pytest.mark.settings(HELPDESK_DESK="concierge")

@@ -10,6 +10,7 @@ from datetime import timedelta
 from typing import Any, Literal
 from uuid import UUID, uuid5
 
+from shared.conversations.handover import hours
 from shared.core.database import Connection, Row
 from shared.core.errors import NotFound, Problem
 from shared.services import Services
@@ -86,10 +87,12 @@ class LockedConversation:
 
     async def notice(self, name: str) -> None:
         language = self.conversation["language"]
+        say = wording.of(self.services.desk, language)
+        wait = hours.away(self.services, say) if name == "requested" else ""
         await self.run(
             """insert into helpdesk.messages (conversation_id, role, content, language, created_at)
                values (%(conversation)s, 'system', %(content)s, %(language)s, %(now)s)""",
-            content=wording.of(self.services.desk, language)(f"handover.{name}"),
+            content=f"{say(f'handover.{name}')} {wait}".strip(),
             language=language,
         )
 

@@ -42,6 +42,7 @@ async function start() {
   if (framed) {
     onHost("shown", focusComposer);
     onHost("ask", send);
+    on("hidden", () => import("./unread.js").catch(() => {}));
     addEventListener("keydown", ({ key }) => {
       if (key === "Escape" && !document.querySelector("dialog")) tellHost("close");
     });

@@ -1,6 +1,5 @@
 // Keeping the open conversation up to date. Staff can join any conversation unasked, on any plan.
 import { api } from "../lib/api.js";
-import { framed } from "../lib/host.js";
 import { emit, on, state, update } from "./state.js";
 import { addMessage, following, thread } from "./thread.js";
 
@@ -53,7 +52,7 @@ async function keepUp() {
   const idle = Date.now() - lastActive;
   const wait = expectsStaff(state.conversation) ? Math.min(60_000, idle / 20) : Math.min(600_000, idle / 3);
   if (Date.now() - lastPolled >= wait) await catchUp();
-  if (framed && !thread.offsetParent) import("./unread.js").catch(() => {});
+  if (!thread.offsetParent) emit("hidden");
   setTimeout(keepUp, TICK);
 }
 
