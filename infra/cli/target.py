@@ -3,7 +3,7 @@
 import argparse
 import os
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -11,6 +11,7 @@ import psycopg
 from infra.local.folder import DataFolder
 from shared.core.errors import Invalid
 from shared.core.settings import Settings
+from shared.members import edits
 from shared.services import Services
 
 
@@ -28,6 +29,9 @@ async def services(arguments: argparse.Namespace) -> AsyncIterator[Services]:
     with settings(arguments) as chosen:
         opened = Services(chosen)
         try:
+            # Some commands exist to mend or report a database or a desk that cannot be read.
+            with suppress(psycopg.Error, Invalid):
+                await edits.refresh(opened)
             yield opened
         except (psycopg.errors.UndefinedTable, psycopg.errors.InvalidSchemaName) as error:
             raise Invalid("The database lacks the desk's tables. Run `helpdesk migrate`.") from error

@@ -9,7 +9,7 @@
   const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
   const root = make("help-desk", { hidden: true });
-  const launcher = make("button", { onclick: () => show(!isOpen()) });
+  const launcher = make("button", { style: "background-color:#0b6b62", onclick: () => show(!isOpen()) });
   const frame = make("iframe", { title: labels.open, allow: "geolocation; clipboard-write" });
   const styles = make("link", {
     rel: "stylesheet",

@@ -6,7 +6,7 @@ import { lookPart } from "./settings/look.js";
 import { namePart } from "./settings/name.js";
 import { load, save, saved } from "./settings/saved.js";
 import { contactsPart, questionPart, sourcePart } from "./settings/steps.js";
-import { websitePart } from "./settings/website.js";
+import { snippetCard, websitePart } from "./settings/website.js";
 import { action, heading, toast } from "./ui.js";
 
 await Promise.all(
@@ -74,6 +74,7 @@ const finished = () =>
     icon("M5 13l4 4 10-10"),
     h("h1", `${saved.name} is set up`),
     h("p.muted", "You can change any of this under Settings."),
+    saved.allowed_origins.length > 0 && snippetCard(),
     h("a.button.primary", { href: "/" }, "Open the chat"),
     h("a.button", { href: "#/staff" }, "Add staff, to hear from members"),
     h("a.button", { href: "#/inbox" }, "Go to the inbox"),

@@ -39,14 +39,19 @@ export async function sourcePart(step) {
     fill(standing, sources.map(progress), total > 0 && h("p.callout.good", `The desk has ${count(total, "article")} to answer from.`));
   }
   const address = h("input", { name: "url", required: true, inputmode: "url", autocapitalize: "none", maxlength: 2000, placeholder: "www.example.org" });
-  const adding = form(field("Your website, or a Google Doc or Sheet", address), h("button", "Read it"), async ({ url }) => {
-    await api.post("/admin/sources", { url });
+  async function add() {
+    await api.post("/admin/sources", { url: address.value });
     address.value = "";
     await load();
-  });
+  }
+  const adding = form(field("Your website, or a Google Doc or Sheet", address), h("button", "Read it"), add);
+  async function done() {
+    if (address.value.trim()) await add();
+    await step.done();
+  }
   await load();
   every(WATCH_EVERY, () => sources.some((source) => source.syncing) && load(), step.signal);
-  return [h(".card", adding), importer(load, step.signal), standing, onward(step)];
+  return [h(".card", adding), importer(load, step.signal), standing, onward({ ...step, done })];
 }
 
 function progress({ id, url, syncing, result, articles }) {

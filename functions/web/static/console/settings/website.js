@@ -38,25 +38,11 @@ export async function websitePart(step) {
     await step.done();
   }
 
-  const snippet = h("code.snippet", `<script src="${location.origin}/widget.js" defer></script>`);
-  async function copy() {
-    getSelection().selectAllChildren(snippet);
-    // The clipboard is missing from pages that are not served over HTTPS.
-    await navigator.clipboard?.writeText(snippet.textContent);
-    toast(navigator.clipboard ? "Copied." : "Selected. Now copy it.");
-  }
-
   return settingsForm(
     [
       h(".card", field("Your website's address", sites), h("p.small", "The chat opens only on these sites. One on each line.")),
       h(".card", guests, reading),
-      h(
-        ".card",
-        h("h2", "Paste this into your site's pages"),
-        snippet,
-        action("", "Copy", copy),
-        h("p.small", "No website? Share this link: ", h("a", { href: "/" }, location.origin)),
-      ),
+      snippetCard(),
     ],
     { ...step, done },
     (fields) => ({ allowed_origins: lines(fields.sites).flatMap(withTwin), guests: "guests" in fields }),
@@ -65,3 +51,21 @@ export async function websitePart(step) {
 
 /** People name their site with or without "www.", whichever it is served as. A whole address is taken as it is. */
 const withTwin = (site) => (/^[\w-]+(\.[a-z][\w-]*)+\/?$/i.test(site) ? [site, /^www\./i.test(site) ? site.slice(4) : `www.${site}`] : site);
+
+export function snippetCard() {
+  const snippet = h("code.snippet", `<script src="${location.origin}/widget.js" defer></script>`);
+  async function copy() {
+    getSelection().selectAllChildren(snippet);
+    // The clipboard is missing from pages that are not served over HTTPS.
+    await navigator.clipboard?.writeText(snippet.textContent);
+    toast(navigator.clipboard ? "Copied." : "Selected. Now copy it.");
+  }
+
+  return h(
+    ".card",
+    h("h2", "Paste this into your site's pages"),
+    snippet,
+    action("", "Copy", copy),
+    h("p.small", "No website? Share this link: ", h("a", { href: "/" }, location.origin)),
+  );
+}
