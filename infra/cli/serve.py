@@ -12,7 +12,7 @@ from infra.local.address import Address
 from infra.local.caddy import caddy
 from infra.local.folder import HOME, LATEST, DataFolder
 from infra.local.processes import LOOPBACK
-from infra.local.workers import workers
+from infra.local.workers import affordable, workers
 from infra.migrate import migrate
 from shared.ai.failures import AIFailure
 from shared.core import desk as desks
@@ -123,7 +123,7 @@ async def _serve(
         with ExitStack() as running:
             if folder.is_public:
                 await public.clear_demo(services)
-                others = (arguments.workers or os.cpu_count() or 1) - 1
+                others = (arguments.workers or affordable()) - 1
                 running.enter_context(workers(others, folder.path, listener, environment))
                 if not await services.db.value("select exists (select from helpdesk.staff)"):
                     _say(public.first_step(folder))

@@ -16,6 +16,14 @@ from infra.site import Site
 from shared.core.settings import Settings
 from shared.services import Services
 
+# A worker holds its own copy of the models. The rest is its share of Postgres and of the system.
+_BYTES_EACH = 800 * 2**20
+
+
+def affordable() -> int:
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return max(1, min(os.cpu_count() or 1, memory // _BYTES_EACH))
+
 
 @contextmanager
 def workers(
