@@ -13,12 +13,13 @@ async def page(
 ) -> list[MemberEntry]:
     rows = await services.db.all(
         """select m.id, coalesce(d.email, s.email, m.email) as email, coalesce(d.name, s.name) as name,
-                  coalesce(d.plan, 'free') as plan, d.paid_until, d.region, s.role, s.whatsapp
+                  coalesce(d.plan, 'free') as plan, d.paid_until, d.region, s.role, m.whatsapp
            from helpdesk.members m
            left join helpdesk.member_directory d on d.id = m.id
            left join helpdesk.staff s on s.member_id = m.id
            where not m.guest and (s.role is not null or not %(staff_only)s)
-             and strpos(lower(concat_ws(' ', d.name, d.email, s.name, m.email, m.id)), lower(%(search)s)) > 0
+             and strpos(lower(concat_ws(' ', d.name, d.email, s.name, m.email, m.id, m.whatsapp)),
+                        lower(%(search)s)) > 0
            order by 3, 2, 1 limit %(limit)s offset %(offset)s""",
         {"search": search, "staff_only": staff_only, "limit": limit, "offset": offset},
     )
@@ -40,7 +41,7 @@ async def find(services: Services, id_or_email: str) -> UUID:
 
 async def listed_at(services: Services, email: str | None) -> MemberEntry | None:
     row = await services.db.one(
-        """select m.id, m.email, m.name, m.plan, m.paid_until, m.region, s.role, s.whatsapp
+        """select m.id, m.email, m.name, m.plan, m.paid_until, m.region, s.role, m.whatsapp
            from helpdesk.members m left join helpdesk.staff s on s.member_id = m.id
            where m.id = helpdesk.member_at(%s)""",
         (email,),

@@ -20,7 +20,4 @@ async def adopt(services: Services, member_id: UUID, guest_id: UUID) -> None:
                where id = %(member)s and region is null""",
             ids,
         )
-        for table in ("conversations", "deleted_conversations", "gap_questions", "alerts"):
-            await connection.execute(
-                f"update helpdesk.{table} set member_id = %(member)s where member_id = %(guest)s", ids
-            )
+        await connection.execute("select helpdesk.move_conversations(%(guest)s, %(member)s)", ids)

@@ -18,7 +18,7 @@ T = TypeVar("T")
 Reader = Callable[[AsyncIterator[str]], Awaitable[T]]
 """Takes in one model's reply as it arrives. If that model fails, it is called afresh with the next one's."""
 
-# A photo can cause these, and one member's photo must not count against the model.
+# A photo or a recording can cause these, and one member's file must not count against the model.
 _PHOTO_MAY_CAUSE = ("down", "slow", "refused", "unusable")
 
 
@@ -77,7 +77,7 @@ class Fallback:
                     raise
                 result = await self._attempt(model, prompt, read)
         except AIFailure as failure:
-            if not (prompt.images and failure.reason in _PHOTO_MAY_CAUSE):
+            if not ((prompt.images or prompt.audio) and failure.reason in _PHOTO_MAY_CAUSE):
                 await health.failed(services, model, seen, failure)
             raise
         except Exception:  # The model did reply, and `read` rejected the reply.

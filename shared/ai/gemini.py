@@ -37,6 +37,9 @@ class Gemini:
         contents: Any = [{"role": role, "parts": [{"text": text}]} for role, text in prompt.turns]
         for image in prompt.images:
             contents[-1]["parts"].append({"inline_data": {"data": image, "mime_type": "image/jpeg"}})
+        if prompt.audio:
+            media_type, sound = prompt.audio
+            contents[-1]["parts"].append({"inline_data": {"data": sound, "mime_type": media_type}})
         config: types.GenerateContentConfigDict = {
             "system_instruction": prompt.instruction,
             "response_mime_type": "application/json",

@@ -161,6 +161,8 @@ def _messages(prompt: Prompt) -> list[dict[str, Any]]:
     for role, run in groupby(turns, key=lambda turn: turn[0]):
         text = "\n\n".join(text for _, text in run)
         messages.append({"role": "user" if role == "user" else "assistant", "content": text})
+    if prompt.audio:  # Without the recording, the model would make up what it says.
+        raise Rejected("this API takes no voice note", "refused")
     if prompt.images:
         urls = (f"data:image/jpeg;base64,{base64.b64encode(image).decode()}" for image in prompt.images)
         pictures = [{"type": "image_url", "image_url": {"url": url}} for url in urls]

@@ -19,6 +19,7 @@ class Prompt:
     turns: Sequence[tuple[Literal["user", "model"], str]]
     schema: dict[str, Any]
     images: Sequence[bytes] = ()  # JPEG, sent with the last turn.
+    audio: tuple[str, bytes] | None = None  # A recording with its media type, likewise.
 
     @property
     def characters(self) -> int:

@@ -51,6 +51,7 @@ class Limits(Section):
     requests_per_minute: int = Field(default=60, ge=1)
     tokens_per_day: int = Field(default=6_800_000, ge=0)
     whole_base_tokens: int = Field(default=20_000, ge=0)
+    whatsapp_per_day: int = Field(default=500, ge=0)
     photo_storage_mb: int = Field(default=200, ge=0)
     remind_after_minutes: int = Field(default=60, ge=1)
     retention_months: int = Field(default=12, ge=2)

@@ -48,13 +48,13 @@ class Membership(Model):
     plan: Plan = "free"
     paid_until: date | None = None
     region: Annotated[Text, Field(max_length=100)] | None = None
+    whatsapp: WhatsApp | None = None
 
 
 class MemberEntry(Membership):
     """A line of the members list."""
 
     role: StaffRole | None = None
-    whatsapp: WhatsApp | None = None
 
 
 # The caller as a `Member`, or null if their session has ended.

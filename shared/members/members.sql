@@ -76,9 +76,14 @@ begin
         update helpdesk.members
         set email = _email, readdressed = false, points = points + listed.points,
             name = coalesce(listed.name, name), region = coalesce(listed.region, region),
-            imported = coalesce(listed.imported, imported)
+            imported = coalesce(listed.imported, imported), whatsapp = coalesce(listed.whatsapp, whatsapp)
         where id = _id;
         perform helpdesk.keep_longer_plan(_id, listed);
+        update helpdesk.members set whatsapp = null where id = listed.id;
+        if listed.awaited then
+            -- They may have written on WhatsApp before they ever signed in.
+            perform helpdesk.move_conversations(listed.id, _id);
+        end if;
         if not listed.awaited then
             update helpdesk.members
             set email = signed_in_as, readdressed = false, plan = 'free', paid_until = null, points = 0, imported = null
@@ -166,8 +171,8 @@ begin
     select * into member from helpdesk.members where id = member.id;
     member := jsonb_populate_record(member, _entry - 'id');
     update helpdesk.members
-    set (name, plan, paid_until, region, imported)
-      = (member.name, member.plan, member.paid_until, member.region, member.imported)
+    set (name, plan, paid_until, region, imported, whatsapp)
+      = (member.name, member.plan, member.paid_until, member.region, member.imported, member.whatsapp)
     where id = member.id;
 
     delete from helpdesk.staff where member_id = member.id and _entry->'role' = 'null';

@@ -96,6 +96,10 @@ def to_html(text: str) -> str:
     return html
 
 
+def tokens(text: str) -> list[Token]:
+    return _parser.parse(text)
+
+
 def without_struck(text: str) -> str:
     """What the text still says. A line, list item or table row that is wholly struck out goes too."""
     if "~~" not in text:

@@ -49,7 +49,7 @@ async def test_an_edited_or_deleted_article_leaves_every_answer_at_once(services
 NOBODYS = {
     "sign_in_codes",  # Only keyed hashes, for a day.
     *("sources", "source_pages", "source_articles"),
-    *("migrations", "desk", "cron_runs", "token_use", "day_counts", "whatsapp_receipts"),
+    *("migrations", "desk", "cron_runs", "token_use", "day_counts", "whatsapp_receipts", "whatsapp_use"),
     *("articles", "article_versions", "passages", "vectors", "calibrations", "knowledge", "outdated_texts"),
     *(
         "wordings",

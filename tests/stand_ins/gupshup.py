@@ -42,11 +42,16 @@ class GupshupStandIn:
     """`script` says how to meet the next requests: an HTTP status, or "hang". `ids` are given out first."""
 
     def __init__(self):
-        self.app = Starlette(routes=[Route("/wa/api/v1/template/msg", self._send, methods=["POST"])])
+        self.app = Starlette(
+            routes=[
+                Route(f"/wa/api/v1/{path}", self._send, methods=["POST"]) for path in ("template/msg", "msg")
+            ]
+        )
         self.reset()
 
     def reset(self):
         self.sent = []
+        self.messages = []  # Those that are no template.
         self.script = []
         self.ids = []
 
@@ -58,6 +63,9 @@ class GupshupStandIn:
             if act == "hang":
                 await asyncio.sleep(600)
             return _answer(act, status="error", message="Refused")
+        if "message" in form:
+            self.messages.append(json.loads(form["message"]))
+            return _answer(202, status="submitted", messageId=str(uuid4()))
         template = json.loads(form["template"])
         parameters = template["params"]
         if (

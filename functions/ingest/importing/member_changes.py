@@ -14,7 +14,7 @@ from shared.services import Services
 _STORED = """
     select m.imported, jsonb_build_object(
         'email', coalesce(s.email, m.email), 'name', m.name, 'plan', m.plan, 'paid_until', m.paid_until,
-        'region', m.region, 'role', s.role, 'whatsapp', s.whatsapp) as present
+        'region', m.region, 'role', s.role, 'whatsapp', m.whatsapp) as present
     from jsonb_array_elements(%s) with ordinality as given (entry, place)
     left join helpdesk.members m on m.id = coalesce(
         (entry->>'id')::uuid,
@@ -62,8 +62,7 @@ def _changed(
 ) -> dict[str, Any]:
     cells = {}
     for name, value in row.items():
-        # Only staff have a WhatsApp number stored, so nobody else's can have been changed.
-        tracked = name in last and name in present and (name != "whatsapp" or present["role"])
+        tracked = name in last and name in present
         if not tracked or last[name] != value:
             cells[name] = value
         if tracked and present[name] not in (last[name], value) and name != "email":

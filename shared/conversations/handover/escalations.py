@@ -9,11 +9,12 @@ from shared.conversations.handover.change import changing
 from shared.services import Services
 
 
-async def leave(services: Services, member: UUID, conversation: UUID) -> None:
-    """The member goes back to the assistant, or withdraws a request that is still waiting."""
+async def leave(services: Services, member: UUID, conversation: UUID) -> bool:
+    """The member goes back to the assistant, or withdraws their request. Says whether one was open."""
     async with changing(services, member, conversation=conversation, own=True) as change:
         if change.escalation:
             await change.close("resolved" if change.escalation["first_reply_at"] else "dismissed", "left")
+        return bool(change.escalation)
 
 
 async def lapse(services: Services, conversation: UUID) -> bool:

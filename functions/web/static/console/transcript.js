@@ -1,6 +1,7 @@
 import { button, fill, h, prose } from "../lib/dom.js";
 import { translation } from "./translation.js";
 import { articleLink, badge, me, when } from "./ui.js";
+import { attachment, deliveryBadge, onWhatsApp } from "./whatsapp.js";
 
 const SHOWN_AT_FIRST = 12;
 
@@ -21,10 +22,11 @@ export function transcript() {
     let arrived = null;
     for (const [index, message] of messages.entries()) {
       if (index < hidden) continue;
-      const state = JSON.stringify([message, message.role === "staff" && index < readCount]);
+      const whatsapp = onWhatsApp(conversation.whatsapp, message);
+      const state = JSON.stringify([message, whatsapp, message.role === "staff" && index < readCount]);
       const old = drawn.get(message.id);
       if (old?.state !== state) {
-        const element = bubble(message, index < readCount, messages);
+        const element = bubble(message, index < readCount, messages, whatsapp);
         if (conversation.has_model && message.role === "user") element.append(translation(message) ?? "");
         if (old) old.element.replaceWith(element);
         else if (before) before.after(element);
@@ -71,7 +73,7 @@ export const lastSeen = ({ messages }) => messages.at(-1)?.id;
 
 const isUrgent = ({ classification }) => classification === "urgent";
 
-function bubble(message, read, all) {
+function bubble(message, read, all, { delivery, media }) {
   const { role, content, html, language, feedback } = message;
   const time = when(message.created_at);
   if (role === "system") return h("p.notice", h("span", { lang: language }, content), time);
@@ -85,9 +87,11 @@ function bubble(message, read, all) {
       role === "user" && isUrgent(message) && badge("Urgent", "bad"),
       outcome(message, all),
       message.quoted && badge("Quoted"),
-      role === "staff" && badge(read ? "Read" : "Not read yet", read ? "good" : "plain"),
+      role === "staff" && (read ? badge("Read", "good") : delivery ? deliveryBadge(delivery) : badge("Not read yet")),
     ),
     h(".said", { lang: language }, html == null ? h("p.typed", content) : prose(html), sourceList(message.sources)),
+    media && attachment(message.id, media),
+    !read && delivery?.detail && h("p.small", delivery.detail),
     feedback && h(".row-meta", verdict(feedback), feedback.correction && h("q.typed", feedback.correction)),
     role === "staff" &&
       me.role === "admin" &&
