@@ -1,9 +1,10 @@
-"""Fixtures for alerts. Asking for `resend` or `gupshup` sets that channel up."""
+"""Fixtures for alerts. Asking for `resend`, `smtp` or `gupshup` sets that channel up."""
 
 import pytest
 
 from tests.stand_ins import gupshup as gupshup_stand_in
 from tests.stand_ins import resend as resend_stand_in
+from tests.stand_ins import smtp as smtp_stand_in
 from tests.stand_ins.server import serving
 
 CALLBACK_SECRET = "callback-secret"
@@ -52,6 +53,13 @@ def resend(services, resend_server, patience):
         operator_email=OPERATOR,
     )
     return resend_server
+
+
+@pytest.fixture
+def smtp(services, patience):
+    with smtp_stand_in.running() as server:
+        configure(services, smtp_url=server.url, mail_from=smtp_stand_in.SENDER, operator_email=OPERATOR)
+        yield server
 
 
 @pytest.fixture

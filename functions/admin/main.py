@@ -55,6 +55,7 @@ app = Function(
     Route("GET", "/admin/members", "admin", people.list_members),
     Route("POST", "/admin/members", "admin", people.save_member),
     Route("DELETE", "/admin/members/{id}", "admin", people.erase_member),
+    Route("DELETE", "/admin/members/{id}/sessions", "admin", people.end_sessions),
     Route("GET", "/admin/staff", "staff", people.list_staff),
     Route("POST", "/admin/staff", "admin", people.save_staff),
     Route("DELETE", "/admin/staff/{id}", "admin", people.remove_staff),

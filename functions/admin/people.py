@@ -9,7 +9,7 @@ from functions.admin import directory, staff
 from shared.core.models import Model, Text
 from shared.core.paging import Paging
 from shared.http import Call
-from shared.members import members
+from shared.members import members, sessions
 
 
 class MemberFilter(Paging):
@@ -59,6 +59,11 @@ async def save_member(call: Call, body: MemberForm) -> SavedMember:
 async def erase_member(call: Call, id: UUID) -> None:
     """Erase a member and everything of theirs, for good."""
     await staff.erase(call.services, id)
+
+
+async def end_sessions(call: Call, id: UUID) -> None:
+    """Sign a member out of the desk's own sign-in on every device."""
+    await sessions.end_all(call.services, id)
 
 
 async def list_staff(call: Call) -> StaffList:

@@ -13,6 +13,7 @@ app = Function(
     Route("GET", "/chat/answers", "member", answers.list_new_answers),
     Route("DELETE", "/chat/answers/{id}", "member", answers.dismiss_new_answer),
     Route("GET", "/chat/articles/{id}", "member", articles.read_article),
+    Route("POST", "/auth/code", "anyone", sign_in.send_code),
     Route("POST", "/auth/sign-in", "anyone", sign_in.sign_in),
     Route("POST", "/auth/sign-out", "member", sign_in.sign_out),
 )

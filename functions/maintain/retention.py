@@ -7,6 +7,7 @@ import psycopg
 
 from shared.core import log
 from shared.http.runs import Counts
+from shared.members import codes, sessions
 from shared.services import Services
 
 _BATCH = 500
@@ -55,6 +56,8 @@ async def run(services: Services, seconds: float) -> Counts:
         after = rows[-1]["id"]
     await db.run(_FORGET_TURNS, when)
     await db.run(_FORGET_GUESTS, when)
+    await codes.forget_old(services)
+    await sessions.forget_expired(services)
     return {"given_notice": noticed, "deleted": deleted}
 
 

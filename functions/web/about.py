@@ -26,6 +26,7 @@ class SignInMethods(Model):
 
     demo: bool
     guests: bool
+    email: bool = Field(description="The desk mails its own codes: see `POST /auth/code`.")
     supabase: Supabase | None
 
 
@@ -76,6 +77,7 @@ async def read_desk(call: Call, query: DeskQuery) -> Annotated[Response, About]:
         sign_in=SignInMethods(
             demo=settings.helpdesk_demo,
             guests=auth.guests_allowed(services),
+            email=settings.mails_codes,
             supabase=supabase if supabase.url and supabase.anon_key else None,
         ),
         drafts_letters=drafts.assisted(services),

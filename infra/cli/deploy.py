@@ -1,6 +1,7 @@
 import argparse
 
 from infra.deploy.cloud_run import Deployment
+from infra.migrate import migrate
 from shared.core.errors import Invalid
 from shared.core.settings import Settings
 
@@ -18,4 +19,5 @@ def run(arguments: argparse.Namespace) -> None:
         raise Invalid(
             "DATABASE_URL and CRON_SECRET are not both set. Try `uv run --env-file .env helpdesk ...`."
         )
+    migrate(settings.database_url)  # The release that is still running works with the new tables.
     print(f"Deployed: {Deployment(arguments.project, arguments.region, arguments.name).run(settings)}")

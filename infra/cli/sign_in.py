@@ -13,11 +13,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     target.add_arguments(parser)
 
 
-async def run(arguments: argparse.Namespace) -> None:
+def mailbox(given: str) -> str:
     try:
-        address = codes.mailbox(arguments.email)
+        return codes.mailbox(given)
     except Problem:
-        raise Invalid(f"{arguments.email!r} is not a plain e-mail address.") from None
+        raise Invalid(f"{given!r} is not a plain e-mail address.") from None
+
+
+async def run(arguments: argparse.Namespace) -> None:
+    address = mailbox(arguments.email)
     async with target.services(arguments) as services:
         print(await codes.link(services, address))
     print(f"It signs in {address} once, within {codes.LINK_MINUTES} minutes.", file=sys.stderr)

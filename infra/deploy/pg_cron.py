@@ -44,8 +44,6 @@ where name = {secret} and helpdesk.cron_is_due(function_name)
 async def schedule(services: Services) -> None:
     """Safe to run again, as after a change of address or secret."""
     settings = services.settings
-    if not settings.helpdesk_url or not settings.cron_secret:
-        raise Invalid("Set HELPDESK_URL and CRON_SECRET to the values that the deployed desk has.")
     job = sql.SQL(_JOB).format(
         name=_NAME,
         secret=_SECRET,
@@ -72,5 +70,5 @@ async def schedule(services: Services) -> None:
     except psycopg.Error as error:
         raise Invalid(
             f"This needs Supabase's pg_cron, pg_net and vault: {error.diag.message_primary}. "
-            "Elsewhere, have any scheduler call the crons (see docs/deploying.md)."
+            "With another Postgres, set QSTASH_URL and QSTASH_TOKEN from Upstash's console."
         ) from error

@@ -9,32 +9,37 @@ import httpx
 import psycopg
 
 from infra.doctor.findings import Finding, broken, doubtful, fine, unfit
-from shared.alerts import email, texts, whatsapp
+from shared.alerts import email, smtp, texts, whatsapp
 from shared.core.errors import DatabaseDown
 from shared.core.settings import Settings
 from shared.features.status import reach
 from shared.services import Services
 
 _SECONDS = 10
-_RESEND = "Check RESEND_API_KEY, and that RESEND_FROM is on a domain that Resend has verified."
+_RESEND = "Check RESEND_API_KEY, and that MAIL_FROM is on a domain that Resend has verified."
+_SMTP = "Check the host, port, user name and password in SMTP_URL, and that it may send from MAIL_FROM."
 _GUPSHUP = "Check the GUPSHUP settings, the wallet, and that the template is approved."
 _TRY = "`helpdesk doctor --send` tries it."
 
 
 async def check(services: Services) -> AsyncIterator[Finding]:
     settings = services.settings
-    if settings.resend_api_key and settings.resend_from:
+    if settings.smtp_url and settings.sender:
+        tried = await smtp.try_out(settings, _SECONDS)
+        if tried.status == "accepted":
+            yield fine(f"The mail server takes the desk's sign-in and address. {_TRY}")
+        else:
+            yield broken(f"No e-mail would go out. {tried.detail}", _SMTP)
+    elif settings.resend_api_key and settings.sender:
         yield await _resend(settings)
         if not settings.resend_webhook_secret:
             yield doubtful("An e-mail alert could bounce unnoticed.", "Set RESEND_WEBHOOK_SECRET.")
-    elif settings.resend_api_key or settings.resend_from:
-        yield broken("E-mail is half set up.", "Set both RESEND_API_KEY and RESEND_FROM.")
+    elif settings.smtp_url or settings.resend_api_key or settings.sender:
+        yield broken("E-mail is half set up.", email.HOW_TO_SET_UP)
     elif whatsapp.is_set_up(settings):
-        yield doubtful(
-            "No e-mail follows a WhatsApp alert that fails.", "Set RESEND_API_KEY and RESEND_FROM."
-        )
+        yield doubtful("No e-mail follows a WhatsApp alert that fails.", email.HOW_TO_SET_UP)
     else:
-        yield unfit(services, "Alerts stay in the staff console.", "Set RESEND_API_KEY and RESEND_FROM.")
+        yield unfit(services, "Alerts stay in the staff console.", email.HOW_TO_SET_UP)
 
     if whatsapp.is_set_up(settings):
         # Gupshup tells nothing about a key and a template, short of sending.
@@ -61,7 +66,7 @@ async def send(services: Services) -> AsyncIterator[Finding]:
             sent = await email.send(
                 settings, [to], said.subject, said.body, key=uuid4().hex, seconds=_SECONDS
             )
-            tries.append((to, sent, _RESEND))
+            tries.append((to, sent, _SMTP if settings.smtp_url else _RESEND))
         if (to := admin["whatsapp"]) and whatsapp.is_set_up(settings):
             tries.append((to, await whatsapp.send(settings, to, said.parameters, seconds=_SECONDS), _GUPSHUP))
         for to, outcome, remedy in tries:
@@ -73,7 +78,7 @@ async def send(services: Services) -> AsyncIterator[Finding]:
 
 async def _resend(settings: Settings) -> Finding:
     """https://resend.com/docs/api-reference/domains/list-domains"""
-    domain = parseaddr(settings.resend_from)[1].rpartition("@")[2].lower()
+    domain = parseaddr(settings.sender)[1].rpartition("@")[2].lower()
     try:
         async with httpx.AsyncClient(timeout=_SECONDS) as client:
             reply = await client.get(

@@ -1,73 +1,33 @@
-"""E-mail, through Resend. It is always plain text, so nothing that a member wrote can be markup."""
+"""E-mail, through an SMTP server or else Resend. It is plain text, so no member can write markup."""
 
-import asyncio
-import re
 from collections.abc import Sequence
-from importlib import import_module
-from typing import Literal
 
-from shared.alerts.outcome import Fault, SendResult, detail
+from shared.alerts import resend
+from shared.alerts.outcome import SendResult
 from shared.core.settings import Settings
 
+HOW_TO_SET_UP = "Set MAIL_FROM, and SMTP_URL or RESEND_API_KEY."
 _MAX_RECIPIENTS = 50
-# It needs no verified domain, and reaches only the owner of the Resend account.
-_TRIAL_SENDER = "onboarding@resend.dev"
-_RATE_LIMIT_PAUSE_SECONDS = 1
 
 
 def is_set_up(settings: Settings) -> bool:
-    return bool(settings.resend_api_key)
+    return bool(settings.sender if settings.smtp_url else settings.resend_api_key)
 
 
 def most_recipients(settings: Settings) -> int:
-    """From the trial sender, any other recipient would cost the account's owner their e-mail too."""
-    return _MAX_RECIPIENTS if settings.resend_from else 1
+    """From Resend's trial sender, any other recipient would cost the account's owner their e-mail too."""
+    return _MAX_RECIPIENTS if settings.sender else 1
 
 
 async def send(
     settings: Settings, to: Sequence[str], subject: str, text: str, *, key: str, seconds: float
 ) -> SendResult:
-    """Resend sends one e-mail for a key, however often it is asked within a day."""
+    """All of `to` get it or none does. A retry has the same `key`, so that it is not sent twice."""
     if not is_set_up(settings):
-        return SendResult("not_set_up", "RESEND_API_KEY is not set.")
-    # Slow to import: most requests send nothing, and a WhatsApp under way must not wait for it.
-    await asyncio.to_thread(import_module, "resend")
-    import resend
+        return SendResult("not_set_up", f"E-mail is not set up. {HOW_TO_SET_UP}")
+    subject = " ".join(subject.split())
+    if settings.smtp_url:
+        from shared.alerts import smtp
 
-    resend.api_key, resend.api_url = settings.resend_api_key, settings.resend_api_url.rstrip("/")
-    mail: resend.Emails.SendParams = {
-        "from": settings.resend_from or _TRIAL_SENDER,
-        "to": list(to),
-        "subject": " ".join(subject.split()),
-        "text": text,
-    }
-    try:
-        async with asyncio.timeout(seconds):
-            while True:
-                try:
-                    sent = await resend.Emails.send_async(mail, {"idempotency_key": key})
-                    return SendResult("accepted", provider_id=sent["id"])
-                except resend.exceptions.ResendError as error:
-                    if error.error_type != "rate_limit_exceeded":
-                        raise
-                    await asyncio.sleep(_RATE_LIMIT_PAUSE_SECONDS)
-    except TimeoutError:
-        return SendResult("queued", "Resend did not take it in time.", "down")
-    except resend.exceptions.ResendError as error:
-        # An e-mail was already sent under this idempotency key.
-        if error.error_type == "invalid_idempotent_request":
-            return SendResult("accepted")
-        fault = _fault(settings, str(error.code), f"{error.error_type} {error.message}")
-        # A wrong key or an unverified domain may be mended, but a malformed e-mail stays so.
-        status: Literal["failed", "queued"] = "failed" if fault in ("address", "other") else "queued"
-        return SendResult(status, detail(f"Resend {error.code}", error.message), fault)
-
-
-def _fault(settings: Settings, code: str, words: str) -> Fault:
-    if code == "401" or re.search("api.key", words, re.IGNORECASE):  # A wrong key may come as 400 or 403.
-        return "key"
-    if code == "403" or "`from`" in words:
-        return "sender" if settings.resend_from else "trial"
-    if code in ("400", "422"):
-        return "address" if "`to`" in words else "other"
-    return "limit" if code == "429" else "down"
+        return await smtp.send(settings, to, subject, text, key, seconds)
+    return await resend.send(settings, to, subject, text, key, seconds)

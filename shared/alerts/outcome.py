@@ -20,6 +20,7 @@ class SendResult:
     detail: str | None = None
     fault: Fault | None = None
     provider_id: str | None = None
+    may_arrive: bool = False  # Time ran out, perhaps after the provider had taken it.
 
 
 async def guarded(attempt: Awaitable[SendResult]) -> SendResult:

@@ -41,6 +41,9 @@ class Settings(Model):
     helpdesk_secret: str = Field("", repr=False)
     helpdesk_address_header: str = ""
     helpdesk_demo: bool = False
+    helpdesk_sign_in: Literal["auto", "own", "host"] = "auto"
+    # Resend's free plan sends 100 e-mails a day, and the rest is kept for alerts.
+    sign_in_codes_per_day: int = Field(60, ge=0)
 
     database_url: str = Field("", repr=False)
     upstash_redis_rest_url: str = ""
@@ -73,6 +76,8 @@ class Settings(Model):
     ai_cache_ttl_sec: int = Field(3600, ge=0)
     ai_cache_max_size: int = Field(500, ge=0)
 
+    mail_from: str = ""
+    smtp_url: str = Field("", repr=False)
     resend_api_key: str = Field("", repr=False)
     resend_api_url: str = "https://api.resend.com"
     resend_from: str = ""
@@ -98,8 +103,21 @@ class Settings(Model):
         return self
 
     @property
+    def sender(self) -> str:
+        return self.mail_from or self.resend_from
+
+    @property
+    def mails_codes(self) -> bool:
+        """Any mailbox can become a member this way, so a desk with a host app must ask for it."""
+        has_host = self.supabase_url or (self.issuer and not self.helpdesk_demo)
+        wanted = self.helpdesk_sign_in == "own" or (self.helpdesk_sign_in == "auto" and not has_host)
+        return bool(
+            wanted and self.helpdesk_secret and self.sender and (self.smtp_url or self.resend_api_key)
+        )
+
+    @property
     def issuer(self) -> str:
-        """Who signs members' tokens. Empty when sign-in is not set up."""
+        """Who signs a host app's tokens. Empty when there is none."""
         return self.supabase_jwt_issuer or (self.supabase_url and f"{self.supabase_url.rstrip('/')}/auth/v1")
 
     @property
@@ -158,6 +176,9 @@ class Settings(Model):
         given = {name: value for name, value in environment.items() if value}
         if "OPENAI_EMBEDDING_MODEL" in given:
             given.setdefault("HELPDESK_EMBEDDINGS", "openai")
+        # Vercel knows the address before the operator does, which saves deploying twice.
+        if host := given.get("VERCEL_PROJECT_PRODUCTION_URL"):
+            given.setdefault("HELPDESK_URL", f"https://{host}")
         try:
             return cls.model_validate(given)
         except ValidationError as error:

@@ -26,10 +26,11 @@ insert into helpdesk.sign_in_codes (mailbox, code, network, created_at, expires_
 values (%(mailbox)s, %(code)s, %(network)s, %(now)s, %(until)s)
 """
 
-_MAILED = """
+_MAILED = f"""
 select count(*) as everybody, count(*) filter (where network = %(network)s) as network,
        count(*) filter (where mailbox = %(mailbox)s) as mailbox,
-       count(*) filter (where mailbox = %(mailbox)s and created_at > %(now)s - interval '1 minute') as recent
+       count(*) filter (where mailbox = %(mailbox)s and created_at > %(now)s - interval '1 minute'
+                          and expires_at > %(now)s and guesses < {GUESSES}) as recent
 from helpdesk.sign_in_codes where network is not null and created_at > %(now)s - interval '1 day'
 """
 
@@ -71,6 +72,10 @@ async def issue(services: Services, address: str, network: str) -> str:
             raise Problem(429, "too_many_codes")
         await connection.execute(_INSERT, row)
     return code
+
+
+async def mailed_today(services: Services) -> int:
+    return int(await services.db.value(_MAILED, _row(services, "", "")))
 
 
 async def withdraw(services: Services, address: str, code: str) -> None:

@@ -20,12 +20,11 @@ _OF_CHANNEL: dict[tuple[Channel, Fault], tuple[str, str]] = {
     ),
     ("email", "sender"): (
         "No e-mail goes out: Resend will not send from the desk's address.",
-        "Verify its domain with Resend, or set RESEND_FROM to an address on a verified one." + _THEN_TEST,
+        "Verify its domain with Resend, or set MAIL_FROM to an address on a verified one." + _THEN_TEST,
     ),
     ("email", "limit"): (
         "No e-mail goes out: the Resend account has used its allowance.",
-        "The desk keeps trying. Sign-in codes sent through the same account count too: give them an account "
-        "of their own, or move to a paid plan.",
+        "The desk keeps trying. Sign-in codes count too: lower SIGN_IN_CODES_PER_DAY, or pay for more.",
     ),
     ("email", "down"): (
         "Resend did not answer when the desk last sent an e-mail.",
@@ -46,6 +45,26 @@ _OF_CHANNEL: dict[tuple[Channel, Fault], tuple[str, str]] = {
     ("whatsapp", "down"): (
         "Gupshup did not answer when the desk last sent a WhatsApp.",
         "This usually passes, and the desk keeps trying. A test alert shows whether it is back.",
+    ),
+}
+
+# In place of the above, where e-mail goes through an SMTP server.
+_OF_SMTP: dict[Fault, tuple[str, str]] = {
+    "key": (
+        "No e-mail goes out: the mail server does not accept the desk's sign-in.",
+        "Check the user name and password in SMTP_URL." + _THEN_TEST,
+    ),
+    "sender": (
+        "No e-mail goes out: the mail server will not send from the desk's address.",
+        "Set MAIL_FROM to an address that the account in SMTP_URL may use." + _THEN_TEST,
+    ),
+    "limit": (
+        "No e-mail goes out: the mail account has used its allowance.",
+        "The desk keeps trying. Sign-in codes count too: lower SIGN_IN_CODES_PER_DAY.",
+    ),
+    "down": (
+        "The mail server did not take the desk's last e-mail.",
+        "The desk keeps trying. If this lasts, `helpdesk doctor` shows what is wrong with SMTP_URL.",
     ),
 }
 
@@ -102,6 +121,7 @@ class Channels(Model):
     """Which of the settings that alerts need are in place, and how alerts have fared."""
 
     email: bool
+    smtp: bool = Field(description="E-mail goes through an SMTP server, which reports no bounces.")
     email_webhook: bool
     whatsapp: bool
     whatsapp_callback: bool
@@ -121,7 +141,8 @@ async def broken_channels(services: Services) -> dict[Channel, Trouble]:
             _LAST_OF_CHANNEL, {"channel": channel, "faults": faults, "now": services.now()}
         )
         if last and last["fault"] in faults:
-            problem, remedy = _OF_CHANNEL[channel, last["fault"]]
+            by_smtp = channel == "email" and services.settings.smtp_url
+            problem, remedy = _OF_SMTP[last["fault"]] if by_smtp else _OF_CHANNEL[channel, last["fault"]]
             broken[channel] = Trouble(problem=problem, remedy=remedy, seen_at=last["tried_at"])
     return broken
 
@@ -132,17 +153,18 @@ async def channels(services: Services) -> Channels:
     ways = await services.db.all(_LAST_OF_EACH_ADDRESS, {"channels": working, "faults": list(_OF_PERSON)})
     open_ways = [way for way in ways if not way["fault"]]
     troubles = [*broken.values(), *(_of_person(way) for way in ways if way["fault"])]
-    if "email" in set_up and not settings.resend_from:
+    if "email" in set_up and not settings.sender:
         # Only an e-mail that Resend accepted shows whose account it is.
         open_ways = [way for way in open_ways if way["channel"] != "email" or way["tried_at"]]
         problem = "E-mail reaches only the owner of the Resend account, because the desk has no sender."
-        remedy = "Verify your domain with Resend, and set RESEND_FROM to an address on it."
+        remedy = "Verify your domain with Resend, and set MAIL_FROM to an address on it."
         troubles.insert(0, Trouble(problem=problem, remedy=remedy + _THEN_TEST))
     if not set_up:
         problem = "No alert leaves the console, because neither e-mail nor WhatsApp is set up."
-        troubles.append(Trouble(problem=problem, remedy="Set RESEND_API_KEY and RESEND_FROM." + _THEN_TEST))
+        troubles.append(Trouble(problem=problem, remedy=email.HOW_TO_SET_UP + _THEN_TEST))
     return Channels(
         email="email" in set_up,
+        smtp=bool(settings.smtp_url),
         email_webhook=bool(settings.resend_webhook_secret),
         whatsapp="whatsapp" in set_up,
         whatsapp_callback=bool(settings.gupshup_callback_secret),

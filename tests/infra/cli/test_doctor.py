@@ -100,7 +100,7 @@ async def test_each_wrong_setting_is_named_with_its_remedy(doctor, providers):
         ("Redis", "UPSTASH_REDIS_REST_TOKEN"),
         ("no longer has gemini-1.5-pro", "GEMINI_LARGE_MODEL"),
         ("does not confirm", "Confirm email"),
-        ("elsewhere.test", "RESEND_FROM"),
+        ("elsewhere.test", "MAIL_FROM"),
         ("Functions that do not answer", "HELPDESK_URL"),
     )
 
@@ -142,4 +142,12 @@ async def test_a_captcha_that_would_stop_every_sign_in_is_found(doctor):
 
 async def test_a_resend_key_without_a_sender_is_half_set_up(doctor):
     _, output = await doctor(RESEND_FROM="")
-    assert_found(output, ("half set up", "RESEND_FROM"))
+    assert_found(output, ("half set up", "MAIL_FROM"))
+
+
+async def test_a_desk_with_no_supabase_and_an_smtp_server_passes(doctor, smtp):
+    unset = ("SUPABASE_URL", "SUPABASE_ANON_KEY", "SUPABASE_JWT_ISSUER", "RESEND_API_KEY", "RESEND_FROM")
+    own = dict.fromkeys(unset, "") | {"SMTP_URL": smtp.url, "MAIL_FROM": "desk@choir.test"}
+    status, output = await doctor("--send", **own)
+    assert (status, "warn" in output, "its own sign-in codes" in output) == (0, False, True), output
+    assert len(smtp.to("admin@example.org")) == 1

@@ -102,4 +102,4 @@ async def test_the_schedule_calls_each_cron_when_it_is_due(services, helpdesk, c
 
 async def test_scheduling_without_pg_cron_says_what_to_do(helpdesk):
     status, output = await helpdesk("schedule")
-    assert (status, "any scheduler" in output) == (1, True)
+    assert (status, "QSTASH_TOKEN" in output) == (1, True)

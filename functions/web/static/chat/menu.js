@@ -27,7 +27,7 @@ export function openMenu() {
     });
   const link = (path, label, href) => h("a.button.item", { href, ...NEW_TAB }, icon(path), label);
   const begun = state.conversation.messages.length > 0;
-  const { demo, supabase } = desk.sign_in;
+  const { demo, email, supabase } = desk.sign_in;
   const languages = languageSwitch();
   const dialog = openDialog(
     say("menu"),
@@ -42,10 +42,11 @@ export function openMenu() {
       begun && item(BIN, say("menu.delete"), askToDelete),
       state.me?.role && link(TRAY, say("menu.console"), "/admin"),
       session.kind === "guest" &&
-        !framed &&
-        (demo || supabase) &&
+        // Where Supabase is the way in, signing in to the widget is the host page's business.
+        (email || (!framed && (demo || supabase))) &&
         item(DOOR, say("sign_in.sign_in"), signInAsMember),
-      ["email", "demo"].includes(session.kind) && item(DOOR, say("menu.sign_out"), signOut),
+      ["own", "email", "demo"].includes(session.kind) && item(DOOR, say("menu.sign_out"), signOut),
+      session.kind === "own" && item(DOOR, say("sign_in.everywhere"), signOutEverywhere),
     ),
   );
   if (languages) languages.addEventListener("click", () => dialog.close());
@@ -70,6 +71,10 @@ function askToDelete() {
       toast(say("menu.deleted"));
     },
   });
+}
+
+async function signOutEverywhere() {
+  await api.post("/auth/sign-out", { everywhere: true }).then(signOut, (error) => toast(error.message));
 }
 
 async function signInAsMember() {

@@ -87,10 +87,27 @@ const more = (member, done, dialog) =>
   h(
     ".toolbar.row-actions",
     h("a.button.quiet", { href: `#/conversations?member=${member.id}` }, "Their conversations"),
+    button(".quiet", "Sign out on all devices", () => {
+      dialog().close();
+      signOut(member);
+    }),
     button(".quiet.problem", "Erase member", () => {
       dialog().close();
       erase(member, done);
     }),
+  );
+
+const signOut = (member) =>
+  openForm(
+    `Sign out ${nameOf(member)}?`,
+    h("p", "This ends every sign-in made with one of the desk's own codes or links, as after a lost phone. They can sign in again."),
+    {
+      label: "Sign out",
+      async submit() {
+        await api.delete(`/admin/members/${member.id}/sessions`);
+        toast("Signed out.");
+      },
+    },
   );
 
 function erase(member, done) {
@@ -98,7 +115,7 @@ function erase(member, done) {
   openForm(
     `Erase ${nameOf(member)}?`,
     [
-      h("p", "Their conversations, photos, letters, feedback and plan are deleted for good. Their sign-in stays."),
+      h("p", "Their conversations, photos, letters, feedback and plan are deleted for good. They can sign in again, as somebody new."),
       field("Type “erase” to confirm", word),
     ],
     {

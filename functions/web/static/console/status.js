@@ -108,8 +108,8 @@ function alertsCard(channels) {
     h(".row-top", h("h2", "Alerts"), verdict),
     untried > 0 && h("p", `No alert has gone to ${untried} of the staff yet. An admin can send each a test from the Staff screen.`),
     facts(
-      ["E-mail", state(email, "RESEND_API_KEY and RESEND_FROM")],
-      email && ["Bounces", state(email_webhook, "RESEND_WEBHOOK_SECRET", "Go unnoticed")],
+      ["E-mail", state(email, "MAIL_FROM, and SMTP_URL or RESEND_API_KEY")],
+      email && ["Bounces", channels.smtp ? "Go to the sender's mailbox" : state(email_webhook, "RESEND_WEBHOOK_SECRET", "Go unnoticed")],
       ["WhatsApp", state(whatsapp, "the GUPSHUP settings")],
       whatsapp && ["Receipts", state(whatsapp_callback, "GUPSHUP_CALLBACK_SECRET")],
       ["Links", state(links, "HELPDESK_URL")],

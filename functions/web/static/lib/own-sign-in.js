@@ -23,4 +23,4 @@ export async function checkCode(email, code) {
   return { kind: "own", token, staff: !!member.role };
 }
 
-export const revoke = (token, everywhere = false) => post("sign-out", { everywhere }, token);
+export const revoke = (token) => post("sign-out", {}, token);

@@ -1,6 +1,6 @@
 // The sign-in screen. It covers the page without leaving it, so the address and any draft are still there.
 import { contactList } from "./contacts.js";
-import { ApiError, desk, loadDesk, say, timeLimit, unreachable } from "./desk.js";
+import { ApiError, desk, loadAllWording, loadDesk, say, timeLimit, unreachable } from "./desk.js";
 import { field, form } from "./dialog.js";
 import { CROSS, NEW_TAB, button, fill, h, iconButton } from "./dom.js";
 import { framed, tellHost } from "./host.js";
@@ -11,7 +11,8 @@ import * as hosted from "./supabase.js";
 const CODE_LIFE = 3_600_000;
 
 /** Resolves to a session. An `optional` screen can be closed, and then resolves to null. `link` is a one-time link's. */
-export function askToSignIn({ optional = false, link } = {}) {
+export async function askToSignIn({ optional = false, link } = {}) {
+  await loadAllWording();
   return new Promise((resolve) => {
     let session = null;
     const screen = h("dialog.sign-in", { "aria-labelledby": "sign-in-title", onclose });

@@ -41,7 +41,7 @@ async def test_a_refused_key_reaches_nobody_until_an_alert_gets_through(status, 
 
 @pytest.mark.parametrize(
     ("trouble", "words", "reachable_later"),
-    [("unverified", "RESEND_FROM", 0), ("quota", "allowance", 2), ("down", "did not answer", 2)],
+    [("unverified", "MAIL_FROM", 0), ("quota", "allowance", 2), ("down", "did not answer", 2)],
 )
 async def test_only_a_fault_that_passes_is_forgotten(
     status, admin, resend, clock, trouble, words, reachable_later
@@ -58,7 +58,7 @@ async def test_without_a_sender_only_the_accounts_owner_is_reached(status, perso
     await person(email=OWNER, role="volunteer")
     configure(services, resend_from="")
     reachable, _, said = await status()
-    assert (reachable, "RESEND_FROM" in said) == (0, True)
+    assert (reachable, "MAIL_FROM" in said) == (0, True)
     await escalate(paid)
     assert (await status())[:2] == (1, 1)
 
