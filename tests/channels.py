@@ -43,7 +43,13 @@ def patience(monkeypatch):
 
 
 @pytest.fixture
-def resend(services, resend_server, patience):
+async def no_weekly_email(services):
+    """Otherwise a test that moves the clock would get one more e-mail when it is run before a Monday."""
+    await services.db.run("update helpdesk.desk set reported_through = '2999-12-31'")
+
+
+@pytest.fixture
+def resend(services, resend_server, patience, no_weekly_email):
     resend_server.reset()
     configure(
         services,

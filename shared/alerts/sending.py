@@ -19,6 +19,9 @@ MAX_ATTEMPTS = 11
 _ALERT = """
     select a.*, c.language, m.guest, coalesce(message.content, e.reason) as words,
            (select name from helpdesk.member_directory where id = a.member_id limit 1) as name,
+           array(select jsonb_build_array(people, content)
+                 from helpdesk.alert_questions q join helpdesk.messages asked on asked.id = q.message_id
+                 where alert_id = a.id order by people desc, position) as questions,
            coalesce(case a.kind
                when 'escalation' then e.status in ('pending', 'acknowledged')
                when 'assigned' then e.status in ('pending', 'acknowledged')

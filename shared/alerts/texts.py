@@ -8,6 +8,9 @@ from shared.core.database import Row
 from shared.services import Services
 from shared.text import wording
 
+# Stands in a stored body where the questions that it quotes go.
+QUESTIONS = "{questions}"
+
 _HEADLINES = {
     "escalation": "A member asks for a person",
     "reminder": "Reminder: a member is still waiting for a person",
@@ -37,7 +40,8 @@ def of(services: Services, alert: Row) -> Texts:
     desk = services.desk
     site = services.settings.helpdesk_url.rstrip("/")
     if alert["kind"] == "operator":
-        return Texts(f"{desk.name}: {alert['subject']}", alert["body"])
+        asked = "".join(f"> {line(text, 160)} (asked by {people})\n" for people, text in alert["questions"])
+        return Texts(f"{desk.name}: {alert['subject']}", alert["body"].replace(QUESTIONS, asked))
     if alert["kind"] == "unread_reply":
         # The reply itself stays behind the sign-in: others may read this mailbox.
         say = wording.of(desk, alert["language"])
