@@ -27,7 +27,7 @@ export function navigation() {
   return h(
     "nav.navigation",
     { "aria-label": "Console" },
-    h(".brand", h("img", { src: "/static/icon.svg", alt: "", width: 32, height: 32 }), h("strong", desk.name)),
+    h(".brand", h("img", { src: "/logo", alt: "", width: 32, height: 32 }), h("strong", desk.name)),
     allowed().map((name, index) => link(name, index < IN_BAR ? "" : ".wide-only")),
     more,
     account(),
