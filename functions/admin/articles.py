@@ -1,5 +1,6 @@
 """Managing articles."""
 
+import asyncio
 from typing import Annotated
 
 from pydantic import Field
@@ -89,7 +90,7 @@ async def resolve_conflict(
 
 async def preview_markdown(call: Call, body: MarkdownBody) -> RenderedMarkdown:
     """Render Markdown as members will see it."""
-    return RenderedMarkdown(html=markdown.to_html(body.content))
+    return RenderedMarkdown(html=await asyncio.to_thread(markdown.to_html, body.content))
 
 
 async def try_question(call: Call, body: trials.Trial) -> trials.TrialResult:

@@ -18,7 +18,7 @@ from shared.http import Call, Function, Route
 from shared.http.routes import ARTICLES_BYTES
 from shared.knowledge import store
 from shared.knowledge.article import Article
-from shared.knowledge.vectors import backfill
+from shared.knowledge.vectors import backfill, passages_of
 
 # As a `knowledge_base` table has them. Ignoring `is_active` would publish what was withdrawn.
 _COLUMNS = {"is_active": "active", "source_url": "url"}
@@ -55,7 +55,9 @@ async def ingest_articles(call: Call, query: Options) -> IngestReply:
     """Add or update articles. Send JSON, or a multipart form with one or more parts named `file`."""
     is_form = call.request.headers.get("content-type", "").lower().startswith("multipart/")
     reply = await (_from_files if is_form else _from_json)(call, query)
-    await backfill(call.services, store.EMBEDDING_SECONDS)
+    # Only its own passages, so that an upload never waits behind an earlier import's.
+    ids = [article.id for article in reply.articles + [one for file in reply.files for one in file.articles]]
+    await backfill(call.services, store.EMBEDDING_SECONDS, passage_ids=await passages_of(call.services, ids))
     return reply
 
 

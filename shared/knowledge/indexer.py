@@ -1,5 +1,6 @@
 """Keeps the passages table in step with the articles and their phrasings."""
 
+import asyncio
 import hashlib
 import json
 from collections import Counter
@@ -38,20 +39,7 @@ where a.id = any (%s) and p.kind = 'phrasing' group by a.id, a.language
 
 async def index(connection: Connection, desk: Desk, articles: list[Row]) -> list[int]:
     """Replace the passages of these articles, and return the ids of the new ones."""
-    from shared.knowledge.splitter import split
-
-    rows = [
-        row
-        for article in articles
-        for row in _rows(
-            desk,
-            article,
-            [
-                Passage(article["title"], kind="title"),
-                *split(without_struck(article["content"]) or article["content"]),
-            ],
-        )
-    ]
+    rows = await asyncio.to_thread(_passage_rows, desk, articles)  # A long article takes seconds.
     ids = [article["id"] for article in articles]
     languages = [article["language"] for article in articles]
     await connection.execute(_DROP_OTHERS, [ids, languages, [row["id"] for row in rows]])
@@ -75,6 +63,16 @@ async def _add(connection: Connection, rows: list[Row]) -> list[int]:
 def _phrasing_rows(desk: Desk, article: Row, phrasings: list[str]) -> list[Row]:
     passages = [Passage(text, kind="phrasing") for text in dict.fromkeys(phrasings)]
     return [row | {"position": 0} for row in _rows(desk, article, passages)]
+
+
+def _passage_rows(desk: Desk, articles: list[Row]) -> list[Row]:
+    from shared.knowledge.splitter import split
+
+    rows: list[Row] = []
+    for article in articles:
+        passages = split(without_struck(article["content"]) or article["content"])
+        rows += _rows(desk, article, [Passage(article["title"], kind="title"), *passages])
+    return rows
 
 
 def _rows(desk: Desk, article: Row, passages: Iterable[Passage]) -> Iterator[Row]:

@@ -74,6 +74,11 @@ async def backlog(services: Services) -> int:
     return int(await services.db.value(sql, {"model": services.embedder.model}))
 
 
+async def passages_of(services: Services, article_ids: Sequence[str]) -> list[int]:
+    sql = "select array(select id from helpdesk.passages where article_id = any (%s))"
+    return list(await services.db.value(sql, [list(article_ids)]))
+
+
 async def backfill(services: Services, seconds: float, *, passage_ids: Sequence[int] | None = None) -> int:
     """Embed what is pending, for at most `seconds`, and return how many passages got a vector."""
     if services.embedder is None or seconds <= 0:

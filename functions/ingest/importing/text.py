@@ -1,7 +1,8 @@
 """Cleaning text so that it can be stored."""
 
 import re
-import unicodedata
+
+from shared.text.unicode import normalised
 
 _LINE_ENDS = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 # Colour codes, control characters, halves of surrogate pairs, and invisible marks that break a word.
@@ -11,7 +12,7 @@ _STRAY_SPACE = re.compile(r"[ \t](?<![ \t]{2})\n")  # Two are a line break in Ma
 
 def clean(text: str) -> str:
     text = _UNWANTED.sub("", _LINE_ENDS.sub("\n", text)).replace("\xa0", " ")
-    return unicodedata.normalize("NFC", _STRAY_SPACE.sub("\n", text))
+    return normalised("NFC", _STRAY_SPACE.sub("\n", text))
 
 
 def one_line(text: str) -> str:

@@ -10,6 +10,7 @@ from datetime import date, datetime
 from functools import lru_cache
 
 from shared.core.errors import Invalid
+from shared.text.unicode import normalised
 
 LANGUAGES = {"en": "en", "eng": "en", "english": "en", "lus": "lus", "mizo": "lus", "lushai": "lus"}
 
@@ -23,9 +24,9 @@ _WITH_MONTH_NAME = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d %b %y", 
 
 def slug(text: str) -> str:
     """Lower-case words joined by hyphens. Latin letters lose their accents; other scripts stay whole."""
-    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text).casefold())
+    plain = re.sub("[\u0300-\u036f'’]", "", normalised("NFKD", text).casefold())
     kept = "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in plain)
-    return unicodedata.normalize("NFC", "-".join(kept.split()))
+    return normalised("NFC", "-".join(kept.split()))
 
 
 @lru_cache(maxsize=1024)

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from shared.text.unicode import normalised
+
 _EMAIL = re.compile(
     r"[\w.+-]+(?:@|\ ?[(\[]at[)\]]\ ?)[^\W\d][\w.-]*|[\w.+-]+\ ?@\ ?[\w-]+\.[^\W\d]{2,}[\w.]*", re.IGNORECASE
 )
@@ -29,7 +31,7 @@ _DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212_"), "-")
 
 def find(text: str) -> str | None:
     """The first such detail in a text."""
-    text = "".join(each for each in unicodedata.normalize("NFKC", text) if unicodedata.category(each) != "Cf")
+    text = "".join(each for each in normalised("NFKC", text) if unicodedata.category(each) != "Cf")
     figures = _HARMLESS.sub(";", text.translate(_DASHES))
     found = _EMAIL.search(text) or _CODE.search(text) or _NUMBER.search(figures)
     return found[0] if found else None

@@ -71,6 +71,17 @@ async def test_an_article_is_read_only_within_the_caller_s_scope(client, service
     assert article["html"] == "<p>Some <strong>bold</strong> &lt;b&gt;text&lt;/b&gt;.</p>\n"
 
 
+async def test_of_a_long_article_only_the_cited_part_and_its_surroundings_are_sent(services, free):
+    header = "| Name | Phone |\n|---|---|\n"
+    rows = "".join(f"| Person {n} | 00000 {n:05} |\n" for n in range(4000))
+    await store.save(services, [Article(id="list", title="List", content=header + rows, language="en")])
+    article = (await free.get("/chat/articles/list", near=f"{header}| Person 3000 | 00000 03000 |")).json()
+    assert article["partial"] and len(article["html"]) < 60_000
+    assert [
+        text in article["html"] for text in ("<th>Name", "Person 3000<", "Person 2990<", "Person 5<")
+    ] == [True, True, True, False]
+
+
 def test_every_text_that_the_chat_names_exists():
     tables = wording.of(desk.load("bma"), "en").tables
     scripts = [*STATIC.glob("chat/*.js"), *STATIC.glob("lib/*.js")]

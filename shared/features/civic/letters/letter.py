@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import unicodedata
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, ConfigDict, Field
@@ -11,6 +10,7 @@ from shared.conversations.messages import Source
 from shared.core.desk import Desk
 from shared.core.models import Language, Model, Text
 from shared.knowledge.article import ArticleId
+from shared.text.unicode import normalised
 
 MAX_RULES = 5
 
@@ -24,7 +24,7 @@ _UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u00ad\u200b\u202a-\u202e\u206
 
 def _lines(text: str) -> str:
     lines = (" ".join(_UNSEEN.sub("", line).split()) for line in text.splitlines())
-    return unicodedata.normalize("NFC", re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip())
+    return normalised("NFC", re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip())
 
 
 def one_line(text: str) -> str:
