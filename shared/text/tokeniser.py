@@ -5,7 +5,8 @@ means indexing every article and fitting search's weights again.
 """
 
 import re
-import unicodedata
+
+from shared.text.unicode import normalised
 
 # Latin accents only: in other scripts a combining mark is a vowel.
 _ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]")
@@ -38,7 +39,7 @@ _SPACE = re.compile(r"(?<!\d) | (?!\d)")
 
 
 def unaccented(text: str) -> str:
-    return text if text.isascii() else _ACCENTS_AND_INVISIBLES.sub("", unicodedata.normalize("NFKD", text))
+    return text if text.isascii() else _ACCENTS_AND_INVISIBLES.sub("", normalised("NFKD", text))
 
 
 def plain(text: str) -> str:

@@ -17,7 +17,10 @@ export function openArticle(source) {
     fill(place, typing("loading"));
     try {
       const path = `/chat/articles/${encodeURIComponent(source.id)}`;
-      const article = await api.get(path, source.language && { language: source.language });
+      const article = await api.get(path, {
+        ...(source.language && { language: source.language }),
+        near: [...(source.passage ?? "")].slice(0, 500).join(""),
+      });
       const text = Object.assign(prose(article.html), { lang: article.language });
       const updated =
         article.valid_until &&
@@ -26,6 +29,7 @@ export function openArticle(source) {
       fill(
         place,
         article.sample && h("p.note", say("article.sample")),
+        article.partial && h("p.note", say("article.partial")),
         text,
         updated && h("p.small", updated),
         article.url && h("a.button", { href: article.url, ...NEW_TAB }, say("article.open_page")),
