@@ -5,13 +5,13 @@ from uuid import uuid4
 
 from pydantic import Field
 
-from shared.alerts import email
+from shared.alerts import email, letterhead
 from shared.alerts.outcome import guarded
 from shared.core import log
 from shared.core.errors import NotFound, Problem
 from shared.core.models import Model, Text
 from shared.http import Call
-from shared.members import codes, sessions
+from shared.members import codes, edits, sessions
 
 _SEND_SECONDS = 10
 
@@ -35,10 +35,14 @@ async def send_code(call: Call, body: Mailbox) -> None:
         raise NotFound
     address = codes.mailbox(body.email)
     code = await codes.issue(services, address, call.address)
+    await edits.refresh(services)
     values = {"desk": services.desk.name, "code": code, "minutes": codes.CODE_MINUTES}
     subject, text = call.say("code_mail.subject", **values), call.say("code_mail.body", **values)
+    html = letterhead.around(services, text)
     sent = await guarded(
-        email.send(services.settings, [address], subject, text, key=uuid4().hex, seconds=_SEND_SECONDS)
+        email.send(
+            services.settings, [address], subject, text, key=uuid4().hex, seconds=_SEND_SECONDS, html=html
+        )
     )
     if sent.status == "accepted":
         return

@@ -1,4 +1,4 @@
-"""E-mail, through an SMTP server or else Resend. It is plain text, so no member can write markup."""
+"""E-mail, through an SMTP server or else Resend."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,14 @@ def most_recipients(settings: Settings) -> int:
 
 
 async def send(
-    settings: Settings, to: Sequence[str], subject: str, text: str, *, key: str, seconds: float
+    settings: Settings,
+    to: Sequence[str],
+    subject: str,
+    text: str,
+    *,
+    key: str,
+    seconds: float,
+    html: str = "",
 ) -> SendResult:
     """All of `to` get it or none does. A retry has the same `key`, so that it is not sent twice."""
     if not is_set_up(settings):
@@ -29,5 +36,5 @@ async def send(
     if settings.smtp_url:
         from shared.alerts import smtp
 
-        return await smtp.send(settings, to, subject, text, key, seconds)
-    return await resend.send(settings, to, subject, text, key, seconds)
+        return await smtp.send(settings, to, subject, text, html, key, seconds)
+    return await resend.send(settings, to, subject, text, html, key, seconds)

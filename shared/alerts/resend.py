@@ -15,7 +15,7 @@ _RATE_LIMIT_PAUSE_SECONDS = 1
 
 
 async def send(
-    settings: Settings, to: Sequence[str], subject: str, text: str, key: str, seconds: float
+    settings: Settings, to: Sequence[str], subject: str, text: str, html: str, key: str, seconds: float
 ) -> SendResult:
     """Resend sends one e-mail for a key, however often it is asked within a day."""
     # Slow to import: most requests send nothing, and a WhatsApp under way must not wait for it.
@@ -29,6 +29,8 @@ async def send(
         "subject": subject,
         "text": text,
     }
+    if html:
+        mail["html"] = html
     try:
         async with asyncio.timeout(seconds):
             while True:

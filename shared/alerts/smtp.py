@@ -24,7 +24,7 @@ _accepted: deque[str] = deque(maxlen=500)
 
 
 async def send(
-    settings: Settings, to: Sequence[str], subject: str, text: str, key: str, seconds: float
+    settings: Settings, to: Sequence[str], subject: str, text: str, html: str, key: str, seconds: float
 ) -> SendResult:
     if key in _accepted:
         return SendResult("accepted")
@@ -35,7 +35,7 @@ async def send(
             await server.mail(parseaddr(settings.sender)[1])
             for address in to:
                 await server.rcpt(address)
-            await server.data(_message(settings.sender, to, subject, text, key))
+            await server.data(_message(settings.sender, to, subject, text, html, key))
             _accepted.append(key)
     except (aiosmtplib.SMTPException, OSError, Invalid) as error:
         if key not in _accepted:  # Time may run out during the goodbye.
@@ -84,7 +84,7 @@ async def _connected(settings: Settings) -> AsyncIterator[aiosmtplib.SMTP]:
         server.close()
 
 
-def _message(sender: str, to: Sequence[str], subject: str, text: str, key: str) -> bytes:
+def _message(sender: str, to: Sequence[str], subject: str, text: str, html: str, key: str) -> bytes:
     message = EmailMessage(policy.SMTP.clone(cte_type="7bit"))
     message["From"], message["To"] = sender, ", ".join(to)
     # Python would decode a member's `=?...?=`, line breaks and all.
@@ -93,6 +93,8 @@ def _message(sender: str, to: Sequence[str], subject: str, text: str, key: str) 
     message["Message-ID"] = f"<{hashlib.sha256(key.encode()).hexdigest()[:32]}@{_domain(sender)}>"
     message["Auto-Submitted"] = "auto-generated"
     message.set_content(text)
+    if html:
+        message.add_alternative(html, subtype="html")
     return message.as_bytes()
 
 

@@ -25,7 +25,7 @@ class SmtpStandIn:
         return [mail for recipients, mail in self.sent if address in recipients]
 
     def code(self, address):
-        return re.search(r"\d{8}", self.to(address)[-1].get_content())[0]
+        return re.search(r"\d{8}", self.to(address)[-1].get_body("plain").get_content())[0]
 
     async def handle_MAIL(self, server, session, envelope, address, options):
         envelope.mail_from = address

@@ -27,7 +27,10 @@ async def test_one_refused_address_costs_nobody_else_their_alert(services, smtp,
     smtp.refusals = {"gone@example.org": "550 5.1.1 No such user", "full@example.org": "452 4.2.2 Full"}
     await escalate(paid, "Min ṭanpui rawh")
     [(recipients, mail)] = smtp.sent
-    assert (recipients, "Min ṭanpui rawh" in mail.get_content()) == (["good@example.org"], True)
+    assert (recipients, "Min ṭanpui rawh" in mail.get_body("plain").get_content()) == (
+        ["good@example.org"],
+        True,
+    )
     rows = await services.db.all("select address, status from helpdesk.deliveries where channel = 'email'")
     assert {row["address"][:4]: row["status"] for row in rows} == {
         "good": "accepted",
