@@ -97,6 +97,10 @@ class Services:
             from shared.ai.minilm import MiniLM
 
             return MiniLM()
+        if self.settings.helpdesk_embeddings == "multilingual":
+            from shared.ai.multilingual import Multilingual
+
+            return Multilingual()
         return self._adapter(model) if (model := self.settings.embedding_model) else None
 
     @cached_property

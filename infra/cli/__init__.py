@@ -24,6 +24,7 @@ COMMANDS = {
     "sign-in": "Print a one-time link that signs somebody in.",
     "init": "Start a new desk.",
     "settings": "Start the .env file of a serverless desk, with new secrets.",
+    "language": "Start the file of another language.",
     "migrate": "Create or upgrade the database's tables.",
     "schedule": "Have Upstash's QStash, or Supabase's pg_cron, run the crons.",
     "deploy": "Migrate, and deploy to Cloud Run and Cloud Scheduler.",

@@ -71,7 +71,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "own desk (default: the model-labelled questions of the sample desk)",
     )
     parser.add_argument(
-        "--embeddings", choices=["gemini", "openai", "local", "none"], help="default: as `serve` chooses"
+        "--embeddings",
+        choices=["gemini", "openai", "local", "multilingual", "none"],
+        help="default: as `serve` chooses",
     )
     parser.add_argument("--no-reranker", action="store_true", help="search as a deployed function does")
     parser.add_argument("--splice", action="store_true", help="ask opening questions after another subject")

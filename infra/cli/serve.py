@@ -164,7 +164,7 @@ def _desk(desk: str, before: str | None, data: Path | None) -> tuple[str, str]:
 
 def _embeddings(settings: Settings, folder: DataFolder) -> str:
     if "helpdesk_embeddings" in settings.model_fields_set:
-        if settings.helpdesk_embeddings != "local":
+        if settings.helpdesk_embeddings not in ("local", "multilingual"):
             return settings.helpdesk_embeddings
     elif settings.gemini_api_key:
         return "gemini"
@@ -172,14 +172,16 @@ def _embeddings(settings: Settings, folder: DataFolder) -> str:
         _say("Searching by keyword. HELPDESK_EMBEDDINGS=local would replace this database's vectors.")
         return "none"
     from shared.ai.minilm import MiniLM
+    from shared.ai.multilingual import Multilingual
 
-    _say("Loading the embedding model (a 90 MB download on the first run)")
+    many = settings.helpdesk_embeddings == "multilingual"
+    _say(f"Loading the embedding model (a {480 if many else 90} MB download on the first run)")
     try:
-        MiniLM().load()
+        (Multilingual() if many else MiniLM()).load()
     except AIFailure as failure:
         _say(f"Searching by keyword until the next start, because {failure}")
         return "none"
-    return "local"
+    return "multilingual" if many else "local"
 
 
 def _reranker(settings: Settings) -> str:

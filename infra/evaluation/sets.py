@@ -150,7 +150,8 @@ def _alternatives(cell: str) -> list[str]:
 
 def _from_cells(place: str, cells: dict[str, str]) -> LabelledQuestion:
     articles = _alternatives(cells.get("article", ""))
-    language = cells.get("language", "").lower() or None
+    code, dash, script = cells.get("language", "").partition("-")
+    language = code.lower() + dash + script.title() or None
     try:
         return LabelledQuestion(
             question=cells.get("question", ""),

@@ -116,7 +116,7 @@ def _numbered(desk: Desk, say: Wording, offered: list[Quotation]) -> str:
 def _labelled(desk: Desk, say: Wording, answer: Answer) -> str:
     if not answer.text:
         return ""
-    body = [_quotation(say, each) for each in answer.quotations] or [answer.text]
+    body = [_quotation(desk, say, each) for each in answer.quotations] or [answer.text]
     return paragraphs(_other_region(desk, say, answer.sources), *body)
 
 
@@ -126,9 +126,9 @@ def _other_region(desk: Desk, say: Wording, sources: list[Source]) -> str:
     return say("chat.other_region", region=markdown.escape(names)) if elsewhere else ""
 
 
-def _quotation(say: Wording, quotation: Quotation) -> str:
+def _quotation(desk: Desk, say: Wording, quotation: Quotation) -> str:
     language = quotation.source.language
-    name = say.tables["languages"].get(language, language)
+    name = wording.name_of(desk, language, say.language)
     return paragraphs(
         say("chat.quote_in_other_language", language=name) if language != say.language else "",
         quotation.source.passage,

@@ -103,13 +103,12 @@ def as_text(passage: Result) -> str:
 
 def for_answer(turn: Turn, passages: Sequence[Result], added: PromptPart, *, again: bool) -> Prompt:
     desk = turn.services.desk
-    names = wording.of(desk, "en").tables["languages"]
     searched = next((passage.language for passage in passages if passage.language != turn.language), None)
     instruction = _INSTRUCTION.format(
         name=desk.name,
         persona=desk.persona.strip(),
-        language=names.get(turn.language, f"the language whose ISO code is {turn.language}"),
-        searched=names.get(searched or desk.languages[0], "the language of the passages"),
+        language=wording.name_of(desk, turn.language),
+        searched=wording.name_of(desk, searched or desk.languages[0]),
         today=turn.scope.today,
     )
     numbered = "\n\n".join(f"[{number}] {as_text(passage)}" for number, passage in enumerate(passages, 1))

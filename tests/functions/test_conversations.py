@@ -48,6 +48,7 @@ async def test_an_edited_or_deleted_article_leaves_every_answer_at_once(services
 # What holds nothing of any member's. A new table must either cascade from a member or be named here.
 NOBODYS = {
     "sign_in_codes",  # Only keyed hashes, for a day.
+    "probed_languages",
     *("sources", "source_pages", "source_articles"),
     *("migrations", "desk", "cron_runs", "token_use", "day_counts", "whatsapp_receipts", "whatsapp_use"),
     *("articles", "article_versions", "passages", "vectors", "calibrations", "knowledge", "outdated_texts"),

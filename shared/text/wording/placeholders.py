@@ -7,6 +7,7 @@ _PLACEHOLDER = re.compile(r"\{\w+\}")
 _NAMING_THE_DESK = {
     f"chat.{name}" for name in ("welcome", "greeting", "thanks", "farewell", "acknowledgement", "language")
 }
+_SERIES = {"letter_text.months": "twelve months", "handover.weekdays": "seven days"}
 
 
 def of(text: str) -> list[str]:
@@ -22,8 +23,8 @@ def unfillable(key: str, text: object, original: str) -> str | None:
         return f"The desk cannot fill in {unknown[0]} here."
     if {"{", "}"} & set(_PLACEHOLDER.sub("", text)):
         return "Use { and } only around a placeholder, and leave its name in English."
-    if key == "letter_text.months" and len(text.split()) != 12:
-        return "Write the twelve months, with a space between each and the next."
+    if key in _SERIES and len(text.split()) != len(original.split()):
+        return f"Write all {_SERIES[key]}, each as one word, with spaces between them."
     return None
 
 

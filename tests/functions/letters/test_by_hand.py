@@ -92,6 +92,19 @@ async def test_the_longest_letter_runs_over_pages(free):
     assert ("THE END" in text, text.count("W")) == (True, 4000)
 
 
+async def test_devanagari_is_printed_with_its_letters_joined(free):
+    async def width_of(word):
+        await write(free, **FIELDS | {"sender": f"{word}\nPDF-फ़ाइल <b>"})
+        [page] = pages(await free.get(at(free, "letter/pdf")))
+        assert "<b>" in text_of([page])
+        *_, signature = (each for each in page.get_objects() if isinstance(each, pypdfium2.PdfTextObj))
+        left, _, right, _ = signature.get_bounds()
+        return right - left
+
+    # Joined, क and ष make the one letter क्ष.
+    assert await width_of("क्ष") < 0.7 * await width_of("कष")
+
+
 async def test_a_character_that_cannot_be_printed_is_named(free):
     draft = await write(free, **FIELDS | {"place": "ಕ\u200b"})
     response = await free.get(at(free, "letter/pdf"))

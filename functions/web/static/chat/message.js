@@ -10,7 +10,7 @@ const THUMB = "M7 11v9H4v-9zM7 11l4-7c2 0 3 1.5 2 5h5.5c1 0 1.7 1 1.5 2l-1.5 7.5
 
 export function messageElement(message) {
   const { role, html, content, sources, choices, classification, created_at } = message;
-  const body = html ? prose(html) : h("p.typed", content);
+  const body = html ? prose(html) : h("p.typed", { dir: "auto" }, content);
   if (html) body.lang = message.language;
   // A list of labels with numbers or addresses is how a reply gives the contacts.
   for (const list of body.querySelectorAll("ul")) {

@@ -5,7 +5,7 @@ export function preview(draft, earlier) {
   const before = earlier && new Set(earlier.preview.map((block) => block.text));
   return h(
     "article.paper",
-    { lang: draft.letter.language },
+    { lang: draft.letter.language, dir: "auto" },
     draft.preview.map(({ style, text, missing }) => {
       const fresh = before && !before.has(text);
       return h(`p.paper-${style}${missing ? ".missing" : ""}${fresh ? ".fresh-text" : ""}`, text);

@@ -27,7 +27,7 @@ export const NEW_TAB = { target: "_blank", rel: "noopener noreferrer" };
 
 /** Show Markdown that the server has rendered. Nothing else may be passed here. */
 export function prose(html) {
-  const element = h(".prose");
+  const element = h(".prose", { dir: "auto" });
   element.innerHTML = html;
   for (const link of element.querySelectorAll("a")) Object.assign(link, NEW_TAB);
   for (const wide of element.querySelectorAll("table, pre")) wide.tabIndex = 0;

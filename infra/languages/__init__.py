@@ -1,0 +1,1 @@
+"""Starting a language's file."""
