@@ -10,9 +10,10 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
 from shared.core import palette
-from shared.core.desk import Colour
+from shared.core.desk import Colour, OpenTo
 from shared.core.errors import Invalid
 from shared.core.models import FilledText, Language, Model, Text
+from shared.core.office_hours import checked_hours
 from shared.http import Call
 from shared.members import edits
 
@@ -45,6 +46,14 @@ def _origin(address: str) -> str:
     raise Invalid(f"“{address}” is not a website's address. Write it like www.example.org.")
 
 
+def _hours(text: str) -> str:
+    try:
+        return checked_hours(text)
+    except ValueError as error:
+        raise Invalid(f"{error}.") from None
+
+
+Hours = Annotated[Text, Field(max_length=100), AfterValidator(_hours)]
 Line = Annotated[Text, Field(max_length=200), AfterValidator(_line)]
 Site = Annotated[Text, Field(max_length=2000), AfterValidator(_origin)]
 
@@ -57,6 +66,8 @@ class DeskSettings(Model):
     logo: str | None = Field(description="A digest of the picture at `/logo`, if one was uploaded.")
     starters: dict[str, list[str]]
     guests: bool
+    open_to: OpenTo = Field(description="Who may ask for a person.")
+    office_hours: list[str]
     allowed_origins: list[str]
     first_run: bool = Field(description="The console opens on the steps for a new desk.")
 
@@ -73,6 +84,8 @@ class NewSettings(Model):
     logo: None = Field(None, description="Removes it.")
     starters: dict[Language, Annotated[list[Line], Field(max_length=8)]] = {}
     guests: bool = False
+    open_to: OpenTo = "paid"
+    office_hours: Annotated[list[Hours], Field(max_length=21)] = []
     allowed_origins: Annotated[
         list[Site], Field(max_length=40), AfterValidator(lambda sites: list(dict.fromkeys(sites)))
     ] = []

@@ -43,7 +43,7 @@ async def read_terms(call: Call) -> HandoverTerms:
     services = call.services
     return HandoverTerms(
         plans=list(services.desk.handover.plans),
-        emails_guests=email.is_set_up(services.settings) and bool(services.settings.resend_from),
+        emails_guests=email.is_set_up(services.settings) and bool(services.settings.sender),
         away=hours.away(services, call.say) or None,
     )
 

@@ -66,11 +66,13 @@ class Features(Section):
     search: bool = False
 
 
+OpenTo = Literal["paid", "members", "everybody"]
+
 _MAY_ASK = {"paid": ("paid",), "members": ("free", "paid"), "everybody": ("guest", "free", "paid")}
 
 
 class Handover(Section):
-    open_to: Literal["paid", "members", "everybody"] = "paid"
+    open_to: OpenTo = "paid"
     office_hours: list[Annotated[str, AfterValidator(checked_hours)]] = []
 
     @property

@@ -7,12 +7,18 @@ from datetime import datetime, time, timedelta
 _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _DAY = f"({'|'.join(_DAYS)})[a-z]*"
 _TIME = r"([01]?\d|2[0-3]|24(?=[:.]00))[:.]([0-5]\d)"
-_HOURS = re.compile(rf"{_DAY}(?: ?[-–] ?{_DAY})? {_TIME} ?[-–] ?{_TIME}", re.ASCII | re.IGNORECASE)
+_HOURS = re.compile(rf"{_DAY}(?: ?[-–] ?{_DAY})? (?!24){_TIME} ?[-–] ?{_TIME}", re.ASCII | re.IGNORECASE)
 
 
 def checked_hours(text: str) -> str:
-    _read(text)
-    return text
+    """The same hours in their one spelling, which the console can take apart."""
+    weekdays, opens, closes = _read(text)
+    days = "-".join(dict.fromkeys(_DAYS[day].title() for day in (weekdays[0], weekdays[-1])))
+    return f"{days} {_clock(opens)}-{_clock(closes)}"
+
+
+def _clock(after_midnight: timedelta) -> str:
+    return f"{after_midnight.seconds // 3600:02}:{after_midnight.seconds // 60 % 60:02}"
 
 
 def next_opening(hours: Sequence[str], moment: datetime) -> datetime | None:
@@ -30,16 +36,16 @@ def _around(hours: Sequence[str], moment: datetime) -> Iterator[tuple[datetime, 
                 yield midnight + opens, midnight + closes
 
 
-def _read(text: str) -> tuple[set[int], timedelta, timedelta]:
+def _read(text: str) -> tuple[list[int], timedelta, timedelta]:
     """The weekdays, and how long after their midnight the office opens and closes."""
     found = _HOURS.fullmatch(" ".join(text.split()))
     if not found:
-        raise ValueError(f'write {text!r} like "Mon-Fri 09:00-17:00" or "Sat 10:00-13:00"')
+        raise ValueError(f'Write “{text}” like "Mon-Fri 09:00-17:00" or "Sat 10:00-13:00"')
     first, last = (_DAYS.index(day.lower()) for day in (found[1], found[2] or found[1]))
     opens, closes = (timedelta(hours=int(found[at]), minutes=int(found[at + 1])) for at in (3, 5))
     if closes <= opens:
         # "9:00-5:00" far more likely means five in the afternoon than a shift of twenty hours.
-        if opens < timedelta(hours=13):
-            raise ValueError(f"{text!r} ends before it begins. Use the 24-hour clock, like 17:00")
+        if closes and closes + timedelta(days=1) - opens > timedelta(hours=16):
+            raise ValueError(f"“{text}” ends before it begins. Five in the afternoon is 17:00")
         closes += timedelta(days=1)
-    return {(first + step) % 7 for step in range((last - first) % 7 + 1)}, opens, closes
+    return [(first + step) % 7 for step in range((last - first) % 7 + 1)], opens, closes

@@ -23,6 +23,7 @@ def remember(services: Services, stored: Mapping[str, Any]) -> None:
     fields = dict(services.desk) | dict(stored)
     if "guests" in stored:
         fields["features"] = services.desk.features.model_copy(update={"guests": stored["guests"]})
+    fields["handover"] = {name: stored.get(name, value) for name, value in services.desk.handover}
     # A newer release may have stored settings that this one does not know.
     services.desk = Desk(**{name: fields[name] for name in Desk.model_fields})
     services.edits = stored
@@ -40,7 +41,7 @@ async def refresh(services: Services) -> None:
 
 
 def in_force(desk: Desk) -> dict[str, Any]:
-    return desk.model_dump(mode="json") | {"guests": desk.features.guests}
+    return desk.model_dump(mode="json") | {"guests": desk.features.guests} | desk.handover.model_dump()
 
 
 async def save(

@@ -1,5 +1,7 @@
 """The member's side of a hand-over, and of a question that gets its answer later."""
 
+from datetime import timedelta
+
 from playwright.async_api import expect
 
 from tests.browser.member import FEES, ask, button, saved, send
@@ -63,3 +65,30 @@ async def test_whoever_asked_in_vain_sees_once_that_there_is_now_an_answer(
         await card.click()
     await expect(page.get_by_role("dialog")).to_contain_text("₹500")
     assert (await free.get("/chat/answers")).json()["answers"] == []
+
+
+async def test_an_admin_opens_it_to_all_members_and_sets_office_hours(
+    visit, accessible, services, admin, free
+):
+    console = await visit("/admin#/settings", admin)
+    await console.get_by_role("link", name="Talking to a person").click()
+    await console.get_by_label("Who may ask for a person").select_option("All members")
+    await button(console, "Add hours").click()
+    day = f"{services.today + timedelta(days=2):%A}"
+    for end in ("From", "To"):
+        await console.get_by_role("combobox", name=end, exact=True).select_option(day)
+    await console.get_by_label("Closes").fill("05:00")
+    await button(console, "Save").click()
+    await expect(console.locator("form > .problem")).to_contain_text("ends before it begins")
+    await console.get_by_label("Closes").fill("17:00")
+    await button(console, "Save").click()
+    await expect(console.get_by_text("Saved.")).to_be_visible()
+    await console.reload()
+    await expect(console.get_by_label("Closes")).to_have_value("17:00")
+    await accessible(console)
+
+    page = await visit("/", free)
+    await button(page, "Talk to a person").click()
+    await expect(page.get_by_role("dialog")).to_contain_text(f"back on {day}")
+    await button(page, "Send request").click()
+    await expect(page.locator(".handover")).to_contain_text("Waiting for a person")

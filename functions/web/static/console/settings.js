@@ -2,6 +2,7 @@
 import { loadStyles } from "../lib/dialog.js";
 import { fill, h, icon } from "../lib/dom.js";
 import { keep, recall } from "../lib/stored.js";
+import { handoverPart } from "./settings/handover.js";
 import { lookPart } from "./settings/look.js";
 import { namePart } from "./settings/name.js";
 import { load, save, saved } from "./settings/saved.js";
@@ -23,13 +24,16 @@ const PARTS = {
   website: { title: "On your website", note: "The chat button for your pages, and who may use it.", draw: websitePart },
 };
 const STEPS = Object.keys(PARTS);
+// A new desk can start without this one.
+PARTS.person = { title: "Talking to a person", note: "Who may ask for one, and when you are in.", draw: handoverPart };
 const SCREENS_OF_THEIR_OWN = { contacts: "#/contacts", source: "#/sources" };
 
 export default async function show({ element, parts, signal }) {
   await load();
   const guided = parts[0] === "steps";
   const name = guided ? (parts[1] ?? recall("step") ?? STEPS[0]) : parts[0];
-  const content = STEPS.includes(name) ? await (guided ? step : part)(name, signal) : guided ? finished() : list();
+  const known = guided ? STEPS.includes(name) : Object.hasOwn(PARTS, name);
+  const content = known ? await (guided ? step : part)(name, signal) : guided ? finished() : list();
   fill(element, h(".stack.desk-settings", content));
 }
 

@@ -14,6 +14,8 @@ const LABELS = {
   logo: "The logo",
   starters: "The suggested questions",
   guests: "Who may ask",
+  open_to: "Who may ask for a person",
+  office_hours: "The office hours",
   allowed_origins: "Your websites",
 };
 const theme = new CSSStyleSheet();
