@@ -14,7 +14,7 @@ const TIERS = {
   2: ["Quoted", "Members get passages quoted from the articles."],
   3: ["Quoted", "Members get saved answers, or passages quoted from the articles."],
 };
-const ROLES = { small: "Most answers", large: "Hard questions", embedding: "Search" };
+const ROLES = { small: "Most answers", large: "Hard questions", fallback: "Stand-by", embedding: "Search" };
 const JOBS = { maintain: "Reminders and clean-up", backfill: "Search index", summarize: "Summaries" };
 
 export default async function show({ element, signal }) {
