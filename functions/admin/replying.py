@@ -58,10 +58,10 @@ async def find_passages(call: Call, id: UUID, body: PassageSearch) -> drafting.R
 
 
 async def draft_reply(call: Call, id: UUID) -> drafting.ReplyDraft:
-    """Draft a checked reply, and send nothing. 409 if the articles hold no answer; 503 without a model."""
+    """Draft a checked reply, and send nothing. 409 without a model, or if the articles hold no answer."""
     return await drafting.draft(call.services, id)
 
 
 async def translate_message(call: Call, id: UUID) -> translation.MessageTranslation:
-    """Translate a message into English. 503 without a model."""
+    """Translate a message into English. 409 without a model."""
     return await translation.into_english(call.services, id)

@@ -89,7 +89,7 @@ async def draft(services: Services, conversation: UUID) -> ReplyDraft:
 
 async def require_model(services: Services) -> None:
     if await status.tier(services) != 1:
-        raise Problem(503, "no_model", "No model can write just now. The Status screen says why.")
+        raise Problem(409, "no_model", "No model can write just now. The Status screen says why.")
 
 
 async def _asked(services: Services, conversation: UUID) -> _Asked:

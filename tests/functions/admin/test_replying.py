@@ -90,7 +90,7 @@ async def test_passages_are_those_the_member_may_read_in_their_language(services
     assert (await passages("annual membership"))[0].startswith("Kum khat")
     assert "Saturdays" in (await passages("office hours"))[0]
     assert not (await volunteer.get(case(paid))).json()["has_model"]
-    assert (await volunteer.post(f"{case(paid)}/draft")).status_code == 503
+    assert (await volunteer.post(f"{case(paid)}/draft")).json()["error"]["code"] == "no_model"
     await services.db.run("update helpdesk.members set guest = true where id = %s", [paid.id])
     assert await passages("office hours") == []
 
@@ -109,7 +109,7 @@ async def test_a_draft_is_checked_counted_and_not_sent(gemini, services, paid, v
     spent = await status.tokens_today(services)
     assert spent > 0
     limits(tokens_per_day=spent)
-    assert (await volunteer.post(f"{case(paid)}/draft")).status_code == 503
+    assert (await volunteer.post(f"{case(paid)}/draft")).json()["error"]["code"] == "no_model"
 
 
 async def test_a_translation_is_counted_and_names_figures_that_it_made_up(gemini, services, paid, volunteer):
