@@ -43,10 +43,13 @@ def of(services: Services, alert: Row) -> Texts:
         asked = "".join(f"> {line(text, 160)} (asked by {people})\n" for people, text in alert["questions"])
         return Texts(f"{desk.name}: {alert['subject']}", alert["body"].replace(QUESTIONS, asked))
     if alert["kind"] == "unread_reply":
-        # The reply itself stays behind the sign-in: others may read this mailbox.
         say = wording.of(desk, alert["language"])
+        subject = say("handover.unread_subject", desk=desk.name)
+        if alert["guest"]:  # A guest's session lives in one browser, so no link would open the conversation.
+            return Texts(subject, say("handover.guest_body", reply=alert["words"], desk=desk.name))
+        # The reply itself stays behind the sign-in: others may read this mailbox.
         link = f"{site}/?conversation={alert['conversation_id']}"
-        return Texts(say("handover.unread_subject", desk=desk.name), say("handover.unread_body", link=link))
+        return Texts(subject, say("handover.unread_body", link=link))
 
     headline = _HEADLINES[alert["kind"]]
     if alert["kind"] in ("escalation", "reminder"):

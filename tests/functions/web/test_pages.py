@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from functions.web import files
 from shared.core import desk
 from shared.knowledge import store
 from shared.knowledge.article import Article
@@ -37,7 +38,14 @@ async def test_a_file_is_kept_for_good_only_under_today_s_version(client):
 async def test_a_script_is_served_without_comments_but_with_its_line_numbers(client):
     served = (await client.get("http://desk/static/lib/stored.js")).text.splitlines()
     written = (STATIC / "lib/stored.js").read_text().splitlines()
-    assert served == ["" if line.startswith(("//", "/*")) else line.strip() for line in written]
+    code = ["" if line.startswith(("//", "/*")) else line for line in written]
+    assert [line.replace(" ", "") for line in served] == [line.replace(" ", "") for line in code]
+
+
+def test_a_script_loses_no_space_that_is_part_of_a_text(monkeypatch):
+    kept = ['"a, \\" = b"', "'a, b'", "`a, ${b ? `c, d` : e}`", '/", (a)/.test(", ")']
+    monkeypatch.setattr(files, "_source", lambda _: "".join(f"const x = {each};\n" for each in kept))
+    assert files.read("any.js") == "".join(f"const x={each};\n" for each in kept)
 
 
 async def test_nothing_but_the_static_files_is_served(client):
