@@ -36,7 +36,7 @@ def patience(monkeypatch):
         "shared.conversations.handover.notify.SECONDS",
         "functions.maintain.reminders._SEND_SECONDS",
         "functions.escalate.main._ALERT_SECONDS",
-        "functions.admin.alerts._FALLBACK_SECONDS",
+        "functions.admin.whatsapp.reports._FALLBACK_SECONDS",
         "functions.admin.alerting.alert_log._TEST_SECONDS",
     ):
         monkeypatch.setattr(name, 30)

@@ -9,6 +9,7 @@ from functions.admin.handover import actions, case, deleted, inbox
 from functions.admin.handover.inbox import Escalation
 from shared.alerts import sending
 from shared.conversations.handover import notify
+from shared.conversations.whatsapp import outbox
 from shared.core.models import FilledText, Model, Text
 from shared.http import Call
 from shared.members.members import StaffRole
@@ -86,18 +87,21 @@ async def reply_to_escalation(call: Call, id: UUID, body: NewStaffReply) -> Esca
     """Reply to the member, which also acknowledges. Honours `Idempotency-Key`."""
     key = call.request.headers.get("idempotency-key")
     await actions.reply(call.services, call.member.id, id, body.message, key, body.seen)
+    await outbox.send_for(call.services, id)
     return await read_escalation(call, id)
 
 
 async def resolve_escalation(call: Call, id: UUID, body: Closing) -> Escalation:
     """Resolve an escalation, and hand back to the assistant. 409 if more came after `seen`."""
     await actions.close(call.services, call.member.id, id, "resolved", body.notes or None, body.seen)
+    await outbox.send_for(call.services, id)
     return await read_escalation(call, id)
 
 
 async def dismiss_escalation(call: Call, id: UUID, body: Closing) -> Escalation:
     """Close an escalation that needs no help. 409 if more came after `seen`."""
     await actions.close(call.services, call.member.id, id, "dismissed", body.notes or None, body.seen)
+    await outbox.send_for(call.services, id)
     return await read_escalation(call, id)
 
 

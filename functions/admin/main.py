@@ -14,6 +14,7 @@ from functions.admin import (
     upkeep,
     weekly_email,
 )
+from functions.admin.whatsapp import hooks, media
 from shared.http import Function, Route
 from shared.http.routes import ARTICLES_BYTES
 
@@ -67,7 +68,10 @@ app = Function(
         "POST", "/admin/settings/logo", "admin", settings.upload_logo, settings.LOGO_BYTES, takes_files=True
     ),
     Route("GET", "/admin/settings/shades", "admin", settings.try_colour),
-    Route("POST", "/hooks/gupshup", "anyone", alerts.hear_from_gupshup),
+    Route("GET", "/hooks/whatsapp", "anyone", hooks.verify_whatsapp, gives="text/plain"),
+    Route("POST", "/hooks/whatsapp", "anyone", hooks.hear_from_whatsapp, hooks.MAX_BYTES, gives="text/plain"),
+    Route("POST", "/hooks/gupshup", "anyone", hooks.hear_from_gupshup, hooks.MAX_BYTES),
+    Route("GET", "/admin/messages/{id}/media", "staff", media.read_media, gives="application/octet-stream"),
     Route("POST", "/hooks/resend", "anyone", alerts.hear_from_resend),
     Route("GET", "/admin/articles", "admin", articles.list_articles),
     Route("POST", "/admin/articles", "admin", upkeep.change_articles, _QUESTIONS_BYTES),

@@ -1,4 +1,4 @@
-from functions.conversations import answers, articles, feedback, history, me, sign_in
+from functions.conversations import answers, articles, feedback, history, me, sign_in, whatsapp
 from shared.http import Function, Route
 
 app = Function(
@@ -7,6 +7,9 @@ app = Function(
     Route("GET", "/chat/conversations/{id}", "member", history.read_conversation),
     Route("DELETE", "/chat/conversations/{id}", "member", history.delete_conversation),
     Route("GET", "/chat/me", "member", me.read_me),
+    Route("GET", "/chat/whatsapp", "member", whatsapp.read_whatsapp),
+    Route("POST", "/chat/whatsapp", "member", whatsapp.start_link),
+    Route("DELETE", "/chat/whatsapp", "member", whatsapp.unlink_whatsapp),
     Route("POST", "/chat/guest", "member", me.adopt_guest),
     Route("POST", "/chat/conversations/{id}/resume", "member", history.resume_assistant),
     Route("PUT", "/chat/messages/{id}/feedback", "member", feedback.give_feedback),

@@ -1,4 +1,5 @@
 from functions.maintain import model_checks, reminders, retention, weekly_email
+from shared.conversations.whatsapp import outbox
 from shared.features.learning import upkeep as learning
 from shared.http import Call, Function, Route, runs
 
@@ -10,6 +11,7 @@ async def run_maintain(call: Call, query: runs.Budget) -> runs.Run:
         "maintain",
         query,
         reminders.run,
+        outbox.run,
         model_checks.run,
         retention.run,
         learning.run,

@@ -7,6 +7,7 @@ from pydantic import Field
 from starlette.responses import Response
 
 from functions.web import files
+from shared.alerts import whatsapp
 from shared.conversations import contacts
 from shared.core.desk import Features, Links, translate
 from shared.core.models import Model
@@ -45,6 +46,7 @@ class About(Model):
     links: Links
     retention_months: int
     sign_in: SignInMethods
+    whatsapp: str | None = Field(description="The number at which the desk answers on WhatsApp.")
     drafts_letters: bool = Field(description="A model is set up, so the assistant can draft a letter.")
     first_run: bool = Field(False, exclude_if=not_, description="Given until a new desk has been set up.")
     wording: dict[str, dict[str, str]] = Field(description="The wording tables whose names begin with `app`.")
@@ -80,6 +82,7 @@ async def read_desk(call: Call, query: DeskQuery) -> Annotated[Response, About]:
             email=settings.mails_codes,
             supabase=supabase if supabase.url and supabase.anon_key else None,
         ),
+        whatsapp=whatsapp.public_number(settings) or None,
         drafts_letters=drafts.assisted(services),
         first_run=desk.first_run,
         wording={

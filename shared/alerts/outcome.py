@@ -20,6 +20,7 @@ class SendResult:
     detail: str | None = None
     fault: Fault | None = None
     provider_id: str | None = None
+    code: str | None = None  # The vendor's, for a failure.
     may_arrive: bool = False  # Time ran out, perhaps after the provider had taken it.
 
 

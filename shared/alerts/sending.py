@@ -71,7 +71,7 @@ async def send(services: Services, alert_id: UUID, seconds: float) -> int:
     if not alert["needed"]:
         await _set_all(services, alert_id, "queued", "cancelled")
         return 0
-    if not (whatsapp.is_set_up(services.settings) and services.settings.gupshup_callback_secret):
+    if not (whatsapp.is_set_up(services.settings) and whatsapp.hears_back(services.settings)):
         # Without the callback we would never hear that WhatsApp had failed.
         await _set_all(services, alert_id, "standby", "queued")
 
@@ -120,7 +120,7 @@ async def _send_due(services: Services, alert: Row, whatsapp_seconds: float, ema
 
 
 async def _by_whatsapp(services: Services, delivery: Row, said: texts.Texts, seconds: float) -> int:
-    if delivery["attempts"] > 1 and delivery["emailed"]:  # Gupshup has no idempotency key to stop a double.
+    if delivery["attempts"] > 1 and delivery["emailed"]:  # WhatsApp has no idempotency key to stop a double.
         return await _record(
             services, [delivery], SendResult("failed", delivery["detail"], delivery["fault"])
         )

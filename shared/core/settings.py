@@ -84,11 +84,22 @@ class Settings(Model):
     resend_webhook_secret: str = Field("", repr=False)
     operator_email: str = ""
 
+    whatsapp_token: str = Field("", repr=False)
+    whatsapp_phone_number_id: str = ""
+    whatsapp_app_secret: str = Field("", repr=False)
+    whatsapp_verify_token: str = Field("", repr=False)
+    whatsapp_api_url: str = "https://graph.facebook.com/v26.0"
+    whatsapp_number: str = ""
+    whatsapp_alert_template: str = "helpdesk_alert"
+    whatsapp_reply_template: str = "helpdesk_reply"
+    whatsapp_template_language: str = "en"
+
     gupshup_api_key: str = Field("", repr=False)
     gupshup_api_url: str = "https://api.gupshup.io"
     gupshup_app_name: str = ""
     gupshup_source: str = ""
     gupshup_template_id: str = ""
+    gupshup_reply_template_id: str = ""
     gupshup_callback_secret: str = Field("", repr=False)
 
     @model_validator(mode="after")

@@ -10,6 +10,7 @@ from pydantic import Field
 from functions.admin.alerting import alert_log
 from functions.admin.handover import inbox, notes
 from functions.admin.handover.notes import Note
+from functions.admin.whatsapp import thread
 from shared.conversations import conversations
 from shared.conversations.messages import Message
 from shared.core.errors import NotFound
@@ -56,6 +57,7 @@ class Case(Model):
     escalations: list[inbox.Escalation] = Field(description="The open one first, then the latest.")
     events: list[CaseEvent]
     alerts: list[alert_log.Alert]
+    whatsapp: thread.WhatsAppThread | None = Field(description="Null for a conversation in the web chat.")
     notes: list[Note] = Field(description="For staff only.")
     has_model: bool = Field(description="Drafts and translations are on offer.")
 
@@ -86,6 +88,7 @@ async def read(services: Services, id: UUID) -> Case:
     )
     if row is None:
         raise NotFound
+    row["whatsapp"] = await thread.read(services, id)
     settings = services.settings
     row["has_model"] = bool(settings.writing_models) and not settings.ai_switched_off
     row["notes"] = await notes.about(services, id)

@@ -167,7 +167,7 @@ async def channels(services: Services) -> Channels:
         smtp=bool(settings.smtp_url),
         email_webhook=bool(settings.resend_webhook_secret),
         whatsapp="whatsapp" in set_up,
-        whatsapp_callback=bool(settings.gupshup_callback_secret),
+        whatsapp_callback=whatsapp.hears_back(settings),
         links=bool(settings.helpdesk_url),
         operator=bool(settings.operator_email),
         staff=await services.db.value("select count(*) from helpdesk.staff"),

@@ -22,9 +22,9 @@ from uuid import uuid4
 import httpx
 import jwt
 from PIL import Image
+from shared.dashboard import counts
 from shared.settings import Settings
 
-from shared.dashboard import counts
 from shared.services import Services
 from tests.stand_ins import gemini, gupshup, resend
 from tests.stand_ins.server import serving

@@ -14,6 +14,7 @@ import { load, menuItems, state, toast } from "./state.js";
 import { languageSwitch } from "./thread.js";
 import { expectsStaff } from "./updates.js";
 
+const BUBBLE = "M4 20l1.5-4.5A8 8 0 1 1 8.5 18.5z";
 const DOWN = "M12 4v11M7 11l5 5 5-5M5 20h14";
 const BIN = "M5 7h14M10 4h4M7 7l1 13h8l1-13";
 const DOOR = "M10 4H5v16h5M15 8l4 4-4 4M19 12H9";
@@ -38,6 +39,7 @@ export function openMenu() {
       menuItems
         .filter(({ when }) => when?.() ?? true)
         .map((each) => item(each.icon, each.label(), each.onclick)),
+      desk.whatsapp && session.kind !== "guest" && item(BUBBLE, say("whatsapp.title"), askOnWhatsApp),
       begun && item(DOWN, say("menu.export"), () => exportConversation(state.conversation)),
       begun && item(BIN, say("menu.delete"), askToDelete),
       state.me?.role && link(TRAY, say("menu.console"), "/admin"),
@@ -50,6 +52,10 @@ export function openMenu() {
     ),
   );
   if (languages) languages.addEventListener("click", () => dialog.close());
+}
+
+async function askOnWhatsApp() {
+  await (await load(() => import("./whatsapp.js"))).openWhatsApp().catch((error) => toast(error.message));
 }
 
 function askToDelete() {

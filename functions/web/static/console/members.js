@@ -23,7 +23,7 @@ export default async function show({ element, query }) {
       note: readOnly && "Plans and regions come from the host app, and are changed there.",
       actions: !readOnly && button(".primary", "Add member", () => edit({ plan: "paid" }, list.refresh)),
     }),
-    searchBox("Search by name or e-mail", query.get("search"), (words) => {
+    searchBox("Search by name, e-mail or number", query.get("search"), (words) => {
       remember(query, "search", words);
       list.reload();
     }),
@@ -62,6 +62,7 @@ function edit(member, done) {
       field("Name", h("input", { name: "name", maxlength: 200, value: member.name })),
       field("E-mail", h("input", { name: "email", type: "email", required: !member.id, value: member.email })),
       member.id && h("p.small", "The plan and any role go to whoever signs in with a new address."),
+      field("WhatsApp, with the country code", h("input", { name: "whatsapp", type: "tel", value: member.whatsapp })),
       field("Plan", select({ name: "plan", value: member.plan, onchange }, { free: "Free", paid: "Paid" })),
       until,
       regions.length > 0 && field("Region", select({ name: "region", value: member.region ?? "" }, [["", "None"], ...regions])),

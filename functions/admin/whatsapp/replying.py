@@ -1,0 +1,194 @@
+"""What a message asks for: to stop, to link a phone, a person, or a turn."""
+
+from dataclasses import dataclass
+
+from functions.admin.whatsapp import chats, media, presenting
+from functions.admin.whatsapp.channel import WhatsAppChannel
+from functions.admin.whatsapp.chats import Chat
+from functions.admin.whatsapp.envelope import Message
+from shared.alerts import sending
+from shared.alerts.whatsapp.sender import Content
+from shared.conversations import contacts
+from shared.conversations.handover import escalations, hours, notify, requests
+from shared.conversations.whatsapp import linking, markup
+from shared.core.database import Row
+from shared.core.desk import Desk
+from shared.core.errors import Problem
+from shared.features.learning.approved import ApprovedWordings
+from shared.features.points import Points
+from shared.services import Services
+from shared.text import intent, markdown, wording
+from shared.text.detect import language_of
+from shared.text.tokeniser import fold
+from shared.turn import turn
+from shared.turn.answer import Answer
+from shared.turn.composing import Composer, paragraphs
+from shared.turn.context import Turn
+from shared.turn.feature import Feature, Features
+from shared.turn.incoming import MAX_CHARACTERS, Incoming, ParsedMessage
+
+# Letters are left out: they are edited and downloaded in the web chat.
+_FEATURES = (ApprovedWordings(), Points())
+
+
+@dataclass
+class _FixedReply(Feature):
+    """The message is saved, and reaches staff as any other would, but no answer is looked for."""
+
+    text: str
+    name = "whatsapp"
+
+    def kind(self, desk: Desk, message: ParsedMessage) -> str:
+        return "command"
+
+    def ready_answer(self, turn: Turn) -> Answer:
+        return Answer(text=self.text)
+
+
+class Replier:
+    def __init__(self, services: Services, chat: Chat, message: Message) -> None:
+        self._services, self._chat, self._message = services, chat, message
+        self._channel = WhatsAppChannel(services, chat, message.key)
+        self._stranger = chat.is_stranger(services)
+        self._urgent = intent.read(services.desk, message.words).classification == "urgent"
+        known = chat.latest["language"] if chat.latest else None
+        self._language = known or language_of(services.desk, message.words)
+        self._say = wording.of(services.desk, self._language)
+
+    async def reply(self) -> None:
+        """Queue the reply, if the message gets one."""
+        chat, message = self._chat, self._message
+        await contacts.read(self._services)
+        wants_person = message.tapped == presenting.PERSON or self._says("app.talk_to_person")
+        if self._says("whatsapp.stop_words"):
+            await self._switch(stopped=True)
+        elif chat.stopped and self._says("whatsapp.start_words"):
+            await self._switch(stopped=False)
+        elif chat.stopped and not (self._urgent or chat.with_staff):
+            return
+        elif linking.code_in(message.words):
+            name = markdown.escape(chat.member.name or chat.member.email or self._services.desk.name)
+            linked = self._say("whatsapp.linked", name=name)
+            await self._tell(
+                linked if chat.linked else self._say("whatsapp.wrong_code"),
+                daily=f"code {chat.linked} {chat.member.id}",
+            )
+        elif self._stranger and not self._urgent:
+            await self._tell(self._how_to_join(), daily="join")
+        elif message.tapped == presenting.ASSISTANT and chat.latest:
+            if not await escalations.leave(self._services, chat.member.id, chat.latest["id"]):
+                await self._tell(self._say("handover.left"))  # Otherwise the notice of it is the reply.
+        elif wants_person and chat.may_ask_for_person(self._services):
+            await self._ask_for_person()
+        else:
+            await self._take_turn()
+
+    def _says(self, key: str) -> bool:
+        """Whether the whole message is one of a wording's phrases, in any of the desk's languages."""
+        desk, typed = self._services.desk, fold(self._message.words).strip(" .!")
+        phrases = (each for language in desk.languages for each in wording.of(desk, language)(key).split(","))
+        return typed in (fold(phrase).strip() for phrase in phrases)
+
+    async def _tell(self, text: str, daily: str | None = None) -> None:
+        await self._channel.queue(presenting.notice(text), daily=daily)
+
+    async def _switch(self, *, stopped: bool) -> None:
+        if await chats.switch(self._services, self._chat, self._message, stopped=stopped):
+            content = presenting.notice(self._say("whatsapp.stopped" if stopped else "whatsapp.started"))
+            await self._channel.queue(content, urgent=stopped)
+
+    def _how_to_join(self) -> str:
+        desk, site = self._services.desk, self._services.settings.helpdesk_url
+        return paragraphs(
+            self._say("whatsapp.members_only", desk=markdown.escape(desk.name)),
+            self._say("whatsapp.how_to_link", link=f"<{site}>") if site else "",
+            self._say("whatsapp.how_to_join", link=f"<{desk.links.upgrade}>") if desk.links.upgrade else "",
+            Composer(self._services, self._language, self._urgent).with_contacts("chat.contact_us"),
+        )
+
+    async def _ask_for_person(self) -> None:
+        services, chat = self._services, self._chat
+        id = await chats.conversation(services, chat, self._language, any_age=True)
+        self._channel.conversation = id
+        guest = requests.GuestDetails(chat.address, None) if chat.member.guest else None
+        try:
+            _, alert = await requests.request(services, chat.member.id, id, None, urgent=False, guest=guest)
+        except Problem as problem:
+            if problem.status not in (409, 429):
+                raise
+            return await self._tell(self._say(f"errors.{problem.wording}"))
+        if alert:
+            await sending.send(services, alert, notify.SECONDS)
+        if alert and await sending.reached_somebody(services, [alert]):
+            said = self._say("handover.notified")
+        else:
+            said = Composer(services, self._language).with_contacts("handover.not_notified")
+        return await self._tell(paragraphs(said, hours.away(services, self._say)))
+
+    async def _take_turn(self) -> None:
+        services, message, channel = self._services, self._message, self._channel
+        file = await media.fetch(services, message)
+        text, choice = await self._tapped() if message.tapped else (message.words, None)
+        blank = f"[{self._say('whatsapp.' + _unread_kind(message))}]"
+        if earlier := await self._saved():  # An earlier attempt got this far.
+            text, channel.conversation = earlier["content"], earlier["conversation_id"]
+        elif file and message.type == "audio":
+            text = await media.transcribe(services, file)
+        text = text or blank
+        channel.heard = text if message.type == "audio" and text != blank else ""
+
+        features: Features = _FEATURES
+        if self._stranger:
+            features = [_FixedReply(self._how_to_join())]
+        elif text == blank or (message.type == "location" and not self._urgent):
+            key = "whatsapp.type_instead" if message.type == "audio" else "whatsapp.words_please"
+            features = [_FixedReply(self._say(key))]
+        elif len(text) > MAX_CHARACTERS and not self._urgent:
+            features = [_FixedReply(self._say("errors.text_too_long", limit=f"{MAX_CHARACTERS:,}"))]
+        # The desk's own stand-in for a file must not switch the conversation's language.
+        language = self._language if text == blank else None
+        try:
+            await turn.take(services, channel, Incoming(text, message.key, language, choice), features)
+        except Problem as problem:
+            await self._refuse(problem, text)
+        if file and (saved := await self._saved()):
+            await media.keep(services, saved["id"], file)
+
+    async def _refuse(self, problem: Problem, text: str) -> None:
+        if problem.code == "unknown_choice":
+            await self._tell(self._say("chat.choice_changed"))
+        elif problem.code == "rate_limit_exceeded" and problem.message:
+            urgent = intent.read(self._services.desk, text).classification == "urgent"
+            content = Content(text=markup.cut(problem.message, markup.TEXT_CHARACTERS))
+            await self._channel.queue(content, urgent=urgent, daily=None if urgent else "quota")
+        else:  # Such as too many in a minute. It is answered when WhatsApp posts it again.
+            raise problem
+
+    async def _tapped(self) -> tuple[str, str | None]:
+        """The words that an option stands for, and the id of the choice if it is one."""
+        tapped, chat = self._message.tapped, self._chat
+        if tapped.startswith(presenting.ASK):
+            return tapped.removeprefix(presenting.ASK), None
+        if not tapped.startswith(presenting.CHOICE):
+            return self._message.words, None
+        id = tapped.removeprefix(presenting.CHOICE)
+        offer = await self._services.db.one(
+            """select c.id, offered->>'label' as label from helpdesk.conversations c
+               join helpdesk.messages m on m.conversation_id = c.id, jsonb_array_elements(m.choices) offered
+               where c.whatsapp_chat_id = %s and c.member_id = %s and offered->>'id' = %s""",
+            (chat.id, chat.member.id, id),
+        )
+        self._channel.conversation = offer["id"] if offer else chat.latest["id"] if chat.latest else None
+        return offer["label"] if offer else self._message.words, id
+
+    async def _saved(self) -> Row | None:
+        return await self._services.db.one(
+            """select m.id, m.content, m.conversation_id
+               from helpdesk.turns t join helpdesk.messages m on m.id = t.question_id
+               where t.member_id = %s and t.idempotency_key = %s""",
+            (self._chat.member.id, self._message.key),
+        )
+
+
+def _unread_kind(message: Message) -> str:
+    return {"audio": "voice_note", "image": "photo"}.get(message.type, "file")
