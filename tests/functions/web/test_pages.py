@@ -59,7 +59,7 @@ async def test_anybody_may_read_about_the_desk_in_their_language(client):
     assert about["languages"] == {"en": "English", "lus": "Mizo"}
     assert (about["wording"]["app"]["send"], about["contacts"][0]["phone"]) == ("Thawn rawh", "112")
     supabase = {"url": "https://project.example.org", "anon_key": "public"}
-    assert about["sign_in"] == {"demo": False, "guests": False, "supabase": supabase}
+    assert about["sign_in"] == {"demo": False, "email": False, "guests": False, "supabase": supabase}
 
 
 @pytest.mark.settings(HELPDESK_DESK="concierge")
