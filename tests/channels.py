@@ -1,10 +1,13 @@
 """Fixtures for alerts. Asking for `resend`, `smtp` or `gupshup` sets that channel up."""
 
+from functools import partial
+
 import pytest
 
 from tests.stand_ins import gupshup as gupshup_stand_in
 from tests.stand_ins import resend as resend_stand_in
 from tests.stand_ins import smtp as smtp_stand_in
+from tests.stand_ins import whatsapp as whatsapp_stand_in
 from tests.stand_ins.server import serving
 
 CALLBACK_SECRET = "callback-secret"
@@ -81,6 +84,33 @@ def gupshup(services, gupshup_server, patience):
         gupshup_callback_secret=CALLBACK_SECRET,
     )
     return gupshup_server
+
+
+@pytest.fixture(scope="session")
+def meta_server():
+    server = whatsapp_stand_in.WhatsAppStandIn()
+    with serving(server.app) as server.url:
+        yield server
+
+
+@pytest.fixture
+def meta(services, meta_server, patience):
+    meta_server.reset()
+    configure(
+        services,
+        whatsapp_token=whatsapp_stand_in.TOKEN,
+        whatsapp_phone_number_id=whatsapp_stand_in.NUMBER_ID,
+        whatsapp_app_secret=whatsapp_stand_in.SECRET,
+        whatsapp_verify_token=whatsapp_stand_in.VERIFY,
+        whatsapp_api_url=meta_server.url,
+        whatsapp_number="917000000000",
+    )
+    return meta_server
+
+
+@pytest.fixture
+def phones(client, meta, clock):
+    return partial(whatsapp_stand_in.Phone, client, meta, clock)
 
 
 @pytest.fixture

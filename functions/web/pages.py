@@ -85,6 +85,7 @@ async def _page(call: Call, name: str, *, framed: bool = False) -> Response:
         "script-src": ["'self'"],
         "style-src": styles,
         "img-src": ["'self'", "blob:", *_origin(tiles)],
+        "media-src": ["blob:"],
         "connect-src": ["'self'", *_origin(services.settings.supabase_url)],
         "base-uri": ["'none'"],
         "form-action": ["'none'"],

@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import replace
-from functools import partial
 from io import BytesIO
 from uuid import uuid4
 
@@ -20,7 +19,6 @@ from tests import desk
 from tests.channels import CALLBACK_SECRET, configure
 from tests.stand_ins import whatsapp as stand_in
 from tests.stand_ins.gemini import Act, says
-from tests.stand_ins.server import serving
 from tests.unsure import amend_search
 
 pytestmark = pytest.mark.usefixtures("articles")
@@ -28,33 +26,6 @@ pytestmark = pytest.mark.usefixtures("articles")
 NUMBER = "919800000001"
 FEE, OFFICE = "How much is annual membership?", "When is the office open?"
 URGENT = "My father had an accident and is in hospital"
-
-
-@pytest.fixture(scope="session")
-def meta_server():
-    server = stand_in.WhatsAppStandIn()
-    with serving(server.app) as server.url:
-        yield server
-
-
-@pytest.fixture
-def meta(services, meta_server, patience):
-    meta_server.reset()
-    configure(
-        services,
-        whatsapp_token=stand_in.TOKEN,
-        whatsapp_phone_number_id=stand_in.NUMBER_ID,
-        whatsapp_app_secret=stand_in.SECRET,
-        whatsapp_verify_token=stand_in.VERIFY,
-        whatsapp_api_url=meta_server.url,
-        whatsapp_number="917000000000",
-    )
-    return meta_server
-
-
-@pytest.fixture
-def phones(client, meta, clock):
-    return partial(stand_in.Phone, client, meta, clock)
 
 
 @pytest.fixture
