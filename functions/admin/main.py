@@ -12,6 +12,7 @@ from functions.admin import (
     settings,
     status,
     upkeep,
+    wording,
     weekly_email,
 )
 from functions.admin.whatsapp import hooks, media
@@ -70,6 +71,8 @@ app = Function(
     Route("GET", "/admin/settings/shades", "admin", settings.try_colour),
     Route("GET", "/hooks/whatsapp", "anyone", hooks.verify_whatsapp, gives="text/plain"),
     Route("POST", "/hooks/whatsapp", "anyone", hooks.hear_from_whatsapp, hooks.MAX_BYTES, gives="text/plain"),
+    Route("GET", "/admin/wording/{language}", "admin", wording.list_texts),
+    Route("PUT", "/admin/wording/{language}/{key}", "admin", wording.correct_text),
     Route("POST", "/hooks/gupshup", "anyone", hooks.hear_from_gupshup, hooks.MAX_BYTES),
     Route("GET", "/admin/messages/{id}/media", "staff", media.read_media, gives="application/octet-stream"),
     Route("POST", "/hooks/resend", "anyone", alerts.hear_from_resend),

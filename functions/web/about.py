@@ -1,7 +1,7 @@
 """What a front end needs to know about the desk before anybody signs in."""
 
 from operator import not_
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 from starlette.responses import Response
@@ -34,6 +34,7 @@ class SignInMethods(Model):
 class About(Model):
     name: str
     language: str = Field(description="The language of the texts here.")
+    direction: Literal["ltr", "rtl"] = Field(description="The way that its script runs.")
     languages: dict[str, str] = Field(description="Each language's code, and its own name for itself.")
     time_zone: str
     welcome: str
@@ -65,6 +66,7 @@ async def read_desk(call: Call, query: DeskQuery) -> Annotated[Response, About]:
     about = About(
         name=desk.name,
         language=language,
+        direction=call.say.about.direction,
         languages={code: wording.of(desk, code)("app.own_name") for code in desk.languages},
         time_zone=desk.time_zone.key,
         welcome=call.say("chat.welcome", desk=desk.name),

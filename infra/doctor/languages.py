@@ -21,6 +21,13 @@ async def check(services: Services) -> AsyncIterator[Finding]:
         found = [broken(str(problem), "Correct that file.")]
     for finding in found:
         yield finding
+    # The multilingual model knows neither Mizo nor languages that are written in a borrowed script.
+    others = [each for each in services.desk.languages if each not in ("en", "lus") and "-" not in each]
+    if others and services.settings.helpdesk_embeddings == "local":
+        yield doubtful(
+            f"The local embedder knows only English, so search goes by words in {_some(others)}.",
+            "Set HELPDESK_EMBEDDINGS=multilingual.",
+        )
 
 
 def judge(desk: Desk, language: str) -> list[Finding]:
@@ -33,7 +40,7 @@ def judge(desk: Desk, language: str) -> list[Finding]:
                 f"Run `helpdesk language {language} --name NAME`.",
             )
         ]
-    texts = wording.texts_in(own)
+    texts = wording.texts_in(own) | desk.corrections.get(language, {})
     found = [*_texts(desk, language, texts, file), *_rules(desk, language, file)]
     name = wording.name_of(desk, language)
     if wording.of(desk, language).about.model_written:

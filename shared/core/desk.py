@@ -117,6 +117,8 @@ class Desk(Section):
     features: Features = Field(default_factory=Features)
     handover: Handover = Field(default_factory=Handover)
     links: Links = Field(default_factory=Links)
+    # The texts that were corrected in the console, by language and `table.name`.
+    corrections: dict[str, dict[str, str]] = {}
 
     @model_validator(mode="after")
     def _regions_form_a_tree(self) -> Self:

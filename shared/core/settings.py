@@ -36,7 +36,7 @@ class Settings(Model):
 
     helpdesk_desk: str = "bma"
     helpdesk_url: str = ""
-    helpdesk_embeddings: Literal["gemini", "openai", "local", "none"] = "gemini"
+    helpdesk_embeddings: Literal["gemini", "openai", "local", "multilingual", "none"] = "gemini"
     helpdesk_reranker: Literal["auto", "none"] = "auto"
     helpdesk_secret: str = Field("", repr=False)
     helpdesk_address_header: str = ""

@@ -41,6 +41,20 @@ _QUESTION_PROBES = [
      "Can we hire a wedding hall?"),
 ]  # fmt: skip
 
+_PROBED = (
+    "insert into helpdesk.probed_languages select %(model)s, unnest(%(tried)s::text[]) on conflict do nothing"
+)
+_UNTRIED = """
+select array(select unnest(%(tried)s::text[]) except select unnest(c.languages)
+             except select language from helpdesk.probed_languages p where p.model = c.model)
+from helpdesk.calibrations c where model = %(model)s
+"""
+_UNDERSTANDS = """
+update helpdesk.calibrations
+set languages = array(select distinct unnest(languages || %(understood)s::text[]))
+where model = %(model)s
+"""
+
 _LEAST = 0.001
 _IMAGINED_QUESTIONS = 8  # Unrelated ones, which keep the first few from deciding what is usual.
 
@@ -85,14 +99,32 @@ _Measured = TypeVar("_Measured", Calibration, QuestionCalibration)
 
 
 async def calibrate(services: Services, embedder: Embedder) -> Calibration:
-    questions = {
-        language: rules(services.desk, language).get("probe_questions", [])
-        for language in ("en", *services.desk.languages)
-    }
-    passages = rules(services.desk, "en")["probe_passages"]
-    return await _once(
-        services, "calibrations", Calibration, embedder, lambda: measure(embedder, questions, passages)
-    )
+    async def take() -> Calibration:
+        measured = await _probe(services, embedder, services.desk.languages)
+        await services.db.run(_PROBED, {"model": embedder.model, "tried": _with_probes(services)})
+        return measured
+
+    return await _once(services, "calibrations", Calibration, embedder, take)
+
+
+async def try_new_languages(services: Services, embedder: Embedder) -> None:
+    """A language that is added after the model was measured would otherwise never be searched by meaning."""
+    given = {"model": embedder.model, "tried": _with_probes(services)}
+    if new := await services.db.value(_UNTRIED, given):
+        understood = (await _probe(services, embedder, new)).languages
+        async with services.db.transaction() as connection:
+            await connection.execute("update helpdesk.knowledge set version = version + 1")
+            await connection.execute(_UNDERSTANDS, given | {"understood": understood})
+            await connection.execute(_PROBED, given)
+
+
+def _with_probes(services: Services) -> list[str]:
+    return [each for each in services.desk.languages if rules(services.desk, each).get("probe_questions")]
+
+
+async def _probe(services: Services, embedder: Embedder, languages: list[str]) -> Calibration:
+    questions = {each: rules(services.desk, each).get("probe_questions", []) for each in ("en", *languages)}
+    return await measure(embedder, questions, rules(services.desk, "en")["probe_passages"])
 
 
 async def calibrate_questions(services: Services, embedder: Embedder) -> QuestionCalibration:

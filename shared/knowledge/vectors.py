@@ -14,7 +14,7 @@ from shared.ai.embedder import DIMENSIONS, MAX_BATCH, Embedder, Embedding
 from shared.ai.failures import AIFailure, Outage, Rejected
 from shared.core import log
 from shared.core.database import Connection, Row
-from shared.knowledge.calibration import calibrate
+from shared.knowledge.calibration import calibrate, try_new_languages
 from shared.knowledge.lexicon import lexicon
 from shared.knowledge.passage import Passage
 from shared.services import Services
@@ -88,6 +88,8 @@ async def backfill(services: Services, seconds: float, *, passage_ids: Sequence[
         if passage_ids is None:
             while await run.next_batch(None):
                 pass
+            async with asyncio.timeout(run.deadline - time.monotonic()):
+                await try_new_languages(services, services.embedder)
         else:
             for start in range(0, len(passage_ids), 10 * MAX_BATCH):
                 while await run.next_batch(list(passage_ids[start : start + 10 * MAX_BATCH])):

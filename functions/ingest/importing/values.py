@@ -13,6 +13,7 @@ from shared.core.errors import Invalid
 from shared.text.unicode import normalised
 
 LANGUAGES = {"en": "en", "eng": "en", "english": "en", "lus": "lus", "mizo": "lus", "lushai": "lus"}
+LANGUAGES |= {"hi": "hi", "hindi": "hi", "hi-latn": "hi-Latn", "hinglish": "hi-Latn"}
 
 _YES = {"true", "t", "yes", "y", "1", "on", "x", "✓", "aw"}
 _NO = {"false", "f", "no", "n", "0", "off", "aih"}
@@ -63,8 +64,9 @@ def yes_or_no(text: str) -> bool:
 
 
 def language(text: str) -> str:
-    first = slug(text).split("-")[0]  # en-IN is English.
-    return LANGUAGES.get(first, first)
+    first, _, rest = slug(text).partition("-")  # en-IN is English.
+    script = rest.partition("-")[0]
+    return LANGUAGES.get(first, first) + ("-Latn" if script == "latn" and first != "en" else "")
 
 
 def items(text: str, separators: str = r"[,;|\n]") -> list[str]:

@@ -53,7 +53,7 @@ class Wording:
 
 def of(desk: Desk, language: str) -> Wording:
     written = as_written(desk, language)
-    if not (corrections := vars(desk).get("corrections", {}).get(language)):
+    if not (corrections := desk.corrections.get(language)):
         return written
     tables = dict(written.tables)
     for key, text in corrections.items():

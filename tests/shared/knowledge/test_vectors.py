@@ -3,6 +3,7 @@ import asyncio
 from shared.ai.failures import Outage
 from shared.knowledge import store
 from shared.knowledge.vectors import backfill, backlog
+from shared.text.grammar import rules
 from tests.knowledge import article, find, ids
 from tests.stand_ins.embedder import BagOfWords
 from tests.stand_ins.gemini import HANG, Act
@@ -85,3 +86,22 @@ async def test_an_article_that_awaits_its_vectors_is_not_hidden_by_the_rest(serv
     await store.save(services, [article("parking", "Parking at the office is free.")], seconds=0)
     found = await find(services, "Is there parking at the office?")
     assert found.answerable and ids(found)[0] == "parking"
+
+
+async def test_a_language_that_is_added_later_is_tried_once(services):
+    class Bilingual(BagOfWords):
+        asked = 0
+
+        async def embed_questions(self, texts):
+            self.asked += 1
+            answers = rules(services.desk, "en")["probe_passages"]
+            return await super().embed_questions(answers if "पुस्तकालय" in texts[1] else texts)
+
+    services.embedder = Bilingual()
+    await store.save(services, many(2))
+    services.desk = services.desk.model_copy(update={"languages": ["en", "lus", "hi", "hi-Latn"]})
+    await backfill(services, 30)
+    assert await services.db.value("select languages from helpdesk.calibrations") == ["hi"]
+    asked = services.embedder.asked
+    await backfill(services, 30)
+    assert services.embedder.asked == asked

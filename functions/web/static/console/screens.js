@@ -70,6 +70,11 @@ export const SCREENS = {
     icon: "M4 7h9M17 7h3M4 17h3M11 17h9M15 5a2 2 0 1 0 0 4 2 2 0 0 0 0-4M9 15a2 2 0 1 0 0 4 2 2 0 0 0 0-4",
     load: () => import("./settings.js"),
   },
+  wording: {
+    label: "Wording",
+    icon: "M4 6h10M9 4v2M12 6c-1 4-4 7-7 8M7 9c1 2 3 4 5 5M12 20l4-9 4 9M13.5 17h5",
+    load: () => import("./wording.js"),
+  },
   status: {
     label: "Status",
     volunteers: true,

@@ -27,7 +27,7 @@ export async function loadDesk(language, brief = false) {
   const response = await fetch(`${API}/desk?${query}`, { signal: timeLimit() });
   if (!response.ok) throw new Error(response.statusText);
   Object.assign(desk, await response.json(), { brief });
-  document.documentElement.lang = desk.language;
+  Object.assign(document.documentElement, { lang: desk.language, dir: desk.direction });
 }
 
 /** The widget starts with the table `app` alone. */
