@@ -140,7 +140,7 @@ async def _crons(services: Services) -> AsyncIterator[Finding]:
     stopped = [name for name, age in ages.items() if age is None or age > timedelta(hours=26)]
     late = [name for name, age in ages.items() if age and age > timedelta(hours=2)]
     remedy = f"On Vercel run `helpdesk schedule`; check CRON_SECRET; then wait {EVERY_MINUTES} minutes."
-    if services.settings.helpdesk_demo:
+    if services.settings.helpdesk_served:
         remedy = "They run while `helpdesk serve` does."
     if stopped:
         yield unfit(services, f"Crons that have not run in the past day: {', '.join(stopped)}.", remedy)

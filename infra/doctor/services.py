@@ -61,7 +61,7 @@ async def models(services: Services) -> AsyncIterator[Finding]:
             yield fine(f"{services.embedder.model} {_EMBEDS}.")
         except AIFailure as failure:
             yield broken(f"{failure}.", "Install the `local` extra, and let it reach Hugging Face once.")
-        if not settings.helpdesk_demo:
+        if not settings.helpdesk_served:
             yield doubtful(
                 "No deployed function holds the local model.", "Unset HELPDESK_EMBEDDINGS to deploy."
             )

@@ -90,7 +90,7 @@ class DataFolder:
         ours = self._secrets()
         given = given_settings(environment)
         complete = {"CRON_SECRET": ours["cron"], "HELPDESK_SECRET": ours["helpdesk"], **given}
-        complete["HELPDESK_DEMO"] = "false"
+        complete |= {"HELPDESK_DEMO": "false", "HELPDESK_SERVED": "true"}
         with ExitStack() as running:
             if "DATABASE_URL" not in given:
                 complete["DATABASE_URL"] = running.enter_context(postgres(self.path, ours["postgres"]))

@@ -41,6 +41,7 @@ class Settings(Model):
     helpdesk_secret: str = Field("", repr=False)
     helpdesk_address_header: str = ""
     helpdesk_demo: bool = False
+    helpdesk_served: bool = False  # By `helpdesk serve`, which sets it.
     helpdesk_sign_in: Literal["auto", "own", "host"] = "auto"
     # Resend's free plan sends 100 e-mails a day, and the rest is kept for alerts.
     sign_in_codes_per_day: int = Field(60, ge=0)

@@ -70,7 +70,8 @@ def test_a_new_desk_over_https_and_its_backup_in_a_new_folder(tmp_path):
         (tmp_path / "hall.md").write_text(HALL)
         assert command(tmp_path, "ingest", "hall.md").returncode == 0
         backups_of(data)[0].unlink()
-        assert "backup is missing" in command(tmp_path, "doctor").stdout
+        report = command(tmp_path, "doctor").stdout
+        assert "backup is missing" in report and "Vercel" not in report
         running.process.kill()
     assert processes._wait(lambda: not processes.listening(urlsplit(url).port))
     assert command(tmp_path, "token", "admin").returncode == 1
