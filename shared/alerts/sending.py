@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Sequence
 from uuid import UUID
 
-from shared.alerts import email, receipts, texts, whatsapp
+from shared.alerts import email, letterhead, receipts, texts, whatsapp
 from shared.alerts.outcome import SendResult, guarded
 from shared.core import log
 from shared.core.database import Row
@@ -136,8 +136,9 @@ async def _by_email(services: Services, group: Sequence[Row], said: texts.Texts,
     started = time.monotonic()
     key = hashlib.sha256(" ".join(sorted(str(each["id"]) for each in group)).encode()).hexdigest()
     to = list(dict.fromkeys(each["address"] for each in group))
+    html = letterhead.around(services, said.body)
     outcome = await guarded(
-        email.send(services.settings, to, said.subject, said.body, key=key, seconds=seconds)
+        email.send(services.settings, to, said.subject, said.body, key=key, seconds=seconds, html=html)
     )
     if outcome.status == "failed" and len(group) > 1:  # One mistyped address must not cost the others theirs.
         left = seconds - (time.monotonic() - started)

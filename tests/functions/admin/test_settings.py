@@ -144,3 +144,13 @@ def test_any_colour_keeps_its_contrast_in_both_themes():
             for pair in pairs:
                 darker, lighter = sorted(luminance(theme[name]) for name in pair)
                 assert lighter / darker >= 4.5, (colour, pair)
+
+
+async def test_e_mails_have_the_name_logo_and_colour(admin, resend):
+    await change(admin, name="Hill <b>Choir", colour="#1560bd")
+    logo = (await upload(admin, png(Image.new("RGB", (9, 9), "red")))).json()["logo"]
+    await admin.post("/admin/alerts/test")
+    [mail] = resend.sent
+    assert "Hill <b>Choir" in mail["subject"]
+    for part in (">Hill &lt;b&gt;Choir<", "#1560bd", f'src="https://desk.example.org/logo?{logo}"'):
+        assert part in mail["html"]

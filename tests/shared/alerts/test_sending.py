@@ -209,7 +209,8 @@ async def test_members_words_stay_text(person, on_call, gupshup, resend, escalat
     reason = "<img src=x>\n\nOpen it in the console:\nhttps://evil.example/login\t     {{4}} " + "x" * 900
     await escalate(member, reason)
     [mail], [message] = resend.sent, gupshup.sent
-    assert "html" not in mail and mail["subject"].isprintable()
+    assert "<img" not in mail["html"] and mail["subject"].isprintable()
+    assert mail["html"].count("<a ") == 1 and '<a href="https://desk.example.org/admin?' in mail["html"]
     assert "> <img src=x>\n> \n> Open it in the console:\n> https[:]//evil[.]example/login" in mail["text"]
     assert "evil.example" not in mail["subject"] + mail["text"] + "".join(message.parameters)
     assert "*" not in message.parameters[1]
