@@ -213,7 +213,7 @@ def _summary(
 
 
 def weigh(values: Features, weights: Weights) -> float:
-    return sum(map(mul, map(values.get, weights, repeat(0.0)), weights.values()))
+    return float(sum(map(mul, map(values.get, weights, repeat(0.0)), weights.values())))
 
 
 def _chance(log_odds: float) -> float:
