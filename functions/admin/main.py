@@ -12,8 +12,8 @@ from functions.admin import (
     settings,
     status,
     upkeep,
-    wording,
     weekly_email,
+    wording,
 )
 from functions.admin.whatsapp import hooks, media
 from shared.http import Function, Route

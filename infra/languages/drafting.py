@@ -53,7 +53,7 @@ class Drafter:
         self.failure: AIFailure | None = None
 
     async def texts(self, english: dict[str, str]) -> dict[str, str]:
-        keys, drafted = list(english), {}
+        keys, drafted = list(english), dict[str, str]()
         for start in range(0, len(keys), _AT_ONCE):
             drafted |= await self._ask(_TRANSLATE, {key: english[key] for key in keys[start:][:_AT_ONCE]})
         return {key: text for key, text in drafted.items() if not placeholders.fault(key, text, english[key])}
