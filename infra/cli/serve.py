@@ -11,7 +11,6 @@ from infra.local import ocr, public, samples, server, service
 from infra.local.address import Address
 from infra.local.caddy import caddy
 from infra.local.folder import HOME, LATEST, DataFolder
-from infra.local.processes import LOOPBACK
 from infra.local.workers import affordable, workers
 from infra.migrate import migrate
 from shared.ai.failures import AIFailure
@@ -99,7 +98,7 @@ def _start(
     https: Address | None = None,
 ) -> None:
     with suppress(KeyboardInterrupt), folder.claimed(), server.listening(port) as listener:
-        chosen = {"HELPDESK_URL": os.environ.get("HELPDESK_URL") or _own_address(listener), **chosen}
+        chosen = {"HELPDESK_URL": os.environ.get("HELPDESK_URL") or server.own_address(listener), **chosen}
         _say(f"Starting the desk in {folder.path}")
         with folder.servers({**os.environ, **chosen}) as environment:
             migrate(environment["DATABASE_URL"])
@@ -132,14 +131,10 @@ async def _serve(
             running.enter_context(folder.published(environment))
             if not services.settings.writing_models:
                 _say("Answers are quoted from the articles. GEMINI_API_KEY or OPENAI_MODEL has them written.")
-            print(f"Ready: {https or _own_address(listener)}", flush=True)
+            print(f"Ready: {https or server.own_address(listener)}", flush=True)
             await server.serve(services, listener, folder)
     finally:
         await services.close()
-
-
-def _own_address(listener: socket.socket) -> str:
-    return f"http://{LOOPBACK}:{listener.getsockname()[1]}"
 
 
 def _remember(arguments: argparse.Namespace, folder: DataFolder) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 
-from infra.doctor import alerts, database, desk, languages, services, sign_in
+from infra.doctor import alerts, database, desk, languages, services, sign_in, whatsapp
 from infra.doctor.findings import Finding, broken
 from shared.services import Services
 
@@ -17,6 +17,7 @@ CHECKS: dict[str, Check] = {
     "Models": services.models,
     "Sign-in": sign_in.check,
     "Alerts": alerts.check,
+    "WhatsApp": whatsapp.check,
     "Site": services.site,
 }
 _PATIENCE_SECONDS = 60

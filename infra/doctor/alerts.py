@@ -18,7 +18,7 @@ from shared.services import Services
 _SECONDS = 10
 _RESEND = "Check RESEND_API_KEY, and that MAIL_FROM is on a domain that Resend has verified."
 _SMTP = "Check the host, port, user name and password in SMTP_URL, and that it may send from MAIL_FROM."
-_GUPSHUP = "Check the GUPSHUP settings, the wallet, and that the template is approved."
+_WHATSAPP = "Check the WhatsApp settings, the payment method, and that the template is approved."
 _TRY = "`helpdesk doctor --send` tries it."
 
 
@@ -41,16 +41,6 @@ async def check(services: Services) -> AsyncIterator[Finding]:
     else:
         yield unfit(services, "Alerts stay in the staff console.", email.HOW_TO_SET_UP)
 
-    if whatsapp.is_set_up(settings):
-        # Gupshup tells nothing about a key and a template, short of sending.
-        yield fine(f"WhatsApp is set up. {_TRY}")
-        if not settings.gupshup_callback_secret:
-            yield doubtful("A WhatsApp alert could fail unnoticed.", "Set GUPSHUP_CALLBACK_SECRET.")
-    elif settings.gupshup_api_key:
-        yield broken(
-            "WhatsApp is half set up.", "Set GUPSHUP_APP_NAME, GUPSHUP_SOURCE and GUPSHUP_TEMPLATE_ID."
-        )
-
     with suppress(DatabaseDown, psycopg.ProgrammingError):  # The database's own check reports these.
         for trouble in (await reach.channels(services)).troubles:
             if trouble.seen_at:
@@ -68,7 +58,9 @@ async def send(services: Services) -> AsyncIterator[Finding]:
             )
             tries.append((to, sent, _SMTP if settings.smtp_url else _RESEND))
         if (to := admin["whatsapp"]) and whatsapp.is_set_up(settings):
-            tries.append((to, await whatsapp.send(settings, to, said.parameters, seconds=_SECONDS), _GUPSHUP))
+            tries.append(
+                (to, await whatsapp.send(settings, to, said.parameters, seconds=_SECONDS), _WHATSAPP)
+            )
         for to, outcome, remedy in tries:
             if outcome.status == "accepted":
                 yield fine(f"Sent to {to}. See that it arrives.")

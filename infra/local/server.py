@@ -11,7 +11,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from infra.crons import CRONS, EVERY_MINUTES
-from infra.local import demo, nightly
+from infra.local import demo, nightly, phone
 from infra.local.folder import DataFolder
 from infra.local.processes import LOOPBACK
 from infra.site import Site
@@ -34,14 +34,21 @@ def listening(port: int) -> Iterator[socket.socket]:
         yield listener
 
 
+def own_address(listener: socket.socket) -> str:
+    return f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+
+
 async def serve(services: Services, listener: socket.socket, folder: DataFolder) -> None:
     """Answer, and do the scheduled work, until a signal says to stop."""
     site = Site(services)
     jobs = [asyncio.create_task(_run_crons(site))]
     if folder.is_public:
         jobs.append(asyncio.create_task(nightly.keep_taking(services, folder.backups)))
+        app = behind_proxy(site)
+    else:
+        app = phone.around(demo.around(site, services), services, own_address(listener))
     try:
-        await answer(behind_proxy(site) if folder.is_public else demo.around(site, services), listener)
+        await answer(app, listener)
     finally:
         for job in jobs:
             job.cancel()

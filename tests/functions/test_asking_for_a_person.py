@@ -68,6 +68,9 @@ async def test_a_guest_is_mailed_only_what_staff_wrote_and_the_address_goes_with
     clock.advance(minutes=11)
     await cron("maintain")
     assert not resend.to(ADDRESS)
+    assert (await admin.get(f"/admin/conversations/{visitor.conversation}")).json()[
+        "reply_address"
+    ] == ADDRESS
 
     await reply(admin, requested, "Seen here.")
     await visitor.messages()

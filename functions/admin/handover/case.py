@@ -52,6 +52,7 @@ class Case(Model):
     created_at: datetime
     urgent_at: datetime | None
     with_staff: bool
+    reply_address: str | None = Field(description="Where a guest asked to be e-mailed. It is unproven.")
     read_through: UUID | None = Field(description="The last staff reply that the member has been shown.")
     messages: list[Message]
     escalations: list[inbox.Escalation] = Field(description="The open one first, then the latest.")
@@ -65,7 +66,8 @@ class Case(Model):
 async def read(services: Services, id: UUID) -> Case:
     row, messages, escalations, events, alerts = await asyncio.gather(
         services.db.one(
-            f"""select id, title, summary, language, created_at, urgent_at, {inbox.MEMBER} as member,
+            f"""select id, title, summary, language, created_at, urgent_at, reply_address,
+                       {inbox.MEMBER} as member,
                        coalesce(with_staff_until > %(now)s, false) as with_staff,
                        (select id from helpdesk.messages
                         where conversation_id = c.id and role = 'staff' and position <= c.read_through

@@ -80,6 +80,7 @@ export default async function show({ element, parts: [id], signal }) {
   }
 
   const { member } = current;
+  const left = member.guest && current.reply_address && `Unread replies are e-mailed to ${current.reply_address}`;
   const about = [planOf(member), desk.languages[current.language], member.name && member.email];
   draw();
   fill(
@@ -87,7 +88,7 @@ export default async function show({ element, parts: [id], signal }) {
     heading(nameOf(member), { back: previous.address, note: about.filter(Boolean).join(" · ") }),
     h(
       ".case",
-      h(".case-state.stack", escalation.element, summary.element, noted.element),
+      h(".case-state.stack", escalation.element, left ? h("p.small", left) : null, summary.element, noted.element),
       h("section.case-thread", { "aria-label": "Conversation" }, thread.element, reply.element),
       h(
         ".case-details.stack",
