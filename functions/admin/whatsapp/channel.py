@@ -8,6 +8,7 @@ from functions.admin.whatsapp.chats import Chat
 from shared.alerts.whatsapp.sender import Content
 from shared.conversations.whatsapp import outbox
 from shared.core.errors import DatabaseDown
+from shared.members import quota
 from shared.members.auth import Caller
 from shared.services import Services
 from shared.text import wording
@@ -16,6 +17,8 @@ from shared.turn.reply import TurnReply
 
 # An urgent reply passes the daily cap. Past so many to one chat in a day, they have the contacts already.
 _PRESSING_A_DAY = 10
+# Greetings and taps use no quota, so without a bound one chat could use up the whole cap.
+_FREE_A_DAY = 30
 
 
 @dataclass
@@ -51,6 +54,16 @@ class WhatsAppChannel:
             content = presenting.answer(say, reply, heard=self.heard, offer_person=person)
             await self.queue(content, urgent=urgent)
 
+    async def is_flooded(self) -> bool:
+        """Whether this chat has written far more in a day than its quota explains."""
+        services = self.services
+        count = await services.db.value(
+            "select count(*) from helpdesk.whatsapp_inbox where chat_id = %s and taken_at > %s",
+            (self.chat.id, services.now() - outbox.WINDOW),
+        )
+        # Two days' quotas can fall within 24 hours.
+        return bool(count > 2 * quota.limits(services.desk)[self.chat.member.plan] + _FREE_A_DAY)
+
     async def queue(self, content: Content, *, urgent: bool = False, daily: str | None = None) -> None:
         """The one reply to this message. With `daily`, at most one a day goes under that name."""
         services = self.services
@@ -59,6 +72,8 @@ class WhatsAppChannel:
                where chat_id = %s and pressing and queued_at > %s""",
             (_PRESSING_A_DAY, self.chat.id, services.now() - outbox.WINDOW),
         )
+        if not pressing and await self.is_flooded():
+            return
         key = f"{daily} {services.today}" if daily else self.key
         await outbox.queue(
             services, self.chat.id, key, content, conversation=self.conversation, pressing=pressing

@@ -16,8 +16,7 @@ from shared.services import Services
 from shared.turn import incoming
 from shared.turn.composing import Composer, paragraphs
 
-# These say nothing to the desk, and a reply to each would be charged.
-_SILENT = ("reaction", "sticker", "system", "request_welcome")
+_NOT_WRITTEN = ("system", "request_welcome")  # WhatsApp itself sends these.
 _WAITS, _WAIT_SECONDS = 32, 0.25
 
 _TAKE = """
@@ -29,7 +28,7 @@ _TAKE = """
 
 async def receive(services: Services, message: Message) -> bool:
     """Says whether the message is dealt with. If not, it must be posted again."""
-    if message.type in _SILENT:
+    if message.type in _NOT_WRITTEN:
         return True
     try:
         return await _receive(services, message)

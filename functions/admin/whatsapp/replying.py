@@ -29,6 +29,8 @@ from shared.turn.incoming import MAX_CHARACTERS, Incoming, ParsedMessage
 
 # Letters are left out: they are edited and downloaded in the web chat.
 _FEATURES = (ApprovedWordings(), Points())
+# These ask nothing, and a reply to each would be charged.
+_WORDLESS = ("reaction", "sticker")
 
 
 @dataclass
@@ -54,11 +56,18 @@ class Replier:
         known = chat.latest["language"] if chat.latest else None
         self._language = known or language_of(services.desk, message.words)
         self._say = wording.of(services.desk, self._language)
+        self._file: media.File | None = None
+        kind = {"audio": "voice_note", "image": "photo"}.get(message.type, "file")
+        self._blank = f"[{self._say(f'whatsapp.{kind}')}]"  # What is saved for a message with no words.
 
     async def reply(self) -> None:
         """Queue the reply, if the message gets one."""
         chat, message = self._chat, self._message
+        if message.type in _WORDLESS:
+            return
         await contacts.read(self._services)
+        if message.type == "audio":
+            await self._listen()
         wants_person = message.tapped == presenting.PERSON or self._says("app.talk_to_person")
         if self._says("whatsapp.stop_words"):
             await self._switch(stopped=True)
@@ -67,12 +76,7 @@ class Replier:
         elif chat.stopped and not (self._urgent or chat.with_staff):
             return
         elif linking.code_in(message.words):
-            name = markdown.escape(chat.member.name or chat.member.email or self._services.desk.name)
-            linked = self._say("whatsapp.linked", name=name)
-            await self._tell(
-                linked if chat.linked else self._say("whatsapp.wrong_code"),
-                daily=f"code {chat.linked} {chat.member.id}",
-            )
+            await self._confirm_link()
         elif self._stranger and not self._urgent:
             await self._tell(self._how_to_join(), daily="join")
         elif message.tapped == presenting.ASSISTANT and chat.latest:
@@ -91,6 +95,24 @@ class Replier:
 
     async def _tell(self, text: str, daily: str | None = None) -> None:
         await self._channel.queue(presenting.notice(text), daily=daily)
+
+    async def _confirm_link(self) -> None:
+        member = self._chat.member
+        if self._chat.linked:
+            name = markdown.escape(member.name or member.email or self._services.desk.name)
+            await self._tell(self._say("whatsapp.linked", name=name))
+        else:
+            await self._tell(self._say("whatsapp.wrong_code"), daily="wrong code")
+
+    async def _listen(self) -> None:
+        """Whoever sent a voice note, since it may be urgent. A retry keeps what was heard the first time."""
+        services, channel = self._services, self._channel
+        self._file = await media.fetch(services, self._message)
+        if earlier := await self._saved():
+            channel.heard = "" if earlier["content"] == self._blank else earlier["content"]
+        elif self._file and not await channel.is_flooded():
+            channel.heard = await media.transcribe(services, self._file)
+        self._urgent = intent.read(services.desk, channel.heard).classification == "urgent"
 
     async def _switch(self, *, stopped: bool) -> None:
         if await chats.switch(self._services, self._chat, self._message, stopped=stopped):
@@ -127,15 +149,12 @@ class Replier:
 
     async def _take_turn(self) -> None:
         services, message, channel = self._services, self._message, self._channel
-        file = await media.fetch(services, message)
-        text, choice = await self._tapped() if message.tapped else (message.words, None)
-        blank = f"[{self._say('whatsapp.' + _unread_kind(message))}]"
+        file = await media.fetch(services, message) if message.type == "image" else self._file
+        text, choice = await self._tapped() if message.tapped else (channel.heard or message.words, None)
         if earlier := await self._saved():  # An earlier attempt got this far.
             text, channel.conversation = earlier["content"], earlier["conversation_id"]
-        elif file and message.type == "audio":
-            text = await media.transcribe(services, file)
+        blank = self._blank
         text = text or blank
-        channel.heard = text if message.type == "audio" and text != blank else ""
 
         features: Features = _FEATURES
         if self._stranger:
@@ -150,17 +169,16 @@ class Replier:
         try:
             await turn.take(services, channel, Incoming(text, message.key, language, choice), features)
         except Problem as problem:
-            await self._refuse(problem, text)
+            await self._refuse(problem)
         if file and (saved := await self._saved()):
             await media.keep(services, saved["id"], file)
 
-    async def _refuse(self, problem: Problem, text: str) -> None:
+    async def _refuse(self, problem: Problem) -> None:
         if problem.code == "unknown_choice":
             await self._tell(self._say("chat.choice_changed"))
         elif problem.code == "rate_limit_exceeded" and problem.message:
-            urgent = intent.read(self._services.desk, text).classification == "urgent"
             content = Content(text=markup.cut(problem.message, markup.TEXT_CHARACTERS))
-            await self._channel.queue(content, urgent=urgent, daily=None if urgent else "quota")
+            await self._channel.queue(content, urgent=self._urgent, daily=None if self._urgent else "quota")
         else:  # Such as too many in a minute. It is answered when WhatsApp posts it again.
             raise problem
 
@@ -188,7 +206,3 @@ class Replier:
                where t.member_id = %s and t.idempotency_key = %s""",
             (self._chat.member.id, self._message.key),
         )
-
-
-def _unread_kind(message: Message) -> str:
-    return {"audio": "voice_note", "image": "photo"}.get(message.type, "file")

@@ -167,7 +167,7 @@ async def test_a_late_reply_goes_by_template_and_then_in_full(phone, admin, cloc
     assert template is phone.got[-1] and "Bring these: a form" in template.text
     assert (await delivery(admin))["status"] == "held"
     clock.advance(minutes=1)
-    first, second, *_ = await phone.send("Ok")
+    first, second = await phone.send(sticker={"id": "1"})
     assert first.text.endswith(long) and second.text.endswith("And come early.")
 
 
@@ -294,6 +294,19 @@ async def test_a_model_transcribes_a_voice_note_and_suggestions_are_a_list(gemin
     assert "audio/ogg" in gemini.generations[0].images[0].values()
     await phone.tap(reply.options[0])
     assert f"<message>\n{reply.options[0]['title']}" in gemini.generations[-1].text
+
+
+async def test_a_strangers_urgent_voice_note_reaches_staff(gemini, phones, meta, services, on_call):
+    allow_guests(services, False)
+    meta.files, gemini.script = {"1": b"OggS voice"}, [Act({"text": URGENT})]
+    assert "112" in (await phones(NUMBER).ask(audio={"id": "1", "mime_type": "audio/ogg"})).text
+    assert URGENT in phones("919876543210").got[0].text
+
+
+async def test_one_chat_cannot_use_up_the_cap_with_greetings(phone, limits):
+    limits(paid_per_day=1)
+    assert len(await phone.post(messages=[phone.message("Hello") for _ in range(35)])) == 32
+    assert "112" in (await phone.ask(URGENT)).text
 
 
 async def test_choices_are_a_list_and_a_long_answer_is_still_one_message(phone, services, clock):
