@@ -1,6 +1,6 @@
 import { api } from "../lib/api.js";
 import { desk, formatDate } from "../lib/desk.js";
-import { field, openDialog, openForm } from "../lib/dialog.js";
+import { field, openForm } from "../lib/dialog.js";
 import { button, fill, h } from "../lib/dom.js";
 import { pagedList } from "./list.js";
 import { nameOf } from "./people.js";
@@ -48,8 +48,19 @@ function plan({ plan, paid_until }) {
 }
 
 function view(member, done) {
-  const dialog = openDialog(nameOf(member), h("p", plan(member), " ", member.email), more(member, done, () => dialog));
+  const content = [h("p", plan(member), " ", member.email), numberField(member), more(member, done, () => dialog)];
+  const dialog = openForm(nameOf(member), content, {
+    label: "Save",
+    async submit({ whatsapp }) {
+      await api.post("/admin/members", { id: member.id, whatsapp: whatsapp.trim() || null });
+      toast("Saved.");
+      await done();
+    },
+  });
 }
+
+const numberField = ({ whatsapp }) =>
+  field("WhatsApp, with the country code", h("input", { name: "whatsapp", type: "tel", value: whatsapp }));
 
 function edit(member, done) {
   const regions = Object.entries(desk.regions);
@@ -62,7 +73,7 @@ function edit(member, done) {
       field("Name", h("input", { name: "name", maxlength: 200, value: member.name })),
       field("E-mail", h("input", { name: "email", type: "email", required: !member.id, value: member.email })),
       member.id && h("p.small", "The plan and any role go to whoever signs in with a new address."),
-      field("WhatsApp, with the country code", h("input", { name: "whatsapp", type: "tel", value: member.whatsapp })),
+      numberField(member),
       field("Plan", select({ name: "plan", value: member.plan, onchange }, { free: "Free", paid: "Paid" })),
       until,
       regions.length > 0 && field("Region", select({ name: "region", value: member.region ?? "" }, [["", "None"], ...regions])),

@@ -14,6 +14,8 @@ const STATES = {
 /** What a conversation's `whatsapp` says of one message. */
 export const onWhatsApp = (whatsapp, { id }) => ({ delivery: whatsapp?.deliveries[id], media: whatsapp?.media[id] });
 
+export const whereFrom = (whatsapp) => whatsapp && (whatsapp.number ? `WhatsApp +${whatsapp.number}` : "WhatsApp");
+
 export const deliveryBadge = ({ status }) => badge(...STATES[status]);
 
 /** A voice note or photo. It needs the staff's token, so it is fetched on a tap. */
