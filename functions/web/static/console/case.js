@@ -10,6 +10,7 @@ import { notesCard } from "./notes.js";
 import { nameOf, planOf } from "./people.js";
 import { transcript } from "./transcript.js";
 import { count, every, heading, previous, recount } from "./ui.js";
+import { whereFrom } from "./whatsapp.js";
 
 const REFRESH_EVERY = 5000;
 
@@ -81,7 +82,7 @@ export default async function show({ element, parts: [id], signal }) {
 
   const { member } = current;
   const left = member.guest && current.reply_address && `Unread replies are e-mailed to ${current.reply_address}`;
-  const about = [planOf(member), desk.languages[current.language], member.name && member.email];
+  const about = [planOf(member), whereFrom(current.whatsapp), desk.languages[current.language], member.name && member.email];
   draw();
   fill(
     element,
