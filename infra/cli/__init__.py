@@ -32,7 +32,7 @@ COMMANDS = {
     "restore": "Load a backup into a database.",
     "doctor": "Check every setting and service, and say how to mend what is wrong.",
 }
-_LOCAL_EXTRA = {"fastembed", "filelock", "platformdirs", "rattler", "rich"}
+_LOCAL_EXTRA = {"filelock", "platformdirs", "rattler", "rich"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

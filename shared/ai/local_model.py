@@ -8,12 +8,11 @@ from typing import Any
 
 from shared.ai.failures import AIFailure
 
-_LONGEST = 256  # Tokens.
-
 
 class LocalModel:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, most_tokens: int = 256) -> None:
         self.name = name
+        self._most_tokens = most_tokens
         self._loading = threading.Lock()
         self._opened: tuple[Any, Any] | str | None = None
 
@@ -43,7 +42,7 @@ class LocalModel:
             if not (folder / "model.onnx").exists():
                 self._fetch(folder)
             tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            tokenizer.truncation, tokenizer.padding = Truncation(_LONGEST), None
+            tokenizer.truncation, tokenizer.padding = Truncation(self._most_tokens), None
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1  # Texts run side by side instead.
             return tokenizer.compile(), onnxruntime.InferenceSession(folder / "model.onnx", options)

@@ -59,7 +59,7 @@ def test_each_function_has_its_own_bundle_with_bytecode_and_nothing_private(proj
         files = config["filePathMap"]
         assert config["maxDuration"] == plan.seconds(function)
         assert not [
-            name for name in files if name.endswith(PRIVATE) or re.search("(^|/)(infra|fastembed)/", name)
+            name for name in files if name.endswith(PRIVATE) or re.search("(^|/)(infra|onnxruntime)/", name)
         ]
         for module in (f"functions/{function}/__pycache__/main", "_vendor/google/genai/__pycache__/types"):
             assert f"{module}.cpython-312.pyc" in files

@@ -6,8 +6,9 @@ It also says how telling each word is: "passport" names a subject, and "need" do
 from collections import defaultdict
 
 import numpy as np
+from tokenizers import Tokenizer
 
-from shared.ai import minilm
+from shared.ai.minilm import MiniLM
 from shared.knowledge.lexicon import RELATED_WORDS
 from shared.text.grammar import grammar
 
@@ -20,21 +21,21 @@ def pull(model, words):
     """How far each word turns the meaning of a phrase that it is put into."""
     turns = []
     for carrier in CARRIERS:
-        alone, *others = model.embed([carrier.format(word) for word in ("", *words)])
+        alone, *others = (model.run(carrier.format(word)) for word in ("", *words))
         turns.append(1 - np.array(others) @ alone)
     return np.median([turn / np.median(turn) for turn in turns], axis=0)
 
 
 def main():
-    model, english = minilm.load(), grammar(None, "en")
+    model, english = MiniLM.network, grammar(None, "en")
     words_by_stem = defaultdict(list)
-    vocabulary = model.model.tokenizer.get_vocab()
+    vocabulary = Tokenizer.from_pretrained(model.name).get_vocab()
     for word in sorted(vocabulary, key=vocabulary.get):  # The commonest first.
         if word.isalpha() and word.isascii() and len(word) > 2 and word not in english.stop_words:
             words_by_stem[english.stems([word])[0]].append(word)
     stems = sorted(words_by_stem)
     words = [word for stem in stems for word in words_by_stem[stem]]
-    vector_of = dict(zip(words, model.embed(words), strict=True))
+    vector_of = {word: model.run(word) for word in words}
     vectors = np.array([np.mean([vector_of[word] for word in words_by_stem[stem]], axis=0) for stem in stems])
     vectors -= vectors.mean(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
