@@ -1,7 +1,11 @@
+from datetime import datetime
+
 from functions.maintain import model_checks, reminders, retention, weekly_email
 from shared.conversations.whatsapp import outbox
+from shared.features.dashboard import counts
 from shared.features.learning import upkeep as learning
 from shared.http import Call, Function, Route, runs
+from shared.services import Services
 
 
 async def run_maintain(call: Call, query: runs.Budget) -> runs.Run:
@@ -16,6 +20,17 @@ async def run_maintain(call: Call, query: runs.Budget) -> runs.Run:
         retention.run,
         learning.run,
         weekly_email.run,
+        outlook=_outlook,
+    )
+
+
+def _outlook(services: Services, began: datetime) -> runs.Outlook:
+    """The run that counts a finished day also clears away whatever has grown old."""
+    return runs.Outlook(
+        again_at=min(
+            counts.next_finished_at(services.desk, began), weekly_email.next_at(services.desk, began)
+        ),
+        unfinished=model_checks.any_failing(services),
     )
 
 

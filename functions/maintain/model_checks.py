@@ -31,6 +31,11 @@ async def run(services: Services, seconds: float) -> Counts:
     return {"operator_told": await _tell(services, lasting)} if lasting else {}
 
 
+def any_failing(services: Services) -> bool:
+    models = [] if services.settings.ai_switched_off else services.settings.hosted_models
+    return any(health.known(services, model.id).failures for model in models)
+
+
 async def _try_again(services: Services, model: HostedModel) -> None:
     """On a quiet desk, the last question may have met a blip that is long over."""
     seen, now = health.known(services, model.id), services.now().timestamp()

@@ -4,6 +4,7 @@ from datetime import datetime, time, timedelta
 
 from shared.alerts import email, sending, texts
 from shared.core.database import Row
+from shared.core.desk import Desk
 from shared.features.dashboard import figures
 from shared.http.runs import Counts
 from shared.services import Services
@@ -56,10 +57,17 @@ select id from alert
 """
 
 
+def next_at(desk: Desk, after: datetime) -> datetime:
+    return _week_closed(desk, after) + timedelta(days=7, hours=_FROM_HOUR)
+
+
+def _week_closed(desk: Desk, now: datetime) -> datetime:
+    day = (now.astimezone(desk.time_zone) - timedelta(hours=_FROM_HOUR)).date()
+    return datetime.combine(day - timedelta(days=day.weekday()), time(), desk.time_zone)
+
+
 async def run(services: Services, seconds: float) -> Counts:
-    zone = services.desk.time_zone
-    day = (services.now().astimezone(zone) - timedelta(hours=_FROM_HOUR)).date()
-    closes = datetime.combine(day - timedelta(days=day.weekday()), time(), zone)
+    closes = _week_closed(services.desk, services.now())
     opens, last = closes - timedelta(days=7), closes.date() - timedelta(days=1)
     done = "select reported_through >= %s from helpdesk.desk"
     if not email.is_set_up(services.settings) or await services.db.value(done, [last]):

@@ -21,7 +21,9 @@ async def schedule(settings: Settings, url: str, token: str) -> None:
     desk = hashlib.sha256(settings.helpdesk_desk.encode()).hexdigest()[:8]
     async with httpx.AsyncClient(headers={"Authorization": f"Bearer {token}"}, timeout=20) as client:
         for cron in CRONS:
-            address = f"{settings.helpdesk_url.rstrip('/')}{cron.full_path}?seconds={_WORK_SECONDS}"
+            address = (
+                f"{settings.helpdesk_url.rstrip('/')}{cron.full_path}?seconds={_WORK_SECONDS}&if_due=true"
+            )
             headers = {
                 "Upstash-Schedule-Id": f"helpdesk-{desk}-{cron.function}",
                 "Upstash-Cron": f"*/{ALERT_MINUTES} * * * *" if cron.function == "maintain" else "0 * * * *",

@@ -132,7 +132,7 @@ async def _articles(services: Services) -> AsyncIterator[Finding]:
 
 
 async def _crons(services: Services) -> AsyncIterator[Finding]:
-    since = {run.name: services.now() - run.ran_at for run in await runs.latest(services)}
+    since = {run.name: services.now() - run.seen_at for run in await runs.latest(services)}
     ages = {cron.function: since.get(cron.function) for cron in CRONS}
     # It is called only when a source is due, so what counts is how long one has waited.
     due = await services.db.value("select min(due_at) from helpdesk.sources")
@@ -147,4 +147,4 @@ async def _crons(services: Services) -> AsyncIterator[Finding]:
     elif late:
         yield doubtful(f"Crons that have not run in the past two hours: {', '.join(late)}.", remedy)
     else:
-        yield fine("Every cron ran lately.")
+        yield fine("No cron is behind with its work.")

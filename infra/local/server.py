@@ -95,7 +95,7 @@ async def _run_crons(site: Site) -> None:
 async def _repeat(client: httpx.AsyncClient, cron: Route) -> None:
     while True:
         try:
-            await client.get(cron.full_path)
+            await client.get(cron.full_path, params={"if_due": True})
         except Exception as error:  # One job's fault must not end the schedule.
             log.failure("cron_failed", error, function=cron.function)
         await asyncio.sleep(EVERY_MINUTES * 60)

@@ -88,6 +88,11 @@ async def keep_recent(services: Services) -> int:
     return sum(bool(row["counts"]) for row in rows)
 
 
+def next_finished_at(desk: Desk, after: datetime) -> datetime:
+    """When there is next a day to count."""
+    return desk.next_midnight(after - _SETTLING) + _SETTLING
+
+
 def added(many: Iterable[Counts]) -> Counts:
     total: Counts = defaultdict(Counter)
     for counts in many:

@@ -3,6 +3,7 @@
 It also says how telling each word is: "passport" names a subject, and "need" does not.
 """
 
+import json
 from collections import defaultdict
 
 import numpy as np
@@ -29,7 +30,7 @@ def pull(model, words):
 def main():
     model, english = MiniLM.network, grammar(None, "en")
     words_by_stem = defaultdict(list)
-    vocabulary = Tokenizer.from_pretrained(model.name).get_vocab()
+    vocabulary = json.loads(Tokenizer.from_pretrained(model.name).to_str())["model"]["vocab"]
     for word in sorted(vocabulary, key=vocabulary.get):  # The commonest first.
         if word.isalpha() and word.isascii() and len(word) > 2 and word not in english.stop_words:
             words_by_stem[english.stems([word])[0]].append(word)

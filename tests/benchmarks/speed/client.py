@@ -32,13 +32,13 @@ class Client:
         await self.ask(asker, text)
         return time.perf_counter() - began
 
-    async def request(self, method, path, token, body=None):
+    async def request(self, method, path, token, body=None, prefix=PREFIX):
         if time.monotonic() - self._used > _KEEP_ALIVE_SECONDS:
             self._streams = await self._connect()
         reader, writer = self._streams
         data = json.dumps(body).encode() if body is not None else b""
         writer.write(
-            f"{method} {PREFIX}{path} HTTP/1.1\r\nHost: desk\r\nAuthorization: Bearer {token}\r\n"
+            f"{method} {prefix}{path} HTTP/1.1\r\nHost: desk\r\nAuthorization: Bearer {token}\r\n"
             f"Idempotency-Key: {uuid4()}\r\nContent-Type: application/json\r\n"
             f"Content-Length: {len(data)}\r\n\r\n".encode()
             + data
@@ -48,7 +48,7 @@ class Client:
         reply = await reader.readexactly(int(length[1])) if length else b"null"
         self._used = time.monotonic()
         assert head.split()[1] in (b"200", b"204"), (path, reply)
-        return json.loads(reply)
+        return json.loads(reply) if b"application/json" in head else None
 
     async def _connect(self):
         async with asyncio.timeout(60):

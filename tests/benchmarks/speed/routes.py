@@ -1,4 +1,4 @@
-"""The members' routes, the crons and the commands, with 1,000 and with 100,000 conversations.
+"""The routes, the crons and the commands, with 1,000 and with 100,000 conversations.
 
     uv run python -m tests.benchmarks.speed.routes
 
@@ -51,6 +51,30 @@ REQUESTS = [
     ("GET", "/cron/backfill", None),
     ("GET", "/cron/summarize", None),
     ("GET", "/cron/maintain", None),
+    ("GET", "/cron/maintain?if_due=true", None),
+    ("GET", "/cron/ingest", None),
+    ("GET", "/chat/escalate", None),
+    ("GET", "/chat/whatsapp", None),
+    ("GET", "/", None),
+    ("GET", "/widget.js", None),
+    ("GET", "/offline.js", None),
+    ("GET", "/admin/sources", None),
+    ("GET", "/admin/settings", None),
+    ("GET", "/admin/settings/shades?colour=%23aa3355", None),
+    ("GET", "/admin/wording/{language}", None),
+    ("GET", "/admin/weekly-email", None),
+    ("GET", "/admin/saved-replies", None),
+    ("POST", "/admin/saved-replies", {"title": "{conversation}", "content": "{question}"}),
+    ("GET", "/admin/deleted-conversations", None),
+    ("POST", "/admin/conversations/{id}/notes", {"content": "{question}"}),
+    ("POST", "/admin/conversations/{id}/passages", {"words": "{question}"}),
+    ("POST", "/admin/conversations/{id}/draft", None),
+    ("GET", "/admin/disagreements", None),
+    ("GET", "/admin/conflicts", None),
+    ("GET", "/admin/proposals", None),
+    ("GET", "/admin/articles/{id}/phrasings", None),
+    ("POST", "/admin/articles/{id}/passages", {"question": "{question}"}),
+    ("DELETE", "/admin/members/{id}/sessions", None),
     ("DELETE", "/chat/conversations/{id}", None),
     ("DELETE", "/admin/members/{id}", None),
 ]
@@ -59,6 +83,7 @@ COMMANDS = [
     "--help",
     "ask How much is membership?",
     "members list member77",
+    "sign-in admin@example.org",
     "migrate",
     "export {folder}/export-{number}",
     "backup {folder}/{number}.dump",
@@ -71,7 +96,7 @@ def filled_id(name):
 
 async def time_route(desk, programs, method, path, body):
     """Seconds from the start of the process to the first reply, then the median of the others."""
-    [route] = [route for route in ROUTES if (route.method, route.path) == (method, path)]
+    [route] = [route for route in ROUTES if (route.method, route.path) == (method, path.partition("?")[0])]
     asked, times = questions(), []
     desk.source(route.function)
     began = time.perf_counter()
@@ -80,13 +105,15 @@ async def time_route(desk, programs, method, path, body):
         for number in range(1, REPEATS + 2):
             member, conversation = filled_id(f"m{number}"), filled_id(f"c{5 * number}")
             token = drivers.token(ADMIN if route.role in ("staff", "admin") else member)
-            id = {"articles": "membership-fees", "members": member}.get(path.split("/")[-2], conversation)
+            subject = path.partition("/{id}")[0].rpartition("/")[2]
+            id = {"articles": "membership-fees", "members": member}.get(subject, conversation)
             values = {"conversation": conversation, "question": next(asked)[0]}
             await client.request(
                 method,
-                path.format(id=id),
+                path.format(id=id, language="lus"),
                 drivers.CRON_SECRET if route.role == "cron" else token,
                 body and {name: text.format(**values) for name, text in body.items()},
+                prefix=route.full_path.removesuffix(route.path),
             )
             times.append(time.perf_counter() - began)
             began = time.perf_counter()
@@ -109,7 +136,9 @@ async def measure(size):
         await desk.services.db.run(FILL.format(size=size))
         await desk.services.db.run(PREPARE, {"askers": [filled_id(f"m{n}") for n in range(REPEATS + 2)]})
         await desk.services.db.run("vacuum analyze")
-        await members.save(desk.services, members.MemberEntry(id=ADMIN, role="admin"))
+        await members.save(
+            desk.services, members.MemberEntry(id=ADMIN, email="admin@example.org", role="admin")
+        )
         programs = install(desk.source("start"), desk.folder / "environment")
         routes = {
             f"{method} {path}": await time_route(desk, programs, method, path, body)
@@ -122,10 +151,10 @@ async def measure(size):
 def main():
     print(f"Load before the run: {os.getloadavg()[0]:.2f}")
     small, large = (asyncio.run(measure(size)) for size in SIZES)
-    print(f"{'ms':<40}{'Start':>8}{SIZES[0]:>10,}{SIZES[1]:>10,}")
+    print(f"{'ms':<48}{'Start':>8}{SIZES[0]:>10,}{SIZES[1]:>10,}")
     for name, (start, warm) in small.items():
         cold = f"{start * 1000:.0f}" if start else ""
-        print(f"{name:<40}{cold:>8}{warm * 1000:>10.1f}{large[name][1] * 1000:>10.1f}")
+        print(f"{name:<48}{cold:>8}{warm * 1000:>10.1f}{large[name][1] * 1000:>10.1f}")
 
 
 if __name__ == "__main__":

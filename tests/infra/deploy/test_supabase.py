@@ -94,10 +94,11 @@ async def test_the_schedule_calls_each_cron_when_it_is_due(services, helpdesk, c
         return sorted([(await client.get(**request)).json()["name"] for request in requests])
 
     assert (await tick(), await tick()) == (["backfill", "maintain", "summarize"], [])
-    await escalate(paid)
-    assert await tick() == ["maintain"]
     await services.db.run("update helpdesk.cron_runs set ran_at = ran_at - interval '1 hour'")
-    assert len(await tick()) == 3
+    assert "summarize" not in await tick()
+    await escalate(paid)
+    await services.db.run("update helpdesk.escalations set returned = true")
+    assert await tick() == ["maintain"]
 
 
 async def test_scheduling_without_pg_cron_says_what_to_do(helpdesk):

@@ -118,7 +118,9 @@ function alertsCard(channels) {
   );
 }
 
-const isLate = (run) => !run || Date.now() - new Date(run.ran_at) > LATE;
+// A job with nothing to do is not run, however long that lasts.
+const isRecent = (time) => time && Date.now() - new Date(time) <= LATE;
+const isLate = (run) => !isRecent(run?.ran_at) && !isRecent(run?.idle_at);
 const lastOf = (runs, name) => runs.find((run) => run.name === name);
 
 function jobTroubles(runs) {

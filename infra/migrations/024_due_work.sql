@@ -1,0 +1,9 @@
+-- What a run leaves for `helpdesk.has_work`, which cannot see the settings or Redis.
+alter table helpdesk.cron_runs
+    add column began_at timestamptz,
+    add column setup jsonb,
+    add column outlook jsonb,
+    -- When a scheduler last asked, and found nothing to do.
+    add column idle_at timestamptz;
+
+drop function if exists helpdesk.cron_is_due(text);
