@@ -6,4 +6,6 @@ alter table helpdesk.cron_runs
     -- When a scheduler last asked, and found nothing to do.
     add column idle_at timestamptz;
 
+create index on helpdesk.conversations (deletes_at) where deletes_at is not null;
+
 drop function if exists helpdesk.cron_is_due(text);

@@ -7,7 +7,7 @@ all in the other or in the headings above it, and nothing in either tells two ca
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -63,6 +63,22 @@ class Statement:
 
     def is_held_by(self, other: "Statement") -> bool:
         return all(other.held.intersection((*each.needs, each.loosely)) for each in self.figures)
+
+
+class StatementCache:
+    """Reading the texts takes most of the time, and few of them change between two looks at the list."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Desk | None, dict[ComparedText, list[Statement]]] = None, {}
+
+    def of(self, desk: Desk, texts: Iterable[ComparedText]) -> list[Statement]:
+        last_desk, known = self._last
+        read = {
+            text: known[text] if desk is last_desk and text in known else statements(desk, text)
+            for text in texts
+        }
+        self._last = desk, read
+        return [each for found in read.values() for each in found]
 
 
 def statements(desk: Desk, text: ComparedText) -> list[Statement]:

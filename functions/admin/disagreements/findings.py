@@ -23,6 +23,8 @@ select id, language, title, content, region, valid_until, updated_at from helpde
 where helpdesk.in_scope(a, 'members', %s) order by id, language
 """
 
+_statements = comparison.StatementCache()
+
 
 class Side(Model):
     article_id: str | None = Field(description="Null for one of the contacts.")
@@ -81,9 +83,7 @@ def _find(desk: Desk, rows: list[Row], listed: Sequence[Contact], today: date) -
             }
             sides = [side(text, sentence, number), Side(article_id=None, language=text.language, **ours)]
             yield Disagreement(key=_key(text.id, number.split()[0], phone), kind="contacts", sides=sides)
-    for pair in comparison.disagreeing(
-        [each for text in texts for each in comparison.statements(desk, text)]
-    ):
+    for pair in comparison.disagreeing(_statements.of(desk, texts)):
         key = _key(*((each.text.id, [figure.needs[0] for figure in each.figures]) for each in pair))
         sides = [side(each.text, each.mention.sentence, each.figures[0].text) for each in pair]
         yield Disagreement(key=key, kind="figures", sides=sides)

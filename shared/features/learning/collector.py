@@ -167,7 +167,16 @@ async def _group(connection: Connection, rows: list[Row], scale: QuestionCalibra
         )
     known = await (await connection.execute(_OPEN, [scale and scale.model])).fetchall()
     meanings = await _meanings(connection, rows, known, scale) if scale else {}
+    placed = await asyncio.to_thread(_place, rows, known, meanings, scale)
+    await connection.cursor().executemany(_PLACE, placed)
 
+
+def _place(
+    rows: list[Row],
+    known: list[Row],
+    meanings: dict[str, dict[str, float]],
+    scale: QuestionCalibration | None,
+) -> list[Row]:
     sizes = Counter(row["gap_id"] for row in known)
     free = [row for row in rows if row["gap_id"] is None or (scale and sizes[row["gap_id"]] == 1)]
     moving = {row["digest"] for row in free if row["gap_id"]}
@@ -180,7 +189,7 @@ async def _group(connection: Connection, rows: list[Row], scale: QuestionCalibra
     for row in free:
         new = Phrasing(row["digest"], row["terms"], row["digest"] in meanings, row["gap_id"] or uuid4())
         placed.append(row | {"gap_id": gaps.place(new, meanings.get(new.digest, {}))})
-    await connection.cursor().executemany(_PLACE, placed)
+    return placed
 
 
 async def _meanings(

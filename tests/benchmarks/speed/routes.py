@@ -133,6 +133,7 @@ def time_command(desk, words):
 
 async def measure(size):
     async with rig() as desk:
+        desk.settings |= {"HELPDESK_SECRET": desk.secret, "HELPDESK_URL": "https://desk.example.org"}
         await desk.services.db.run(FILL.format(size=size))
         await desk.services.db.run(PREPARE, {"askers": [filled_id(f"m{n}") for n in range(REPEATS + 2)]})
         await desk.services.db.run("vacuum analyze")

@@ -132,7 +132,11 @@ async def test_the_consoles_new_screens_and_the_crons_take_old_rows(gemini, peop
         await cron(name)
     paths = (await client.get("/openapi.json")).json()["paths"]
     screens = [
-        path for path in paths if path.startswith("/admin") and "{" not in path and "get" in paths[path]
+        path
+        for path in paths
+        if path.startswith("/admin")
+        and "get" in paths[path]
+        and not any(each.get("required") for each in paths[path]["get"].get("parameters", ()))
     ]
     statuses = {path: (await people["chair"].get(path)).status_code for path in screens}
     assert len(statuses) > 15
