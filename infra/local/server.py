@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 
 import httpx
 import uvicorn
@@ -93,9 +94,9 @@ async def _run_crons(site: Site) -> None:
 
 
 async def _repeat(client: httpx.AsyncClient, cron: Route) -> None:
-    while True:
-        try:
-            await client.get(cron.full_path, params={"if_due": True})
+    for tick in count():
+        try:  # The desk's files may have changed before this start, so the first run looks at everything.
+            await client.get(cron.full_path, params={"if_due": tick > 0})
         except Exception as error:  # One job's fault must not end the schedule.
             log.failure("cron_failed", error, function=cron.function)
         await asyncio.sleep(EVERY_MINUTES * 60)

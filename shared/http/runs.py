@@ -32,7 +32,9 @@ class Run(Model):
     name: str
     ran_at: datetime
     result: Counts
-    idle_at: datetime | None = Field(None, description="When its scheduler last found nothing for it to do.")
+    idle_at: datetime | None = Field(
+        default=None, description="When it was last found to have nothing to do."
+    )
 
     @property
     def seen_at(self) -> datetime:
