@@ -128,7 +128,7 @@ def stage_function(function: str, desk: desks.Desk, folder: Path) -> None:
     """The source of one function, holding nothing that it does not need."""
     for package in (f"functions/{function}", "shared"):
         shutil.copytree(_ROOT / package, folder / package, ignore=shutil.ignore_patterns(*_UNWANTED))
-    (folder / "functions" / "__init__.py").touch()
+    shutil.copy(_ROOT / "functions/__init__.py", folder / "functions")
     shutil.copytree(
         desk.folder, folder / "seeds/desk", ignore=shutil.ignore_patterns(*_UNWANTED, "articles", "site")
     )

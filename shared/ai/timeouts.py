@@ -31,3 +31,4 @@ async def at_most(seconds: float, reply: Awaitable[T]) -> T:
         raise Outage("no reply in time", "slow") from None
     finally:
         next_step.cancel()
+        del step  # It refers to itself, and would keep the whole turn in memory until a collection.

@@ -117,6 +117,7 @@ class Database:
             yield
         finally:
             timer.cancel()
+            del look  # It refers to itself, and would keep the request in memory until a collection.
 
     def _rest(self) -> None:
         self._resting_until = time.monotonic() + _REST_SECONDS

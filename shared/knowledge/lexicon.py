@@ -26,11 +26,10 @@ class Lexicon:
 
     def __init__(self, desk: Desk, language: str) -> None:
         self._english, self._other = grammar(desk, "en"), grammar(desk, language)
-        self._pairs = [list(pair) for pair in _glossary(desk, language)]
+        # As text, which takes a tenth of the memory that its pairs would.
+        self._texts = ["\t".join(pair) for pair in _glossary(desk, language)]
         for file in sorted(_BUILT_IN.glob(f"{language}.*.tsv"), reverse=True):
-            self._pairs += [
-                line.split("\t") for line in search_form(file.read_text(encoding="utf-8")).splitlines()
-            ]
+            self._texts.append(search_form(file.read_text(encoding="utf-8")))
 
     def to_english(self, joined: str) -> list[str]:
         return self._by_other.get(joined, [])
@@ -59,7 +58,7 @@ class Lexicon:
 
     def gloss(self, text: str) -> str:
         """The text in broken English, for an embedding model that knows nothing else."""
-        if not self._pairs:
+        if not self._texts:
             return text
         words, glossed, start = self._other.words(text), list[str](), 0
         names = set(search_words(" ".join(_NAME_OR_NUMBER.findall(text))))
@@ -87,6 +86,9 @@ class Lexicon:
         roots = (start + root for root in self._other.roots(words[-1]))
         return [root for root in roots if root not in self._other.stop_words]
 
+    def _pairs(self) -> Iterator[list[str]]:
+        return (line.split("\t") for text in self._texts for line in text.splitlines())
+
     @cached_property
     def _spellings(self) -> Spellings:
         return Spellings(self._by_other)
@@ -94,14 +96,14 @@ class Lexicon:
     @cached_property
     def _by_other(self) -> dict[str, list[str]]:
         table = defaultdict(list)
-        for english, other in self._pairs:
+        for english, other in self._pairs():
             table[other.replace(" ", "")].append(english)
         return table
 
     @cached_property
     def _by_english(self) -> dict[str, list[str]]:
         table = defaultdict(list)
-        for english, other in self._pairs:
+        for english, other in self._pairs():
             table[" ".join(self._english.stems(english.split()))].append(other)
         return table
 

@@ -92,12 +92,8 @@ def is_swapped(words: list[str], postings: Postings, text: IndexedText) -> bool:
     grammar = postings.grammar
     if grammar.language != "en" or len(text.labels) > 1:  # Only English tells a synonym from another thing.
         return False
-    ours, theirs = (
-        [word for word in listed if word.isalpha() and word not in grammar.stop_words]
-        for listed in (words, search_words(text.title))
-    )
-    asked, titled = grammar.stems(ours), grammar.stems(theirs)
-    implied = grammar.stems([one for word in words for one in grammar.implied.get(word, ())])
+    ours, asked, implied = _things(grammar, " ".join(words))
+    theirs, titled, _ = _things(grammar, text.title)
     if len(others := set(titled) - {*asked, *implied}) != 1:
         return False
     [other] = others
@@ -113,6 +109,15 @@ def is_swapped(words: list[str], postings: Postings, text: IndexedText) -> bool:
                 if not mentioned and (related(term) or {}).get(other, 0) < _SYNONYM:
                     return True
     return False
+
+
+@lru_cache(1024)
+def _things(grammar: Grammar, text: str) -> tuple[list[str], list[str], list[str]]:
+    """The words that may name a thing, their stems, and the stems that the text implies."""
+    words = search_words(text)
+    named = [word for word in words if word.isalpha() and word not in grammar.stop_words]
+    implied = [one for word in words for one in grammar.implied.get(word, ())]
+    return named, grammar.stems(named), grammar.stems(implied)
 
 
 def negation(asked: Constraints, grammar: Grammar, label: str, text: str = "") -> int:

@@ -15,7 +15,14 @@ from shared.search.proximity import Proximity, letter_runs, line_of, pairs, shar
 
 Features = dict[str, float]
 
-_BY_LENGTH = ("words", "article", "window", "neighbours", "pairs", "letters", "title pairs", "meaning")
+_BY_LENGTH = {
+    name: f"{name} by length"
+    for name in ("words", "article", "window", "neighbours", "pairs", "letters", "title pairs", "meaning")
+}
+_OF_LABEL = {
+    kind: [f"{kind} {name}" for name in ("pairs", "letters", "words", "asked for")]
+    for kind in ("title", "heading")
+}
 _FACTS = {
     "amount": re.compile(r"[₹$€£] ?\d|\b(?:rs|rp|inr|usd)\b\.? ?\d|\d ?%|\bfree\b", re.I),
     "time": re.compile(
@@ -46,8 +53,8 @@ def of_passages(matches: Matches, places: list[int]) -> list[Features]:
         row["taught meaning"] *= taught
         _shape(matches, place, row)
         row["likeness"] = row["words"] + 0.7 * row["article"] + 0.3 * row["title"] + row["letters"]
-        for name in _BY_LENGTH:
-            row[f"{name} by length"] = row[name] * length
+        for name, by_length in _BY_LENGTH.items():
+            row[by_length] = row[name] * length
     best = max(row["likeness"] for row in table.values()) or 1
     for row in table.values():
         row["beside best"] = row["likeness"] / best
@@ -123,17 +130,13 @@ def _labels(
         # Stop words count only beside a specific word.
         shared = min(2 * sum(proximity.held(line.split())) / overlap.total + 0.3, 1)
         alike = 2 / (1.3 + 0.7 * len(line) / len(asked))
-        measured[line] = {
-            "pairs": paired * shared,
-            "letters": spelt * alike,
-            "words": worded * alike * shared,
-            "asked for": proximity.asked_for(line),
-        }
+        measured[line] = (paired * shared, spelt * alike, worded * alike * shared, proximity.asked_for(line))
     for place, listed in labels.items():
         row = table[place]
         for kind, line in listed:
-            for name, value in measured[line].items():
-                row[f"{kind} {name}"] = max(row[f"{kind} {name}"], value)
+            for name, value in zip(_OF_LABEL[kind], measured[line], strict=True):
+                if value > row[name]:
+                    row[name] = value
 
 
 def _whole(matches: Matches, text: IndexedText) -> Features:

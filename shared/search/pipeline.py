@@ -1,10 +1,10 @@
 """One search: parse the message, retrieve, rank the candidates, and quote the answer or offer choices."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 
 from shared.ai.embedder import Embedding
 from shared.ai.failures import AIFailure
@@ -13,9 +13,8 @@ from shared.members.scope import Scope
 from shared.search import quote, ranker, snapshot
 from shared.search.candidates import Matches
 from shared.search.question import ParsedQuestion, Query
-from shared.search.quote import Excerpt
 from shared.search.ranker import Ranking
-from shared.search.results import Found, Quote
+from shared.search.results import Found, Quote, Quotes
 from shared.search.retrieval import retrieve
 from shared.search.snapshot import Snapshot
 from shared.services import Services
@@ -101,7 +100,7 @@ async def _rank(services: Services, request: Request, matches: Matches, *, elsew
     model = ranker.shipped()[listed.case]
     ranking = ranker.rank(listed, model)
     events = _events(matches, ordered, language)
-    answers = _excerpts(matches, ranking, quote.ANSWER_CHARACTERS, 1)
+    answers = [quote.excerpt(matches, next(iter(ranking.passages)), quote.ANSWER_CHARACTERS)]
     verdict = ranker.judge(ranking, answers[0].whole, model)
     # The desk suggested a starter itself, so the member is not asked to choose among fair answers.
     if verdict.covered >= 0.5 and any(request.query.text in one for one in index.desk.starters.values()):
@@ -111,7 +110,6 @@ async def _rank(services: Services, request: Request, matches: Matches, *, elsew
         answers = [quote.excerpt(matches, place, quote.ANSWER_CHARACTERS // 2) for place in events[:_EVENTS]]
         answers[-1] = replace(answers[-1], continues=len(events) > _EVENTS)
     is_near = max(verdict.near, verdict.answers) >= 0.5
-    choices = _excerpts(matches, ranking, quote.CHOICE_CHARACTERS, CHOICES + 1) if is_near else []
     ranked = [*events, *ranking.passages]
     best_of = {index.text_of[place].article: place for place in reversed(ranked)}
     articles = [index.text_of[place].article for place in events] + ranking.articles
@@ -120,15 +118,17 @@ async def _rank(services: Services, request: Request, matches: Matches, *, elsew
         verdict.covered,
         [index.result(best_of[article], scope) for article in dict.fromkeys(articles)],
         verdict.on_topic,
-        [quote.as_quote(matches, one, scope) for one in answers] if verdict.answers >= 0.5 else [],
-        _distinct(quote.as_quote(matches, one, scope) for one in choices)[:CHOICES],
+        Quotes(quote.as_quote(matches, one, scope) for one in answers) if verdict.answers >= 0.5 else [],
+        Quotes(islice(_distinct(_choices(matches, ranking, scope)), CHOICES)) if is_near else [],
         [(index, list(dict.fromkeys(chain(ranked, rest))))],
     )
 
 
-def _excerpts(matches: Matches, ranking: Ranking, characters: int, count: int) -> list[Excerpt]:
-    cut = cache(lambda place: quote.excerpt(matches, place, characters))
-    return [cut(place) for place in ranker.apart(ranking, lambda place: cut(place).whole, count)]
+def _choices(matches: Matches, ranking: Ranking, scope: Scope) -> Iterator[Quote]:
+    """With one to spare, in case two say the same."""
+    cut = cache(lambda place: quote.excerpt(matches, place, quote.CHOICE_CHARACTERS))
+    for place in ranker.apart(ranking, lambda place: cut(place).whole, CHOICES + 1):
+        yield quote.as_quote(matches, cut(place), scope)
 
 
 def _events(matches: Matches, ordered: list[int], language: str) -> list[int]:
@@ -152,8 +152,8 @@ def _both(first: Found, second: Found) -> Found:
         max(first.confidence, second.confidence),
         list(results.values()),
         first.on_topic or second.on_topic,
-        _distinct(first.answer + second.answer) if first.answer and second.answer else [],
-        _distinct(choices)[:CHOICES],
+        [*_distinct([*first.answer, *second.answer])] if first.answer and second.answer else [],
+        [*_distinct(choices)][:CHOICES],
         first.rankings + second.rankings,
     )
 
@@ -169,10 +169,10 @@ def _joined(one: Quote, other: Quote) -> Quote:
     )
 
 
-def _distinct(quotes: Iterable[Quote]) -> list[Quote]:
+def _distinct(quotes: Iterable[Quote]) -> Iterator[Quote]:
     """Pages repeat one another, and two questions may have one answer."""
     kept: list[Quote] = []
     for one in quotes:
         if not any(one.text in other.text for other in kept):
             kept.append(one)
-    return kept
+            yield one

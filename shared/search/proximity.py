@@ -48,12 +48,8 @@ class Proximity:
 
     def together(self, terms: list[str]) -> tuple[float, float]:
         """The share of the words within a sentence's length, and the share that kept their neighbours."""
-        hits = [
-            (place, *hit)
-            for place, term in enumerate(terms)
-            if term in self._words
-            for hit in self._words[term]
-        ]
+        places = compress(count(), map(self._words.__contains__, terms))
+        hits = [(place, word, worth) for place in places for word, worth in self._words[terms[place]]]
         span = len(self._overlap.words) + 6
         most, neighbours = 0.0, dict[tuple[int, int], float]()
         for first, (start, word, worth) in enumerate(hits):
@@ -74,7 +70,8 @@ class Proximity:
         found = [0.0] * len(self._overlap.matches)
         for term in self._words.keys() & terms:
             for word, worth in self._words[term]:
-                found[word] = max(found[word], worth)
+                if worth > found[word]:
+                    found[word] = worth
         return found
 
     def asked_for(self, label: str) -> float:

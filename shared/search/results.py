@@ -1,7 +1,9 @@
 """What search hands back."""
 
-from collections.abc import Collection
+from collections import UserList
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from shared.search.index import Index, Result
 
@@ -25,13 +27,24 @@ class Quote:
     dated: str = ""  # The year of a source that is old.
 
 
+class Quotes(UserList[Quote]):
+    """Cut when they are first read, since a turn in which a model writes seldom shows any."""
+
+    def __init__(self, quotes: Iterable[Quote]) -> None:
+        self._uncut = quotes
+
+    @cached_property
+    def data(self) -> list[Quote]:  # type: ignore[override]
+        return list(self._uncut)
+
+
 @dataclass(frozen=True)
 class Found:
     confidence: float = 0  # The probability that some article covers the question.
     results: list[Result] = field(default_factory=list)  # The likeliest articles.
     on_topic: bool = False  # False when the question has nothing to do with this desk.
-    answer: list[Quote] = field(default_factory=list)  # When sure: one for each question that was asked.
-    choices: list[Quote] = field(default_factory=list)  # The nearest passages, if any are near.
+    answer: Sequence[Quote] = field(default_factory=list)  # When sure: one for each question that was asked.
+    choices: Sequence[Quote] = field(default_factory=list)  # The nearest passages, if any are near.
     # For each question that was asked, every passage in order, for `for_prompt`.
     rankings: list[tuple[Index, list[int]]] = field(default_factory=list, repr=False, compare=False)
 

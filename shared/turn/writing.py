@@ -100,7 +100,7 @@ class Writer:
 
     async def _read(self, passages: Sequence[Result], pieces: AsyncIterator[str]) -> Draft:
         """Show the member each sentence that passes the check, in place of any earlier attempt's."""
-        self._latest = draft = Draft(passages, self._evidence, self._added.flags)
+        self._latest = draft = Draft(passages, partial(_evidence, self.turn), self._added.flags)
         self._show(Answer(classification=self.classification))
         async for piece in pieces:
             try:
@@ -112,11 +112,6 @@ class Writer:
             self._show(Answer(text=draft.text, sources=sources, classification=self.classification))
         draft.finish()
         return draft
-
-    def _evidence(self, texts: Iterable[str]) -> Evidence:
-        services = self.turn.services
-        settings = contacts.as_list(contacts.shown(contacts.known(services), self.turn.language))
-        return Evidence(services.desk, [*texts, settings], self.turn.scope.today)
 
     def _as_answer(self, draft: Draft, found: Found) -> Answer:
         cited: Sequence[Result] = draft.cited if draft.text else []
@@ -133,3 +128,8 @@ class Writer:
             small_talk=draft.small_talk,
             model_declined=not draft.text,
         )
+
+
+def _evidence(turn: Turn, texts: Iterable[str]) -> Evidence:
+    settings = contacts.as_list(contacts.shown(contacts.known(turn.services), turn.language))
+    return Evidence(turn.services.desk, [*texts, settings], turn.scope.today)

@@ -1,9 +1,9 @@
 """`message` beside the same turn written with LangChain, in one run and taking turns.
 
-    uv run python -m tests.benchmarks.speed.compare [start] [warm] [trips] [calls] [crowd]
+    uv run python -m tests.benchmarks.speed.compare [--desk FOLDER] [start warm trips calls crowd edit]
 
 Needs Linux and `uv`. Each side runs under functions-framework, in an environment that holds only its own
-production dependencies, with bytecode. docs/speed.md says what each figure means.
+production dependencies, with bytecode. docs/figures.md says what each figure means.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from pathlib import Path
 from statistics import median
 
 from functions.admin.learning import wordings
+from shared.knowledge import store
 from tests.benchmarks.speed import usage
 from tests.benchmarks.speed.client import Client, percentile
 from tests.benchmarks.speed.relay import Relay
@@ -34,6 +35,8 @@ MODEL_SECONDS = 2
 # So many turns, begun within so many seconds. Either way all are waiting on the model at once.
 CROWDS = [(100, MODEL_SECONDS), (200, MODEL_SECONDS), (200, 0)]
 DELAY = 0.02
+ARTICLES = 1000
+EDITS = 9
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ async def start(rig, sides):
                 await Client(instance.port).ask(asker, text)
                 times[side].append((time.perf_counter() - began) * 1000)
     # The first start of each fills the file cache.
-    row("Process start to first answer, median", "ms", *(median(each[1:]) for each in times.values()), 0.5)
+    row("Process start to first answer, median", "ms", *(median(each[1:]) for each in times.values()), 0.4)
 
 
 async def warm(rig, sides):
@@ -104,7 +107,7 @@ async def warm(rig, sides):
         row("  opening questions", "ms", *(median(each[::TURNS_A_CONVERSATION]) for each in times.values()))
         row("  95th percentile", "ms", *(percentile(each, 95) for each in times.values()))
         row("  the function's processor time, mean", "ms", *(each / TURNS for each in spent))
-        row("Memory of the worker (RSS)", "MB", *(usage.megabytes(usage.tree(pid)[-1:]) for pid in pids), 0.7)
+        row("Memory of the worker (RSS)", "MB", *(usage.megabytes(usage.tree(pid)[-1:]) for pid in pids), 0.6)
         row("  with its parent (PSS)", "MB", *(usage.megabytes(usage.tree(pid), "Pss") for pid in pids))
         print("  the desk's stages, median ms:", usage.stages(instances[0].log))
 
@@ -133,7 +136,8 @@ async def trips(rig, sides):
 async def calls(rig, sides):
     approved = "What does a year of membership cost?"
     approval = wordings.Approval(language="en", questions=[approved], content="The fees page has the prices.")
-    wording = await wordings.checked(rig.services, "membership-fees", approval, (await rig.asker()).id)
+    article = next(one for one in rig.articles if one.language == "en")
+    wording = await wordings.checked(rig.services, article.id, approval, (await rig.asker()).id)
     async with rig.services.db.transaction() as connection:
         await wordings.keep(connection, wording)
     with sides[0].run(rig) as instance:
@@ -172,18 +176,45 @@ async def crowd(rig, sides):
         lone = median([(await turns(instance, 1, 0))[0] for _ in range(3)])
         for count, spread in CROWDS:
             p95 = median([percentile(await turns(instance, count, spread), 95) for _ in range(3)])
-            row(f"{count} turns within {spread} s: p95, and a lone turn", "ms", p95 * 1000, lone * 1000, 1.25)
-            print(f"  no error; replies by tier: {dict(tiers)}")
+            name = f"{count} turns within {spread} s: p95, and a lone turn"
+            row(name, "ms", p95 * 1000, lone * 1000, 1.15 if spread else None)
+            print(f"  no error; replies by tier, where 2 is a quote: {dict(tiers)}")
             tiers.clear()
         print(f"  {await rig.services.db.value(connections)} Postgres connections, target 10")
     rig.gemini()
 
 
-PARTS = {part.__name__: part for part in (start, warm, trips, calls, crowd)}
+async def edit(rig, sides):
+    """Last, since it leaves the desk with copies of its articles."""
+
+    def copy(number, ending=""):
+        article = rig.articles[number % len(rig.articles)]
+        content = article.content.replace(". ", f" {number}. ") + ending
+        return article.model_copy(update={"id": f"copy-{number}", "content": content})
+
+    async def spent(asker, text):
+        before = usage.processor_seconds(instance.process.pid)
+        await client.ask(asker, text)
+        return (usage.processor_seconds(instance.process.pid) - before) * 1000
+
+    await store.save(rig.services, [copy(number) for number in range(len(rig.articles), ARTICLES)])
+    await rig.services.db.run("analyze")
+    with sides[0].run(rig) as instance:
+        client, firsts, others = await warmed(rig, instance), [], []
+        for number in range(EDITS):
+            first, *rest = await rig.script(10)
+            await store.save(rig.services, [copy(ARTICLES - 1 - number, "\n\nThis has changed.")])
+            firsts.append(await spent(*first))
+            others += [await spent(*turn) for turn in rest]
+    print(f"With {ARTICLES:,} articles, the function's processor time, median:")
+    row("  first turn after an edit, and a warm turn", "ms", median(firsts), median(others), 3)
 
 
-async def main(parts, environments):
-    async with rig() as desk:
+PARTS = {part.__name__: part for part in (start, warm, trips, calls, crowd, edit)}
+
+
+async def main(parts, environments, folder):
+    async with rig(folder) as desk:
         sides = await prepare(desk, environments)
         print(f"{f'Load before the run: {os.getloadavg()[0]:.2f}':<46}{'desk':>9}{'LangChain':>11}")
         for part in parts:
@@ -194,6 +225,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--environments", type=Path, help="a folder in which to keep the two between runs")
+    parser.add_argument("--desk", type=Path, help="a folder with articles.jsonl and questions.jsonl")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(main(arguments.parts or PARTS, arguments.environments or Path(scratch)))
+        asyncio.run(main(arguments.parts or PARTS, arguments.environments or Path(scratch), arguments.desk))

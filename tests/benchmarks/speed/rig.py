@@ -1,7 +1,6 @@
 """What the speed benchmarks stand on: real servers, the Gemini stand-in, and deployed functions."""
 
 import compileall
-import csv
 import itertools
 import os
 import random
@@ -20,8 +19,8 @@ from uuid import UUID, uuid4
 
 import httpx
 
-from functions.ingest.importing.batch import import_folder
 from infra.deploy.cloud_run import stage_function
+from infra.evaluation import sets
 from infra.local import processes
 from infra.local.postgres import postgres
 from infra.local.processes import LOOPBACK
@@ -30,6 +29,7 @@ from infra.migrate import migrate
 from shared.conversations import conversations
 from shared.core import desk as desks
 from shared.core.settings import Settings
+from shared.knowledge import store
 from shared.members import members
 from shared.services import Services
 from tests import desk as drivers
@@ -47,10 +47,14 @@ _CLOSERS = ("", "Thanks.", "Thank you", "please", "Just asking.", "I forgot.", "
 _NAMES = ("", "- Mawia", "- Zovi", "- Sangi", "- Ruata", "- Kimi", "- Hruaia", "- Dina", "- Tluanga")
 
 
-def questions():
-    """The desk's sample questions with their languages, dressed so that no text comes twice."""
-    with (BMA / "questions.csv").open(encoding="utf-8") as file:
-        rows = [(row["question"], row["language"]) for row in csv.DictReader(file)]
+def material(folder=None):
+    """The articles and questions in a folder such as `helpdesk eval` takes, or else the sample desk's."""
+    return sets.read_folder(folder) if folder else sets.read_desk(desks.load(str(BMA)))
+
+
+def questions(folder=None):
+    """The questions with their languages, dressed so that no text comes twice."""
+    rows = [(one.question, one.language or "en") for one in material(folder).questions]
     everything = list(itertools.product(_OPENERS, rows, _CLOSERS, _NAMES))
     random.Random(0).shuffle(everything)
     for opener, (question, language), closer, name in everything:
@@ -91,10 +95,11 @@ class Instance:
 class Rig:
     folder: Path
     durable: bool
+    articles: list
+    questions: Iterator
     secret: str = field(default_factory=lambda: secrets.token_hex(16))
     settings: dict = field(default_factory=dict)
     servers: dict = field(default_factory=lambda: {"postgres": ExitStack(), "valkey": ExitStack()})
-    questions: Iterator = field(default_factory=questions)
     services: Services = field(init=False)
 
     def start(self, server):
@@ -171,10 +176,11 @@ class Rig:
 
 
 @asynccontextmanager
-async def rig(*, durable=False):
-    """The sample desk, with its articles embedded by the stand-in."""
+async def rig(folder=None, *, durable=False):
+    """The sample desk's settings, with the articles of `material` embedded by the stand-in."""
     with ExitStack() as stack:
-        rig = Rig(Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="helpdesk-speed-"))), durable)
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="helpdesk-speed-")))
+        rig = Rig(scratch, durable, material(folder).articles, questions(folder))
         for server in rig.servers.values():
             stack.enter_context(server)
         desk = shutil.copytree(BMA, rig.folder / "desk") / "desk.toml"
@@ -202,7 +208,7 @@ async def rig(*, durable=False):
         migrate(rig.settings["DATABASE_URL"])
         rig.services = Services(Settings.read(rig.settings))
         try:
-            await import_folder(rig.services, BMA / "articles")
+            await store.save(rig.services, rig.articles)
             yield rig
         finally:
             await rig.services.close()

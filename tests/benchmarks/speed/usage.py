@@ -1,7 +1,6 @@
 """What a running function has used, from Linux's /proc and from its own log."""
 
 import json
-import os
 import re
 import subprocess
 from collections import defaultdict
@@ -21,8 +20,8 @@ def tree(pid):
 
 
 def processor_seconds(pid):
-    stats = [Path(f"/proc/{each}/stat").read_text().rpartition(")")[2].split() for each in tree(pid)]
-    return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
+    threads = [file for each in tree(pid) for file in Path(f"/proc/{each}/task").glob("*/schedstat")]
+    return sum(int(file.read_text().split()[0]) for file in threads) / 1e9
 
 
 def megabytes(pids, kind="Rss"):

@@ -1,6 +1,7 @@
 """Asking for a letter in words, and agreeing to one. Rules read both, so no model can start a draft."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from shared.core.desk import Desk
 from shared.text import phrases, wording
@@ -11,6 +12,7 @@ from shared.text.tokeniser import words
 _OPENING = 0b11110  # The places of a message's first four words.
 _SPARE_WORDS = 2
 _OTHER_BUSINESS = ("person", "language", "rewards")
+_matches = lru_cache(8)(phrases.PhraseMatches)  # A turn reads its message three times.
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Wish:
 def read(desk: Desk, text: str, intent: Intent) -> Wish:
     if not desk.features.letters or intent.classification == "urgent" or intent.kind in _OTHER_BUSINESS:
         return Wish()
-    message = phrases.PhraseMatches(phrases.of(desk), text)
+    message = _matches(phrases.of(desk), text)
     found = message.found
     refuses = bool(found["no"] & (_OPENING | found["letter"]))
     unsure = refuses or bool(message.question_marks)
