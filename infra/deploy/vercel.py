@@ -15,7 +15,8 @@ def configuration(regions: list[str]) -> dict[str, Any]:
         "$schema": "https://openapi.vercel.sh/vercel.json",
         "regions": regions,
         # Without bytecode, every cold start compiles every import again.
-        "build": {"env": {"VERCEL_PYTHON_COMPILEALL": "1"}},
+        # Vercel adds only as much of it as fits in 220 MB, so the desk's code is not installed a second time.
+        "build": {"env": {"VERCEL_PYTHON_COMPILEALL": "1", "UV_NO_INSTALL_PROJECT": "1"}},
         "env": {"HELPDESK_ADDRESS_HEADER": "x-forwarded-for"},
         # With `builds`, only what a builder makes is published, and none of these makes a static file.
         "builds": [
@@ -24,9 +25,7 @@ def configuration(regions: list[str]) -> dict[str, Any]:
                 "use": "@vercel/python",
                 "config": {
                     "excludeFiles": "{.*,.*/**,**/.env*,*.dump,build/**,docs/**,infra/**,tests/**}",
-                    "functions": {
-                        _source(name): {"maxDuration": plan.seconds(name)} for name in plan.FUNCTIONS
-                    },
+                    "functions": {_source(name): _options(name) for name in plan.FUNCTIONS},
                 },
             }
         ],
@@ -37,6 +36,12 @@ def configuration(regions: list[str]) -> dict[str, Any]:
         # The free plan refuses anything more often than daily. `helpdesk schedule` adds the rest.
         "crons": [{"path": cron.full_path, "schedule": "0 21 * * *"} for cron in CRONS],
     }
+
+
+def _options(function: str) -> dict[str, Any]:
+    """Libraries cannot be left out in this way: all the functions are built in one environment."""
+    others = ",".join(name for name in plan.FUNCTIONS if name != function)
+    return {"maxDuration": plan.seconds(function), "excludeFiles": f"functions/{{{others}}}/**"}
 
 
 def _source(function: str) -> str:

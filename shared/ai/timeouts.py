@@ -13,22 +13,21 @@ _STEPS = 20
 
 async def at_most(seconds: float, reply: Awaitable[T]) -> T:
     """The wait is counted in short steps, so a blocked event loop uses up only one of them."""
-    loop = asyncio.get_running_loop()
-    next_step: asyncio.TimerHandle
-
-    def step(left: int) -> None:
-        nonlocal next_step
-        if left:
-            next_step = loop.call_later(seconds / _STEPS, step, left - 1)
-        else:
-            timeout.reschedule(loop.time())
-
+    steps: list[asyncio.TimerHandle] = []
     try:
         async with asyncio.timeout(None) as timeout:
-            step(_STEPS)
+            _step(timeout, seconds / _STEPS, steps)
             return await reply
     except TimeoutError:
         raise Outage("no reply in time", "slow") from None
     finally:
-        next_step.cancel()
-        del step  # It refers to itself, and would keep the whole turn in memory until a collection.
+        steps[-1].cancel()
+        steps.clear()  # They refer to this list, and would keep the turn in memory until a collection.
+
+
+def _step(timeout: asyncio.Timeout, seconds: float, steps: list[asyncio.TimerHandle]) -> None:
+    loop = asyncio.get_running_loop()
+    if len(steps) < _STEPS:
+        steps.append(loop.call_later(seconds, _step, timeout, seconds, steps))
+    else:
+        timeout.reschedule(loop.time())

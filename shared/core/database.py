@@ -100,24 +100,23 @@ class Database:
         if (seconds := _patience.get()) is None:
             yield
             return
-        loop = asyncio.get_running_loop()
-        timer: asyncio.TimerHandle
+        timers: list[asyncio.TimerHandle] = []
+        self._look_later(connection, seconds, timers)
+        try:
+            yield
+        finally:
+            timers.pop().cancel()
 
+    def _look_later(self, connection: Connection, seconds: float, timers: list[asyncio.TimerHandle]) -> None:
         def look() -> None:
-            nonlocal timer
             if connection.pgconn.transaction_status != TransactionStatus.ACTIVE or _has_spoken(connection):
-                timer = loop.call_later(seconds, look)  # The delay is in this process, not in the server.
+                self._look_later(connection, seconds, timers)  # The delay is in this process, not the server.
             else:
                 self._rest()
                 # Cancelling the task would have psycopg wait on that same server to confirm it.
                 _cut(connection)
 
-        timer = loop.call_later(seconds, look)
-        try:
-            yield
-        finally:
-            timer.cancel()
-            del look  # It refers to itself, and would keep the request in memory until a collection.
+        timers[:] = [asyncio.get_running_loop().call_later(seconds, look)]
 
     def _rest(self) -> None:
         self._resting_until = time.monotonic() + _REST_SECONDS

@@ -21,6 +21,7 @@ from infra.local import processes
 from tests.infra.running import bare_environment, copy_of_checkout
 from tests.infra.walk import walk
 
+LIMIT_MEGABYTES = 225
 PRIVATE = (".env", "seeds/bma/.env.local", "members.csv", "backup.dump", ".helpdesk/bma/env")
 
 
@@ -63,8 +64,14 @@ def test_each_function_has_its_own_bundle_with_bytecode_and_nothing_private(proj
         ]
         for module in (f"functions/{function}/__pycache__/main", "_vendor/google/genai/__pycache__/types"):
             assert f"{module}.cpython-312.pyc" in files
-    megabytes = sum((project / source).stat().st_size for source in files.values()) / 2**20
-    print(f"\n{len(plan.FUNCTIONS)} bundles of {megabytes:.0f} MB")
+        assert [name for name in files if re.search(r"(^|/)functions/\w+/main\.py$", name)] == [
+            f"functions/{function}/main.py"
+        ]
+        sizes = {name: (project / source).stat().st_size / 2**20 for name, source in files.items()}
+        needed = sum(size for name, size in sizes.items() if not name.endswith(".pyc"))
+        print(f"\n{function}: {sum(sizes.values()):.0f} MB, or {needed:.0f} without bytecode", end="")
+        # A bundle that is too large gets uv, to install the rest of its libraries at every cold start.
+        assert needed < LIMIT_MEGABYTES and not any(name.endswith("/uv") for name in files)
 
 
 class Rewrites(httpx.AsyncHTTPTransport):

@@ -1,17 +1,20 @@
 """What 1,000 questions use: tokens, dollars, Redis commands and room in Postgres.
 
-    uv run python -m tests.benchmarks.speed.costs
+    uv run python -m tests.benchmarks.speed.costs [--desk FOLDER]
 
 None is a repeat, so the cache saves nothing. What is sent to Gemini is counted; what it writes is assumed.
 """
 
+import argparse
 import asyncio
 import re
 from collections import defaultdict
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from infra.crons import CRONS, EVERY_MINUTES
 from shared.ai.prices import cost
+from shared.core.desk import Limits
 from shared.core.settings import Settings
 from tests.benchmarks.speed.client import Client
 from tests.benchmarks.speed.rig import rig
@@ -50,15 +53,21 @@ def report_gemini(calls, embedding_model):
         sent[call["model"]].append(call["characters"])
     sent[embedding_model] = [call["characters"] for call in calls["embeddings"]]
     print(f"{'':<24}{'Calls':>7}{'Tokens in':>12}{'Out':>10}{'Dollars':>9}")
+    total = tokens = 0
     for model, sizes in sent.items():
         tokens_in = round(sum(sizes) / CHARACTERS_A_TOKEN)
         tokens_out = 0 if model == embedding_model else TOKENS_WRITTEN * len(sizes)
         dollars = cost(Settings(), model, tokens_in, tokens_out)
         print(f"{model:<24}{len(sizes):>7}{tokens_in:>12,}{tokens_out:>10,}{dollars:>9.2f}")
+        total += dollars
+        tokens += 0 if model == embedding_model else tokens_in + tokens_out
+    print(f"In all: ${total:.2f}, target at most 3.53")
+    answers = Limits().tokens_per_day * QUESTIONS // tokens
+    print(f"Answers a day under the default ceiling on tokens: {answers:,}, target at least 790")
 
 
-async def main():
-    async with rig() as desk:
+async def main(folder):
+    async with rig(folder) as desk:
         db, redis = desk.services.db, desk.services.redis
         desk.calls()
         size = await db.value(_SIZE)
@@ -76,4 +85,6 @@ async def main():
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--desk", type=Path, help="a folder with articles.jsonl and questions.jsonl")
+    asyncio.run(main(parser.parse_args().desk))
