@@ -68,7 +68,7 @@ class Answer(Model):
             }
         )
 
-    def offering(self, quotes: list[Quote]) -> Self:
+    def offering(self, quotes: Sequence[Quote]) -> Self:
         """With these as choices. They take the place of suggestions, which would be a second list to read."""
         choices = _not_struck_out([*map(Quotation.of, quotes)])
         return self.model_copy(update={"choices": choices, "suggestions": []}) if choices else self
