@@ -12,7 +12,7 @@ from collections import defaultdict
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from infra.crons import CRONS, EVERY_MINUTES
+from infra.crons import CRONS
 from shared.ai.prices import cost
 from shared.core.desk import Limits
 from shared.core.settings import Settings
@@ -80,8 +80,7 @@ async def main(folder):
             for cron in CRONS:
                 with desk.function(cron.function) as instance:
                     await Client(instance.port).request("GET", cron.path, CRON_SECRET)
-        monthly = sum(counts.values()) * 30 * 24 * 60 // EVERY_MINUTES
-        print(f"The crons of an idle desk: {monthly:,} Redis commands in 30 days")
+        print(f"One run of each cron, after those questions: {sum(counts.values()):,} Redis commands")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import pytest
 from shared.ai.minilm import MiniLM
 from shared.knowledge import store, vectors
 from shared.members.scope import Scope
-from shared.search import for_prompt, snapshot, suggestions
+from shared.search import for_prompt, quote, snapshot, suggestions
 from tests.benchmarks.search.models import Rescaled
 from tests.knowledge import article, find, ids
 from tests.stand_ins.embedder import BagOfWords
@@ -35,6 +35,15 @@ async def test_identifiers_are_found_however_they_are_spaced(services, every_way
         "8055509876": "others",
         "form mv44": "others",
     }
+
+
+async def test_choices_are_cut_only_when_they_are_read_and_only_once(services, desk, monkeypatch):
+    cut, as_quote = [], quote.as_quote
+    monkeypatch.setattr(quote, "as_quote", lambda *given: cut.append(given) or as_quote(*given))
+    found = await find(services, "Can I hire the hall?")
+    assert found.results and not cut
+    first, count = list(found.choices), len(cut)
+    assert first and list(found.choices) == first and len(cut) == count
 
 
 async def test_a_follow_up_keeps_its_subject_and_a_new_subject_does_not_inherit_it(services, every_way, desk):
