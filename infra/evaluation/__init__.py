@@ -1,1 +1,1 @@
-"""Measures search on labelled questions. docs/answers.md describes the formats and the figures."""
+"""Measures search on labelled questions. docs/figures.md describes the formats and the figures."""

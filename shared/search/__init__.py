@@ -1,4 +1,4 @@
-"""Finds the passage that answers a question, and says how sure it is. docs/answers.md has the method."""
+"""Finds the passage that answers a question, and says how sure it is. docs/architecture.md has the method."""
 
 from shared.search.index import Result
 from shared.search.pipeline import Request, prepare, search

@@ -1,4 +1,4 @@
-"""Finding the rules' phrases in a message. docs/desks.md describes how phrases are written.
+"""Finding the rules' phrases in a message. docs/rules.md describes how phrases are written.
 
 A set of places in a message is the bits of one integer, so a phrase is tried at every place at once, and
 nothing is compiled: hundreds of regular expressions would cost every cold start tens of milliseconds.

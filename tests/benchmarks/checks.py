@@ -1,6 +1,6 @@
 """Measure the check and the rules: python -m tests.benchmarks.checks EVAL_FOLDER [--show]
 
-docs/checks.md has the figures and explains them.
+docs/figures.md has the figures and explains them.
 """
 
 import argparse

@@ -11,7 +11,7 @@ from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
 KEY, APP, SOURCE, TEMPLATE = "gupshup-stand-in", "DeskApp", "917000000000", "template-1"
-# The template that docs/staff.md asks operators to have approved.
+# The template that docs/whatsapp.md asks operators to have approved.
 BODY = "Help desk alert: {}. It is from {}, who wrote: {}\nOpen {} to read it and reply."
 
 

@@ -1,1 +1,1 @@
-"""The desk's figures over a period. docs/learning.md says what each one counts."""
+"""The desk's figures over a period. docs/staff.md says what they count."""

@@ -1,1 +1,1 @@
-"""How admins keep articles current and teach the desk what it missed. docs/learning.md is the manual."""
+"""How admins keep articles current and teach the desk what it missed. docs/staff.md is the manual."""

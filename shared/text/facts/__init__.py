@@ -1,6 +1,6 @@
 """The check: no figure, address or link reaches a member unless the evidence holds it.
 
-docs/checks.md lists what counts as a fact and which forms are equal.
+docs/architecture.md lists what counts as a fact and which forms are equal.
 """
 
 from collections.abc import Iterable

@@ -34,5 +34,5 @@ def test_no_function_needs_a_folder_that_vercel_leaves_out():
 
 
 def test_every_setting_is_in_the_manual():
-    manual = (ROOT / "docs" / "deploying.md").read_text()
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("deploying.md", "whatsapp.md"))
     assert [name for name in map(str.upper, Settings.model_fields) if f"`{name}`" not in manual] == []
