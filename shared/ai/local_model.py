@@ -45,7 +45,11 @@ class LocalModel:
             tokenizer.truncation, tokenizer.padding = Truncation(self._most_tokens), None
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1  # Texts run side by side instead.
-            return tokenizer.compile(), onnxruntime.InferenceSession(folder / "model.onnx", options)
+            # The fused operator is several times slower than the two that it replaces.
+            session = onnxruntime.InferenceSession(
+                folder / "model.onnx", options, disabled_optimizers=["SkipLayerNormFusion"]
+            )
+            return tokenizer.compile(), session
         except Exception as error:  # The hub, the disk and the runtime share no base class.
             return str(error) or type(error).__name__
 
