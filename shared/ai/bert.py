@@ -13,6 +13,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 _RUNTIME = "com.microsoft"
 # Seven bits, since with eight the sums overflow on processors that lack VNNI.
 _LARGEST = 63
+_BLOCK = 128
 
 
 class _Graph:
@@ -41,19 +42,31 @@ class _Graph:
         constants = map(self.constant, (integers, scale, np.zeros(len(scale), np.int8), bias))
         return self.add("DynamicQuantizeMatMul", value, *constants, domain=_RUNTIME)
 
+    def finer_linear(self, value: str, name: str) -> str:
+        """Slower, but each block of values has its own scale, so a few large ones blur no others."""
+        matrix, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        blocks = matrix.reshape(len(matrix), -1, _BLOCK)
+        scale = np.abs(blocks).max(axis=2, keepdims=True) / 127 + np.float32(1e-12)
+        constants = map(self.constant, ((np.round(blocks / scale) + 128).astype(np.uint8), scale.ravel()))
+        shape = {"N": matrix.shape[0], "K": matrix.shape[1], "block_size": _BLOCK, "bits": 8}
+        product = self.add("MatMulNBits", value, *constants, domain=_RUNTIME, accuracy_level=4, **shape)
+        return self.add("Add", product, self.constant(bias))
+
     def normalised_sum(self, one: str, other: str, name: str) -> str:
         constants = (self.constant(self.weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias"))
         return self.add("LayerNormalization", self.add("Add", one, other), *constants, epsilon=self.epsilon)
 
 
-def to_onnx(weights: dict[str, NDArray[Any]], config: dict[str, Any]) -> bytes:
+def to_onnx(weights: dict[str, NDArray[Any]], config: dict[str, Any], *, finer: bool = False) -> bytes:
     """From `tokens`, `types` and `positions`, each of shape (1, length), to a classifier's logit.
 
     A model with no classifier gives the mean of its tokens' states, as a unit vector.
+    `finer` halves the error of rounding, much of which comes from the last step of each layer.
     """
     classifies = "classifier.weight" in weights
     named = {name.removeprefix("bert."): value for name, value in weights.items()}
     graph = _Graph(named, config["layer_norm_eps"])
+    narrow = graph.finer_linear if finer else graph.linear
     words = graph.add(
         "Add", graph.look_up("word_embeddings", "tokens"), graph.look_up("token_type_embeddings", "types")
     )
@@ -75,7 +88,7 @@ def to_onnx(weights: dict[str, NDArray[Any]], config: dict[str, Any]) -> bytes:
         name = f"{layer}.attention.output"
         state = graph.normalised_sum(graph.linear(attended, f"{name}.dense"), asking, name)
         wide = graph.add("Gelu", graph.linear(state, f"{layer}.intermediate.dense"), domain=_RUNTIME)
-        state = graph.normalised_sum(graph.linear(wide, f"{layer}.output.dense"), state, f"{layer}.output")
+        state = graph.normalised_sum(narrow(wide, f"{layer}.output.dense"), state, f"{layer}.output")
     if classifies:
         result = graph.linear(graph.add("Tanh", graph.linear(state, "pooler.dense")), "classifier")
     else:

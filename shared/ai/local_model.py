@@ -10,9 +10,10 @@ from shared.ai.failures import AIFailure
 
 
 class LocalModel:
-    def __init__(self, name: str, most_tokens: int = 256) -> None:
+    def __init__(self, name: str, most_tokens: int = 256, *, finer: bool = False) -> None:
         self.name = name
         self._most_tokens = most_tokens
+        self._finer = finer
         self._loading = threading.Lock()
         self._opened: tuple[Any, Any] | str | None = None
 
@@ -64,5 +65,7 @@ class LocalModel:
             for name in ("tokenizer.json", "config.json", "model.safetensors")
         )
         draft = folder / f"{os.getpid()}.draft"  # Another process may be doing the same.
-        draft.write_bytes(bert.to_onnx(load_file(weights), json.loads(config.read_bytes())))
+        draft.write_bytes(
+            bert.to_onnx(load_file(weights), json.loads(config.read_bytes()), finer=self._finer)
+        )
         draft.replace(folder / "model.onnx")
