@@ -89,7 +89,7 @@ class Deployment:
             self._gcloud(
                 *("scheduler", "jobs", verb, "http", job, location, f"--flags-file={flags}", "--format=none"),
                 f"--schedule={SCHEDULE}",
-                f"--uri={addresses[cron.function]}{cron.full_path}",
+                f"--uri={addresses[cron.function]}{cron.full_path}?if_due=true",
                 "--http-method=get",
                 f"--attempt-deadline={plan.seconds(cron.function)}s",
             )
