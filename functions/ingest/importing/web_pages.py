@@ -15,7 +15,8 @@ from shared.text.decoding import decode
 
 MAX_TAGS = 500_000
 
-_NEVER_TEXT = "head title script style noscript template svg iframe select textarea"
+# Not the head: on a page that leaves out the optional <body>, lxml puts <main> and its text there.
+_NEVER_TEXT = "title script style noscript template svg iframe select textarea"
 _AROUND_TEXT = {"navigation", "banner", "contentinfo", "search", "menu", "menubar"}
 # Older sites say what a part is only in its class or id.
 _NAMED_FURNITURE = re.compile(

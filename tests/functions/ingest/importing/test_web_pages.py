@@ -19,6 +19,8 @@ def article(html):
         f'<form><p class="top-menu">{LINKS}<div class="has-sidebar">{TEXT}</div><p id="footer">©</form>',
         f'<table><tr><td><div id="nav">{LINKS}</div><td>{TEXT}<tr><td><!-- note --></table>',
         f"<body><h1>Fees</h1></body></html>{TEXT.partition('</h1>')[2]}",
+        f"<!doctype html><meta charset=utf-8><title>Club</title><nav>{LINKS}</nav><main>{TEXT}</main>",
+        f"<title>Club</title><style>p {{ margin: 0 }}</style><article>{TEXT}</article>",
     ],
 )
 def test_menus_and_footers_go_and_the_text_stays(page):
