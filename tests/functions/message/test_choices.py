@@ -26,6 +26,13 @@ async def gaps(admin):
     return [gap["questions"][0]["text"] for gap in (await admin.get("/admin/gaps")).json()["gaps"]]
 
 
+async def test_a_preview_shows_no_marks_around_a_links_words(services, free):
+    content = "Ask about kayaks in our [*Discord*](https://example.org/chat) channel."
+    await store.save(services, [Article(id="kayaks", language="en", title="Kayaks", content=content)])
+    offer = await free.ask("Where do I ask about kayaks?")
+    assert offer["choices"][0]["preview"] == "Ask about kayaks in our Discord channel."
+
+
 async def test_choices_are_streamed_readable_as_text_and_kept_in_history(free):
     *_, (_, delta), (_, offer) = desk.events((await free.send(FEES, stream=True)).text)
     assert (offer["answered"], offer["sources"], offer["suggestions"]) == (False, [], [])
