@@ -42,7 +42,7 @@ export function messageElement(message) {
         help &&
         !choices?.length &&
         h("a.button.quiet", { href: help, ...NEW_TAB }, say("more_help"), icon(OUT)),
-      message.can_escalate && button(".primary", say("talk_to_person"), openHelp),
+      (message.can_escalate || namesNobody(message)) && button(".primary", say("talk_to_person"), openHelp),
     ),
     h(
       ".meta",
@@ -53,6 +53,10 @@ export function messageElement(message) {
     ),
   );
 }
+
+/** "A person may be able to help" must lead somewhere on a desk whose only contacts are for emergencies. */
+const namesNobody = ({ answered, choices, contacts }) =>
+  answered === false && !choices?.length && contacts?.every((contact) => contact.emergency);
 
 let lastPicked = 0;
 
@@ -66,7 +70,8 @@ function pick(label, id) {
 function choiceList(choices) {
   const rows = choices.map(({ id, label, preview }) => {
     const [title, heading] = label.split(/ › (.*)/);
-    const text = h("span", h("b", title), heading && h("span.small", heading), h("span", preview));
+    // The spaces keep the parts from running together when the reply is read aloud.
+    const text = h("span", h("b", title), " ", heading && h("span.small", heading), " ", h("span", preview), " ");
     const row = button("", [text, icon(NEXT)], () => pick(label, id));
     row.value = id;
     return row;
