@@ -93,6 +93,7 @@ class Corrector:
         return table
 
 
+@lru_cache(16384)  # Every word of the articles is outlined again after an edit.
 def _outline(word: str, dropped: str = "aeiouy") -> str:
     """Its consonants as they sound: the same for "ticket" and "tkt", or "laser" and "lazer"."""
     for spelt, sound in _SOUNDS:

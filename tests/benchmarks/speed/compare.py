@@ -194,7 +194,7 @@ async def edit(rig, sides):
 
     async def spent(asker, text):
         before = usage.processor_seconds(instance.process.pid)
-        await client.ask(asker, text)
+        await client.send(asker, text)  # With numbers strewn in, a copy may fail the check.
         return (usage.processor_seconds(instance.process.pid) - before) * 1000
 
     await store.save(rig.services, [copy(number) for number in range(len(rig.articles), ARTICLES)])
