@@ -7,8 +7,6 @@ The first folder gets the fixtures. The second is worked in, and keeps the data 
 The modules imported here are the release's. The Mizo is model-written.
 """
 
-# The release has modules that this tree lacks, so ruff cannot tell how to sort them.
-# ruff: noqa: I001
 import asyncio
 import io
 import json
