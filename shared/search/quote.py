@@ -76,7 +76,13 @@ def excerpt(matches: Matches, place: int, characters: int) -> Excerpt:
 
 def text_of(matches: Matches, cut: Excerpt) -> str:
     chosen = cut.units
-    while len(chosen) > 1 and chosen[0].kind == "heading":
+    # The headings above the text give way to the label. One with no text of its own says something itself.
+    above = matches.index.passages[cut.places[0]].heading.split(" › ")
+    while (
+        len(chosen) > 1
+        and chosen[0].kind == "heading"
+        and " ".join(chosen[0].text.strip("# \n").split()) in above
+    ):
         chosen = chosen[1:]
     label = matches.index.heading(cut.places[0]) if chosen[0].kind != "heading" else ""
     return (f"**{markdown.escape(label)}**\n\n" if label else "") + markdown.without_struck(

@@ -137,7 +137,7 @@ async def visit(site, browser):
     yield visit
     for context in contexts:
         with suppress(Exception):
-            await context.close()
+            await asyncio.wait_for(context.close(), 10)  # A page that is reloading can keep it open for ever.
     assert not faults
 
 

@@ -180,7 +180,11 @@ async def test_enter_sends_but_not_while_composing_or_past_the_limit(visit, arti
 async def test_hostile_text_runs_nothing_and_fetches_nothing(visit, services, person):
     details = {"kind": HOSTILE, "number": "1"}
     article = Article(
-        id="x", language="en", title=f"Zebra {HOSTILE}", content=f"Zebra crossing {HOSTILE}", details=details
+        id="x",
+        language="en",
+        title=f"Zebra crossing {HOSTILE}",
+        content=f"Zebra crossing {HOSTILE}",
+        details=details,
     )
     await store.save(services, [article])
     page = await visit(None, await person(name=HOSTILE), viewport=DESKTOP, bypass_csp=True)

@@ -112,7 +112,8 @@ async def test_the_console_says_when_it_cannot_refresh_and_closes_for_somebody_r
 
     await admin.request("DELETE", f"/admin/staff/{volunteer.id}")
     await page.clock.fast_forward(5000)
-    await expect(page.get_by_role("heading")).to_have_text("This console is for staff")
+    await expect(page.get_by_role("heading", name="This console is for staff")).to_be_visible()
+    await expect(page.get_by_role("heading")).to_have_count(1)
 
 
 async def test_an_admin_who_is_made_a_volunteer_loses_the_members_screen(visit, admin, person, free):

@@ -32,10 +32,11 @@ async def test_every_staff_route_refuses_everybody_else(client, free, paid, pers
 
 
 def test_volunteers_reach_only_the_inbox_and_conversations():
+    inbox = ("escalations", "conversations", "notes", "messages", "saved-replies")
     for route in GUARDED:
         subject = route.path.split("/")[-1 if route.path == "/ingest" else 2]
         if route.role == "staff" and route.method != "GET":
-            assert subject in ("escalations", "conversations"), route
+            assert subject in inbox, route
         if subject in ("members", "contacts", "ingest"):
             assert route.role == "admin", route
 

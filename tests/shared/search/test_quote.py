@@ -122,3 +122,9 @@ async def test_a_choice_shows_its_heading_and_the_plain_line_that_matches(servic
     await store.save(services, [article("fees", text)])
     quote = await first(services, "mobile banking")
     assert (quote.heading, quote.line) == ("Paying", "Dial *99*1# for mobile banking, or see the app.")
+
+
+async def test_a_heading_with_no_text_of_its_own_is_quoted_too(services):
+    text = "# Choir\n\n## Practice is every Tuesday\n\n## Extra evenings\n\nWe may meet on a Thursday."
+    await store.save(services, [article("choir", text)])
+    assert "every Tuesday" in (await first(services, "what day is choir practice")).text
