@@ -49,7 +49,7 @@ class Limits(Section):
     all_guests_per_day: int = Field(default=500, ge=0)
     urgent_over_quota_per_day: int = Field(default=3, ge=0)
     requests_per_minute: int = Field(default=60, ge=1)
-    tokens_per_day: int = Field(default=6_800_000, ge=0)
+    tokens_per_day: int = Field(default=7_200_000, ge=0)
     whole_base_tokens: int = Field(default=20_000, ge=0)
     whatsapp_per_day: int = Field(default=500, ge=0)
     photo_storage_mb: int = Field(default=200, ge=0)
