@@ -22,6 +22,7 @@ _TOO_SHORT = 150
 _REACH = 4  # Passages on each side.
 _LINE_CHARACTERS = 140
 _NEARLY_AS_GOOD = 0.8
+_CELL_BREAK = re.compile(r" ?\|[ |]*")
 _LEADS_ON = re.compile(r"(?:[:?]\W*|(?:^|\n)\s*(?:\*\*|__)[^\n]{1,100}(?:\*\*|__))\s*\Z")
 
 
@@ -100,7 +101,7 @@ def as_quote(matches: Matches, cut: Excerpt, scope: Scope) -> Quote:
         if unit.kind != "heading" and unit.text.strip() in index.passages[cut.place].text
     ]
     line = max(
-        (plain(unit.text).strip("|-*+• ") for unit in own or chosen),
+        (_CELL_BREAK.sub(" · ", plain(unit.text).strip("|-*+• ")) for unit in own or chosen),
         key=lambda line: sum(proximity.held(terms(line))) * (len(line) > 25),
     )
     year = max(dates.years_in(f"{text.title}\n{index.passages[cut.place].heading}"), default=scope.today.year)

@@ -95,6 +95,7 @@ async def test_matching_rows_come_from_the_whole_table_or_the_quote_says_that_it
     await store.save(services, [article("tutors", table(("Tutor", "Subject", "When"), rows))])
     few, many = await first(services, "list the latin tutors"), await first(services, "list the maths tutors")
     assert (few.text.count("Latin"), few.text.count("Tutor "), few.continues) == (8, 9, False)
+    assert few.line.endswith(" · Latin · Evenings")
     assert many.continues and "Physics" not in many.text
 
 
