@@ -6,10 +6,9 @@ from datetime import timedelta
 
 from pydantic import ValidationError
 
-from shared.ai import prompt
 from shared.ai.failures import AIFailure, Outage
 from shared.ai.fallback import Fallback, whole
-from shared.ai.prompt import Prompt, Tokens
+from shared.ai.prompt import Prompt
 from shared.core import log
 from shared.core.database import Row
 from shared.core.models import Model, Text
@@ -17,6 +16,7 @@ from shared.features import status
 from shared.http.runs import Counts
 from shared.knowledge import vectors
 from shared.knowledge.passage import Passage
+from shared.members import quota
 from shared.services import Services
 from shared.text import wording
 from shared.text.grammar import grammar
@@ -111,17 +111,15 @@ async def _may_write(services: Services) -> bool:
 
 
 async def _ask(services: Services, rows: list[Row], seconds: float) -> list[Row]:
-    desk, tokens = services.desk, Tokens()
+    desk = services.desk
     names = [wording.name_of(desk, language) for language in desk.languages]
     instruction = _INSTRUCTION.format(languages=", ".join(names))
     passages = (Passage(row["text"], row["heading"]).to_embed(row["title"]) for row in rows)
     text = "\n\n".join(f"[{number}] {title}\n{words}" for number, (title, words) in enumerate(passages, 1))
-    try:
+    async with quota.spending(services) as tokens:
         reply = await Fallback(services, tokens, seconds).write(
             Prompt(instruction, [("user", text)], _SCHEMA), whole
         )
-    finally:
-        await services.db.run("select helpdesk.spend_tokens(%s, %s)", (services.today, prompt.total(tokens)))
     by_number = {one.passage: one.questions for one in _Reply.model_validate_json(reply).passages}
     written = []
     for number, row in enumerate(rows, 1):

@@ -6,15 +6,15 @@ from datetime import timedelta
 
 from pydantic import ValidationError
 
-from shared.ai import prompt
 from shared.ai.failures import AIFailure, Outage
 from shared.ai.fallback import Fallback, whole
-from shared.ai.prompt import Prompt, Tokens
+from shared.ai.prompt import Prompt
 from shared.core import log
 from shared.core.database import Row
 from shared.core.models import FilledText, Model
 from shared.features import status
 from shared.http.runs import Counts
+from shared.members import quota
 from shared.services import Services
 
 _INSTRUCTION = (
@@ -77,16 +77,16 @@ async def _summarise(services: Services, conversation: Row, seconds: float) -> s
         await _save(services, conversation, conversation["summary"], messages)
         return "skipped"
     text = "\n".join([f"earlier summary: {conversation['summary'] or 'none'}", *lines])
-    tokens: Tokens = {}
-    try:
-        asked = Prompt(_INSTRUCTION, [("user", text)], _SCHEMA)
-        reply = await Fallback(services, tokens, seconds).write(asked, whole)
-        summary = _Summary.model_validate_json(reply).summary
-    except (AIFailure, ValidationError) as error:
-        log.event("summary_failed", "WARNING", conversation=conversation["id"], error=type(error).__name__)
-        return "outage" if isinstance(error, Outage) else "skipped"
-    finally:
-        await services.db.run("select helpdesk.spend_tokens(%s, %s)", (services.today, prompt.total(tokens)))
+    async with quota.spending(services) as tokens:
+        try:
+            asked = Prompt(_INSTRUCTION, [("user", text)], _SCHEMA)
+            reply = await Fallback(services, tokens, seconds).write(asked, whole)
+            summary = _Summary.model_validate_json(reply).summary
+        except (AIFailure, ValidationError) as error:
+            log.event(
+                "summary_failed", "WARNING", conversation=conversation["id"], error=type(error).__name__
+            )
+            return "outage" if isinstance(error, Outage) else "skipped"
     return "saved" if await _save(services, conversation, summary, messages) else "skipped"
 
 

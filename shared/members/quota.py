@@ -1,10 +1,12 @@
 """The daily quota. `quota.sql` decides it; Redis keeps a copy of the count for when Postgres is down."""
 
 import math
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from datetime import datetime
 from uuid import UUID
 
+from shared.ai import prompt
 from shared.core.desk import Desk
 from shared.core.errors import RedisDown
 from shared.core.models import Model
@@ -77,3 +79,13 @@ async def last_known(services: Services, member_id: UUID, *, guest: bool) -> Rat
 def seconds_left(services: Services) -> int:
     now = services.now()
     return math.ceil(services.desk.next_midnight(now).timestamp() - now.timestamp())
+
+
+@asynccontextmanager
+async def spending(services: Services) -> AsyncIterator[prompt.Tokens]:
+    """For model calls outside a turn. Their tokens count towards the day's, even if the block fails."""
+    tokens: prompt.Tokens = {}
+    try:
+        yield tokens
+    finally:
+        await services.db.run("select helpdesk.spend_tokens(%s, %s)", [services.today, prompt.total(tokens)])

@@ -10,6 +10,7 @@ from shared.ai.failures import AIFailure
 from shared.ai.fallback import Fallback, whole
 from shared.core.errors import NotFound, Problem
 from shared.core.models import FilledText, Model
+from shared.members import quota
 from shared.services import Services
 from shared.text import wording
 from shared.text.facts import Evidence
@@ -37,13 +38,11 @@ async def into_english(services: Services, message: UUID) -> MessageTranslation:
     await require_model(services)
     language = wording.of(services.desk, "en").tables["languages"].get(row["language"], row["language"])
     asked = prompt.Prompt(_INSTRUCTION.format(language=language), [("user", row["content"])], _SCHEMA)
-    tokens: prompt.Tokens = {}
-    try:
-        reply = await Fallback(services, tokens, _SECONDS).write(asked, whole)
-        text = MessageTranslation.model_validate_json(reply).translation
-    except (AIFailure, ValidationError):
-        raise Problem(503, "no_model", "The model gave no translation. Try again in a minute.") from None
-    finally:
-        await services.db.run("select helpdesk.spend_tokens(%s, %s)", [services.today, prompt.total(tokens)])
+    async with quota.spending(services) as tokens:
+        try:
+            reply = await Fallback(services, tokens, _SECONDS).write(asked, whole)
+            text = MessageTranslation.model_validate_json(reply).translation
+        except (AIFailure, ValidationError):
+            raise Problem(503, "no_model", "The model gave no translation. Try again in a minute.") from None
     unconfirmed = Evidence(services.desk, [row["content"]], services.today).unsupported(text)
     return MessageTranslation(translation=text, unconfirmed=unconfirmed)

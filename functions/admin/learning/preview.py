@@ -7,13 +7,14 @@ from uuid import uuid4
 from psycopg.types.json import Jsonb
 from pydantic import Field
 
-from shared.ai import health, prompt, tiers
+from shared.ai import health, tiers
 from shared.conversations import contacts
 from shared.conversations.messages import Choice, Source
 from shared.core.models import Model
 from shared.features.civic.attachments import Attachments
 from shared.features.learning.approved import ApprovedWordings
 from shared.features.points import Points
+from shared.members import quota
 from shared.members.members import Member
 from shared.services import Services
 from shared.text import markdown
@@ -59,11 +60,8 @@ async def of(
     tier = tiers.current(services, turn.entry.tokens_today)
     passed = gate.Gate(too_fast=False, tier=tier, can_write=written and gate.can_write(turn))
     ready = feature.ready_answer(_FEATURES, turn)
-    tokens: prompt.Tokens = {}
-    try:
+    async with quota.spending(services) as tokens:
         answer, _ = await answering.answer(turn, passed, _FEATURES, ready, tokens)
-    finally:
-        await services.db.run("select helpdesk.spend_tokens(%s, %s)", [services.today, prompt.total(tokens)])
     urgent = turn.message.is_urgent(answer.classification if answer else None)
     composer = composing.Composer(services, turn.language, urgent)
     body = composer.body(turn, answer, ready)

@@ -9,10 +9,9 @@ from pydantic import ValidationError
 from starlette.responses import Response
 
 from functions.admin.whatsapp.envelope import Message
-from shared.ai import prompt
 from shared.ai.failures import AIFailure
 from shared.ai.fallback import Fallback, whole
-from shared.ai.prompt import Prompt, Tokens
+from shared.ai.prompt import Prompt
 from shared.alerts import whatsapp
 from shared.alerts.whatsapp.sender import connected
 from shared.core import log
@@ -20,6 +19,7 @@ from shared.core.errors import NotFound, Problem
 from shared.core.models import Model, Text
 from shared.features import status
 from shared.http import Call
+from shared.members import quota
 from shared.services import Services
 
 _AUDIO = ("audio/ogg", "audio/mpeg", "audio/mp4", "audio/aac", "audio/amr")
@@ -77,18 +77,16 @@ async def transcribe(services: Services, voice: File) -> str:
     """Empty if no model can make it out."""
     if await status.tier(services) != 1:
         return ""
-    tokens: Tokens = {}
     instruction = _INSTRUCTION.format(languages=", ".join(services.desk.languages))
     asked = Prompt(instruction, [("user", "Transcribe this.")], _SCHEMA, audio=(voice.media_type, voice.data))
-    try:
-        return _Transcript.model_validate_json(
-            await Fallback(services, tokens, _SECONDS).write(asked, whole)
-        ).text.strip()
-    except (AIFailure, ValidationError) as error:
-        log.event("transcription_failed", "WARNING", error=type(error).__name__)
-        return ""
-    finally:
-        await services.db.run("select helpdesk.spend_tokens(%s, %s)", (services.today, prompt.total(tokens)))
+    async with quota.spending(services) as tokens:
+        try:
+            return _Transcript.model_validate_json(
+                await Fallback(services, tokens, _SECONDS).write(asked, whole)
+            ).text.strip()
+        except (AIFailure, ValidationError) as error:
+            log.event("transcription_failed", "WARNING", error=type(error).__name__)
+            return ""
 
 
 async def keep(services: Services, message: UUID, file: File) -> None:

@@ -4,14 +4,14 @@ import asyncio
 
 from pydantic import ValidationError
 
-from shared.ai import prompt
 from shared.ai.failures import AIFailure
 from shared.ai.fallback import Fallback, whole
-from shared.ai.prompt import Prompt, Tokens
+from shared.ai.prompt import Prompt
 from shared.core import log
 from shared.core.errors import Invalid
 from shared.core.models import Model
 from shared.features import status
+from shared.members import quota
 from shared.services import Services
 
 _INSTRUCTION = (
@@ -49,10 +49,7 @@ async def text_of(services: Services, jpeg: bytes) -> str:
 
 
 async def _by_model(services: Services, jpeg: bytes) -> str:
-    tokens: Tokens = {}
     asked = Prompt(_INSTRUCTION, [("user", "Transcribe this.")], _SCHEMA, [jpeg])
-    try:
+    async with quota.spending(services) as tokens:
         reply = await Fallback(services, tokens, _PAGE_SECONDS).write(asked, whole)
-    finally:
-        await services.db.run("select helpdesk.spend_tokens(%s, %s)", (services.today, prompt.total(tokens)))
     return _Transcript.model_validate_json(reply).text
