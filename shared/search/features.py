@@ -19,10 +19,6 @@ _BY_LENGTH = {
     name: f"{name} by length"
     for name in ("words", "article", "window", "neighbours", "pairs", "letters", "title pairs", "meaning")
 }
-_OF_LABEL = {
-    kind: [f"{kind} {name}" for name in ("pairs", "letters", "words", "asked for")]
-    for kind in ("title", "heading")
-}
 _FACTS = {
     "amount": re.compile(r"[₹$€£] ?\d|\b(?:rs|rp|inr|usd)\b\.? ?\d|\d ?%|\bfree\b", re.I),
     "time": re.compile(
@@ -130,11 +126,18 @@ def _labels(
         # Stop words count only beside a specific word.
         shared = min(2 * sum(proximity.held(line.split())) / overlap.total + 0.3, 1)
         alike = 2 / (1.3 + 0.7 * len(line) / len(asked))
-        measured[line] = (paired * shared, spelt * alike, worded * alike * shared, proximity.asked_for(line))
+        letters, asked_for = spelt * alike, proximity.asked_for(line)
+        measured["heading", line] = {"heading letters": letters, "heading asked for": asked_for}
+        measured["title", line] = {
+            "title pairs": paired * shared,
+            "title letters": letters,
+            "title words": worded * alike * shared,
+            "title asked for": asked_for,
+        }
     for place, listed in labels.items():
         row = table[place]
-        for kind, line in listed:
-            for name, value in zip(_OF_LABEL[kind], measured[line], strict=True):
+        for label in listed:
+            for name, value in measured[label].items():
                 if value > row[name]:
                     row[name] = value
 

@@ -34,11 +34,8 @@ RULES = {
     "nearest region": 1.5,  # Enough to settle a near tie, not to lift a poor match.
 }
 
-AGAINST = (
-    "contradicts",
-    "superseded",
-    "unread",
-)  # These count against an article only if all its candidates have them.
+# These count against an article only if all its candidates have them.
+AGAINST = ("contradicts", "superseded", "unread")
 
 Weights = Mapping[str, float]
 Model = Mapping[str, Weights]
