@@ -54,7 +54,8 @@ class Replier:
         self._stranger = chat.is_stranger(services)
         self._urgent = intent.read(services.desk, message.words).classification == "urgent"
         known = chat.latest["language"] if chat.latest else None
-        self._language = known or language_of(services.desk, message.words)
+        self._code = linking.code_in(message.words)  # Its random letters are no sign of a language.
+        self._language = known or language_of(services.desk, "" if self._code else message.words)
         self._say = wording.of(services.desk, self._language)
         self._file: media.File | None = None
         kind = {"audio": "voice_note", "image": "photo"}.get(message.type, "file")
@@ -75,7 +76,7 @@ class Replier:
             await self._switch(stopped=False)
         elif chat.stopped and not (self._urgent or chat.with_staff):
             return
-        elif linking.code_in(message.words):
+        elif self._code:
             await self._confirm_link()
         elif self._stranger and not self._urgent:
             await self._tell(self._how_to_join(), daily="join")

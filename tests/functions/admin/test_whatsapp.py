@@ -243,6 +243,10 @@ async def test_a_code_links_a_phone_once_and_for_a_while(phones, paid, services,
     assert "₹500" not in (await mine.ask(FEE)).text
 
 
+async def test_the_letters_of_a_code_do_not_choose_the_language(phones):
+    assert "too old" in (await phones("919822222222").ask("LINK-THAWKHHAWN")).text
+
+
 async def test_a_number_that_is_taken_away_or_shared_is_nobodys(phone, member, admin, person, services):
     allow_guests(services, False)
     path = await escalation(phone, admin)
