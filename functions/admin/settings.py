@@ -1,5 +1,6 @@
 """The desk's name and look, and where and by whom it may be asked."""
 
+import asyncio
 import re
 from hashlib import sha256
 from typing import Annotated, Self
@@ -138,7 +139,7 @@ async def upload_logo(call: Call, query: LogoQuery) -> DeskSettings:
     from functions.admin import logo  # Pillow is slow to import, and few requests need it.
 
     async with call.files() as files:
-        picture = logo.badge(await files[0].read())
+        picture = await asyncio.to_thread(logo.badge, await files[0].read())
     digest = sha256(picture).hexdigest()[:12]
     await edits.save(call.services, {"logo": digest}, {"logo": query.was}, picture)
     return await read_settings(call)

@@ -11,6 +11,7 @@ from shared.conversations.handover import hours, notify, requests
 from shared.core.errors import DatabaseDown, Problem
 from shared.core.models import Model, Text
 from shared.http import Call, Function, Route
+from shared.members import edits
 from shared.members.members import Email
 from shared.text import intent
 
@@ -41,6 +42,7 @@ class Escalated(Model):
 async def read_terms(call: Call) -> HandoverTerms:
     """Read who may ask for a person, and when to expect one."""
     services = call.services
+    await edits.refresh(services)
     return HandoverTerms(
         plans=list(services.desk.handover.plans),
         emails_guests=email.is_set_up(services.settings) and bool(services.settings.sender),

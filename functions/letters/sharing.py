@@ -9,6 +9,7 @@ from functions.letters.guards import own_conversation, require
 from shared.features.civic import reports
 from shared.features.civic.letters import drafts
 from shared.http import Call
+from shared.members import edits
 
 
 async def share_report(call: Call, id: UUID, body: reports.SharedReport) -> reports.Report:
@@ -29,6 +30,7 @@ async def withdraw_report(call: Call, id: UUID) -> None:
 async def read_feed(call: Call) -> Annotated[Response, reports.FeatureCollection]:
     """Read the approved reports as GeoJSON, the latest first."""
     require(call.services.desk.features.map)
+    await edits.refresh(call.services)  # The dates are in the desk's time zone.
     feed = await reports.feed(call.services)
     # Not cached, so that a withdrawal holds at once.
     headers = {"Access-Control-Allow-Origin": "*"}

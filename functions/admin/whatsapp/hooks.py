@@ -13,7 +13,7 @@ from shared.alerts import whatsapp
 from shared.core import database, log
 from shared.core.errors import Problem
 from shared.http import Call
-from shared.members import auth
+from shared.members import auth, edits
 from shared.services import Services
 
 MAX_BYTES = 3_200_000  # Meta's largest batch.
@@ -51,6 +51,7 @@ async def hear_from_gupshup(call: Call) -> None:
 
 async def _take(services: Services, posted: Envelope) -> None:
     """Each writer's messages in the order in which they were written, and several writers at once."""
+    await edits.refresh(services)
     by_writer: dict[str, list[Message]] = defaultdict(list)
     for message in sorted(posted.messages, key=lambda message: message.timestamp):
         by_writer[message.number or message.user_id].append(message)

@@ -10,8 +10,11 @@ from functions.web import files
 from infra.site import Site
 from shared.core import palette
 from shared.http.routes import PREFIX
+from shared.knowledge import store
 from shared.services import Services
 from tests import desk
+from tests.conftest import ARTICLES
+from tests.stand_ins.whatsapp import Phone
 
 SITE = "https://www.choir.example.org"
 
@@ -154,3 +157,24 @@ async def test_e_mails_have_the_name_logo_and_colour(admin, resend):
     assert "Hill <b>Choir" in mail["subject"]
     for part in (">Hill &lt;b&gt;Choir<", "#1560bd", f'src="https://desk.example.org/logo?{logo}"'):
         assert part in mail["html"]
+
+
+async def test_another_instance_gives_the_hand_over_s_terms_as_they_were_changed(admin, elsewhere):
+    await change(admin, open_to="everybody")
+    assert (await elsewhere.get("/chat/escalate")).json()["plans"] == ["guest", "free", "paid"]
+
+
+@pytest.mark.parametrize(
+    "guests",
+    [
+        pytest.param(True, marks=pytest.mark.settings(HELPDESK_DESK="bma")),
+        pytest.param(False, marks=pytest.mark.settings(HELPDESK_DESK="concierge")),
+    ],
+)
+async def test_another_instance_knows_whether_guests_are_let_in_on_whatsapp(
+    admin, services, meta, elsewhere, clock, guests
+):
+    await store.save(services, [ARTICLES[0].model_copy(update={"public": True})])
+    await change(admin, guests=guests)
+    answer = await Phone(elsewhere, meta, clock, "919800000001").ask("How much is annual membership?")
+    assert ("₹500" in answer.text) == guests
