@@ -60,7 +60,7 @@ begin
         end loop;
         update helpdesk.members
         set points = points + own.points, name = coalesce(name, own.name), region = coalesce(region, own.region),
-            imported = coalesce(imported, own.imported)
+            imported = coalesce(imported, own.imported), whatsapp = coalesce(whatsapp, own.whatsapp)
         where id = _id;
         perform helpdesk.keep_longer_plan(_id, own);
         if own.readdressed then

@@ -169,3 +169,12 @@ async def test_a_later_host_account_is_joined_once_the_mailbox_is_proven(
     assert (await me(in_app))["role"] is None
     assert await services.db.value("select count(*) from helpdesk.members") == 1
     assert (await first.send("When is the office open?")).status_code == 200
+
+
+async def test_a_joined_account_keeps_its_whatsapp_number(client, sign_in, phones, articles):
+    first, phone = await sign_in(), phones("919800000001")
+    await phone.ask((await first.post("/chat/whatsapp")).json()["code"])
+    id = uuid4()
+    in_app = desk.Person(client, id, desk.token(id, email=EMAIL, amr=[{"method": "otp"}]))
+    assert (await in_app.get("/chat/whatsapp")).json()["number"] == "919800000001"
+    assert "₹500" in (await phone.ask(FEES)).text
