@@ -34,10 +34,13 @@ _DUE = f"deletes_at <= %(now)s and updated_at <= {_CUT_OFF} and {_NOT_WITH_STAFF
 
 _FORGET_TURNS = f"delete from helpdesk.turns where day < {_CUT_OFF} and question_id is null"
 
-# A guest cannot come back once their session has run out.
+# A guest cannot come back once their session has run out. Deleting them would also delete a trace that
+# staff have yet to see, and their STOP on WhatsApp.
 _FORGET_GUESTS = """
 delete from helpdesk.members m where guest and created_at < %(now)s - interval '31 days'
   and not exists (select from helpdesk.conversations where member_id = m.id)
+  and not exists (select from helpdesk.deleted_conversations where member_id = m.id and handled_at is null)
+  and not exists (select from helpdesk.whatsapp_chats where member_id = m.id and stopped)
 """
 
 

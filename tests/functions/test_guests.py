@@ -83,3 +83,25 @@ async def test_a_guest_who_keeps_coming_keeps_their_conversations(guest, clock):
     expires = jwt.decode(visitor.token, options={"verify_signature": False})["exp"]
     assert expires > (clock() + timedelta(days=29)).timestamp()
     assert len(await visitor.messages()) == 2
+
+
+async def test_a_guest_is_forgotten_only_once_staff_have_seen_what_they_deleted(
+    services, guest, admin, clock, cron
+):
+    visitor = await guest()
+    await visitor.ask("My father had an accident and is in hospital")
+    await visitor.request("DELETE", f"/chat/conversations/{visitor.conversation}")
+    clock.advance(days=32)
+    await cron("maintain")
+    assert len((await admin.get("/admin/deleted-conversations")).json()["conversations"]) == 1
+    await admin.post(f"/admin/conversations/{visitor.conversation}/trace/handled")
+    await cron("maintain")
+    assert not await services.db.value("select count(*) from helpdesk.members where guest")
+
+
+async def test_a_guest_s_stop_on_whatsapp_outlasts_their_month(phones, clock, cron):
+    phone = phones("919800000001")
+    await phone.ask("STOP")
+    clock.advance(days=32)
+    await cron("maintain")
+    assert await phone.send(OFFICE) == []
