@@ -6,50 +6,35 @@ from pydantic import Field
 
 from shared.alerts import email, whatsapp
 from shared.alerts.outcome import Channel, Fault
+from shared.alerts.whatsapp.meta import Meta
 from shared.core.database import Row
 from shared.core.models import Model
+from shared.core.settings import Settings
 from shared.services import Services
 
 _THEN_TEST = " Then send a test alert."
+_PASSES = "This usually passes, and the desk keeps trying. A test alert shows whether it is back."
 
-# What stops a channel for everybody, and what to do about it.
-_OF_CHANNEL: dict[tuple[Channel, Fault], tuple[str, str]] = {
-    ("email", "key"): (
+Remedies = dict[Fault, tuple[str, str]]
+"""What each fault means, and what to do about it."""
+
+# What stops a channel for everybody, by the service that carries it.
+_OF_RESEND: Remedies = {
+    "key": (
         "No e-mail goes out: Resend does not accept the desk's key.",
         "Make a new key with Resend, and set RESEND_API_KEY to it." + _THEN_TEST,
     ),
-    ("email", "sender"): (
+    "sender": (
         "No e-mail goes out: Resend will not send from the desk's address.",
         "Verify its domain with Resend, or set MAIL_FROM to an address on a verified one." + _THEN_TEST,
     ),
-    ("email", "limit"): (
+    "limit": (
         "No e-mail goes out: the Resend account has used its allowance.",
         "The desk keeps trying. Sign-in codes count too: lower SIGN_IN_CODES_PER_DAY, or pay for more.",
     ),
-    ("email", "down"): (
-        "Resend did not answer when the desk last sent an e-mail.",
-        "This usually passes, and the desk keeps trying. A test alert shows whether it is back.",
-    ),
-    ("whatsapp", "key"): (
-        "No WhatsApp goes out: Gupshup does not accept the desk's key.",
-        "Check GUPSHUP_API_KEY and GUPSHUP_APP_NAME." + _THEN_TEST,
-    ),
-    ("whatsapp", "sender"): (
-        "No WhatsApp goes out: its template is paused, or is not the approved one.",
-        "Check the template in Gupshup, and GUPSHUP_TEMPLATE_ID." + _THEN_TEST,
-    ),
-    ("whatsapp", "credit"): (
-        "No WhatsApp goes out: the Gupshup wallet is empty.",
-        "Add money to it." + _THEN_TEST,
-    ),
-    ("whatsapp", "down"): (
-        "Gupshup did not answer when the desk last sent a WhatsApp.",
-        "This usually passes, and the desk keeps trying. A test alert shows whether it is back.",
-    ),
+    "down": ("Resend did not answer when the desk last sent an e-mail.", _PASSES),
 }
-
-# In place of the above, where e-mail goes through an SMTP server.
-_OF_SMTP: dict[Fault, tuple[str, str]] = {
+_OF_SMTP: Remedies = {
     "key": (
         "No e-mail goes out: the mail server does not accept the desk's sign-in.",
         "Check the user name and password in SMTP_URL." + _THEN_TEST,
@@ -67,9 +52,36 @@ _OF_SMTP: dict[Fault, tuple[str, str]] = {
         "The desk keeps trying. If this lasts, `helpdesk doctor` shows what is wrong with SMTP_URL.",
     ),
 }
+_OF_GUPSHUP: Remedies = {
+    "key": (
+        "No WhatsApp goes out: Gupshup does not accept the desk's key.",
+        "Check GUPSHUP_API_KEY and GUPSHUP_APP_NAME." + _THEN_TEST,
+    ),
+    "sender": (
+        "No WhatsApp goes out: its template is paused, or is not the approved one.",
+        "Check the template in Gupshup, and GUPSHUP_TEMPLATE_ID." + _THEN_TEST,
+    ),
+    "credit": ("No WhatsApp goes out: the Gupshup wallet is empty.", "Add money to it." + _THEN_TEST),
+    "down": ("Gupshup did not answer when the desk last sent a WhatsApp.", _PASSES),
+}
+_OF_META: Remedies = {
+    "key": (
+        "No WhatsApp goes out: Meta does not accept the desk's token.",
+        "Make a new token for the system user, and set WHATSAPP_TOKEN to it." + _THEN_TEST,
+    ),
+    "sender": (
+        "No WhatsApp alert goes out: its template is paused, or is not the approved one.",
+        "Check the template with Meta, WHATSAPP_ALERT_TEMPLATE and WHATSAPP_TEMPLATE_LANGUAGE." + _THEN_TEST,
+    ),
+    "credit": (
+        "No WhatsApp goes out: Meta cannot charge the account.",
+        "Add a way to pay to the WhatsApp Business account." + _THEN_TEST,
+    ),
+    "down": ("Meta did not answer when the desk last sent a WhatsApp.", _PASSES),
+}
 
 # What stops a channel for one person.
-_OF_PERSON: dict[Fault, tuple[str, str]] = {
+_OF_PERSON: Remedies = {
     "bounced": (
         "{name} gets no e-mail: one bounced or was marked as spam, so Resend stopped sending.",
         "Correct the address on the Staff screen. If it is right, take it off Resend's suppression list.",
@@ -136,13 +148,12 @@ class Channels(Model):
 async def broken_channels(services: Services) -> dict[Channel, Trouble]:
     broken = {}
     for channel in _set_up(services):
-        faults = [fault for each, fault in _OF_CHANNEL if each == channel]
+        remedies = _remedies(services.settings, channel)
         last = await services.db.one(
-            _LAST_OF_CHANNEL, {"channel": channel, "faults": faults, "now": services.now()}
+            _LAST_OF_CHANNEL, {"channel": channel, "faults": list(remedies), "now": services.now()}
         )
-        if last and last["fault"] in faults:
-            by_smtp = channel == "email" and services.settings.smtp_url
-            problem, remedy = _OF_SMTP[last["fault"]] if by_smtp else _OF_CHANNEL[channel, last["fault"]]
+        if last and last["fault"] in remedies:
+            problem, remedy = remedies[last["fault"]]
             broken[channel] = Trouble(problem=problem, remedy=remedy, seen_at=last["tried_at"])
     return broken
 
@@ -175,6 +186,12 @@ async def channels(services: Services) -> Channels:
         reached_staff=len({way["member_id"] for way in open_ways if way["tried_at"]}),
         troubles=troubles,
     )
+
+
+def _remedies(settings: Settings, channel: Channel) -> Remedies:
+    if channel == "email":
+        return _OF_SMTP if settings.smtp_url else _OF_RESEND
+    return _OF_META if isinstance(whatsapp.sender(settings), Meta) else _OF_GUPSHUP
 
 
 def _set_up(services: Services) -> list[Channel]:

@@ -113,3 +113,22 @@ async def test_a_number_that_is_not_on_whatsapp_reaches_nobody(on_call, gupshup,
     channels = (await on_call.get("/admin/alerts/channels")).json()
     assert channels["reachable_staff"] == 0
     assert [each["problem"] for each in channels["troubles"]] == ["Mawii's WhatsApp number does not work."]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "words"),
+    [
+        (None, "WHATSAPP_TOKEN"),
+        (132001, "WHATSAPP_ALERT_TEMPLATE"),
+        (131042, "way to pay"),
+        (503, "Meta did"),
+    ],
+)
+async def test_a_fault_at_meta_is_not_laid_to_gupshup(services, on_call, meta, refusal, words):
+    if refusal is None:
+        configure(services, whatsapp_token="revoked")
+    meta.script = [refusal]
+    await on_call.post("/admin/alerts/test", {})
+    [trouble] = (await on_call.get("/admin/alerts/channels")).json()["troubles"]
+    said = f"{trouble['problem']} {trouble['remedy']}"
+    assert words in said and "gupshup" not in said.lower()
