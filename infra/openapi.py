@@ -100,7 +100,7 @@ def _types(route: Route) -> dict[str, Any]:
     choices = get_args(returned) if get_origin(returned) is Annotated else get_args(returned) or [returned]
     if models := [kind for kind in choices if kind not in (Response, type(None))]:
         [types["return"]] = models
-    if route.function == "ingest":  # It reads its own body, which may also be a form.
+    if route.path == "/ingest":  # It reads its own body, which may also be a form.
         types["body"] = IngestRequest
     return types
 

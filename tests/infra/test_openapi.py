@@ -26,6 +26,16 @@ async def test_the_served_document_is_current(client):
     schemathesis.openapi.from_dict(served).validate()
 
 
+def test_a_route_is_documented_with_its_own_body():
+    paths = openapi.document()["paths"]
+    bodies = {
+        path: paths[path]["post"]["requestBody"]["content"]["application/json"]["schema"]["$ref"]
+        for path in ("/ingest", "/admin/sources")
+    }
+    assert [ref.rpartition("/")[2] for ref in bodies.values()] == ["IngestRequest", "NewSource"]
+    assert not [path for path, methods in paths.items() if "requestBody" in methods.get("get", {})]
+
+
 @pytest.fixture
 async def known(admin, articles):
     """Real ids, since made-up ones would meet nothing but 404s."""
