@@ -1,6 +1,7 @@
 """What a data folder goes through before real members use it."""
 
 import shlex
+import shutil
 import sys
 
 from functions.admin.erasure import erase
@@ -29,12 +30,9 @@ def prepare(folder: DataFolder, *, new_desk: bool) -> None:
     folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.make_public()
     if new_desk:
-        # Members would be given the example's address as the office's.
-        parts = (NEW_DESK / "desk.toml").read_text("utf-8").split("\n\n")
         draft = folder.desk.with_suffix(".new")
         draft.mkdir(exist_ok=True)
-        kept = [part for part in parts if "@example.org" not in part]
-        (draft / "desk.toml").write_text("\n\n".join(kept), "utf-8")
+        shutil.copyfile(NEW_DESK / "desk.toml", draft / "desk.toml")
         draft.rename(folder.desk)
 
 
