@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action.add_argument("--paid-until", "--expires", metavar="YYYY-MM-DD", help="last paid day, or none")
         action.add_argument("--role", choices=[*get_args(members.StaffRole), "none"])
         action.add_argument("--region", help="one of those in desk.toml, or none")
-        action.add_argument("--whatsapp", metavar="NUMBER", help="for a staff member's alerts, or none")
+        action.add_argument("--whatsapp", metavar="NUMBER", help="to ask from and get alerts on, or none")
 
     importing = actions.add_parser("import", help="add or change everyone in a CSV or Excel file")
     importing.add_argument("file", type=Path)
