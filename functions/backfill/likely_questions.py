@@ -4,19 +4,15 @@ import json
 import time
 from datetime import timedelta
 
-from pydantic import ValidationError
-
 from shared.ai.failures import AIFailure, Outage
-from shared.ai.fallback import Fallback, whole
 from shared.ai.prompt import Prompt
 from shared.core import log
 from shared.core.database import Row
 from shared.core.models import Model, Text
-from shared.features import status
+from shared.features import model_jobs, status
 from shared.http.runs import Counts
 from shared.knowledge import vectors
 from shared.knowledge.passage import Passage
-from shared.members import quota
 from shared.services import Services
 from shared.text import wording
 from shared.text.grammar import grammar
@@ -94,7 +90,7 @@ async def write(services: Services, seconds: float) -> Counts:
             break
         try:
             written = await _ask(services, rows, left)
-        except (AIFailure, ValidationError) as error:
+        except AIFailure as error:
             log.event("questions_not_written", "WARNING", error=type(error).__name__)
             if isinstance(error, Outage):
                 break
@@ -116,11 +112,8 @@ async def _ask(services: Services, rows: list[Row], seconds: float) -> list[Row]
     instruction = _INSTRUCTION.format(languages=", ".join(names))
     passages = (Passage(row["text"], row["heading"]).to_embed(row["title"]) for row in rows)
     text = "\n\n".join(f"[{number}] {title}\n{words}" for number, (title, words) in enumerate(passages, 1))
-    async with quota.spending(services) as tokens:
-        reply = await Fallback(services, tokens, seconds).write(
-            Prompt(instruction, [("user", text)], _SCHEMA), whole
-        )
-    by_number = {one.passage: one.questions for one in _Reply.model_validate_json(reply).passages}
+    reply = await model_jobs.ask(services, Prompt(instruction, [("user", text)], _SCHEMA), _Reply, seconds)
+    by_number = {one.passage: one.questions for one in reply.passages}
     written = []
     for number, row in enumerate(rows, 1):
         asked = by_number.get(number, [])[: 3 * len(desk.languages)]
