@@ -4,11 +4,10 @@ from uuid import UUID
 
 from pydantic import Field, ValidationError
 
-from functions.admin.alerting import alert_log, bounces
+from functions.admin.alerting import alert_log, bounces, reach
 from shared.core import log
 from shared.core.models import Model
 from shared.core.paging import Paging
-from shared.features.status import reach
 from shared.http import Call
 from shared.members import auth
 

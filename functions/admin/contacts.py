@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from functions.admin import contact_edits
 from shared.conversations import contacts
 from shared.core.desk import Contact
 from shared.core.errors import Invalid
@@ -19,7 +20,7 @@ class Contacts(Model):
 async def read_contacts(call: Call) -> Contacts:
     """Read the contacts that members are given, in every language."""
     listed = await contacts.read(call.services)
-    return Contacts.model_construct(contacts=listed, version=contacts.version(listed))
+    return Contacts.model_construct(contacts=listed, version=contact_edits.version(listed))
 
 
 async def save_contacts(call: Call, body: Contacts) -> Contacts:
@@ -29,5 +30,5 @@ async def save_contacts(call: Call, body: Contacts) -> Contacts:
             raise Invalid(f"Contact {number} needs a name of one line and at most 100 characters.")
         if not (contact.phone or contact.email or contact.url):
             raise Invalid(f"Contact {number} needs a phone number, an e-mail address or a link.")
-    await contacts.save(call.services, body.contacts, body.version)
+    await contact_edits.save(call.services, body.contacts, body.version)
     return await read_contacts(call)

@@ -2,12 +2,13 @@
 
 from starlette.responses import Response
 
-from shared.features.dashboard import export, figures
+from functions.admin import dashboard_csv
+from shared.features.dashboard import figures
 from shared.http import Call
 
 
 class ExportQuery(figures.Period):
-    table: export.Table = "days"
+    table: dashboard_csv.Table = "days"
 
 
 async def read_dashboard(call: Call, query: figures.Period) -> figures.Dashboard:
@@ -20,4 +21,4 @@ async def export_dashboard(call: Call, query: ExportQuery) -> Response:
     dashboard = await figures.read(call.services, query, articles=None)
     name = f"{query.table}-{dashboard.first}-to-{dashboard.last}.csv"
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(export.to_csv(dashboard, query.table), headers=headers, media_type="text/csv")
+    return Response(dashboard_csv.to_csv(dashboard, query.table), headers=headers, media_type="text/csv")

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
+from functions.admin import desk_edits
 from shared.core import palette
 from shared.core.desk import Colour, OpenTo
 from shared.core.errors import Invalid
@@ -123,14 +124,14 @@ class Shades(Model):
 async def read_settings(call: Call) -> DeskSettings:
     """Read the settings that the console can change."""
     await edits.read(call.services)
-    return DeskSettings(**edits.in_force(call.services.desk))
+    return DeskSettings(**desk_edits.in_force(call.services.desk))
 
 
 async def change_settings(call: Call, body: SettingsChange) -> DeskSettings:
     """Change some settings. From then on desk.toml's values for them are not used."""
     if body.set.guests and not call.services.settings.helpdesk_secret:
         raise Invalid("Guests need HELPDESK_SECRET. Ask whoever runs the server to set it.")
-    await edits.save(call.services, body.set.model_dump(mode="json", exclude_unset=True), body.was)
+    await desk_edits.save(call.services, body.set.model_dump(mode="json", exclude_unset=True), body.was)
     return await read_settings(call)
 
 
@@ -141,7 +142,7 @@ async def upload_logo(call: Call, query: LogoQuery) -> DeskSettings:
     async with call.files() as files:
         picture = await asyncio.to_thread(logo.badge, await files[0].read())
     digest = sha256(picture).hexdigest()[:12]
-    await edits.save(call.services, {"logo": digest}, {"logo": query.was}, picture)
+    await desk_edits.save(call.services, {"logo": digest}, {"logo": query.was}, picture)
     return await read_settings(call)
 
 

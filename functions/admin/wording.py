@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from functions.admin import desk_edits
 from shared.core.desk import Desk
 from shared.core.errors import Invalid, NotFound, Problem
 from shared.core.models import Model, Text
@@ -50,7 +51,7 @@ async def correct_text(call: Call, language: str, key: str, body: Correction) ->
         _check(desk, key, text, before.original)
         own[key] = text
     corrections = desk.corrections | {language: own}
-    await edits.save(services, {"corrections": corrections}, was={"corrections": desk.corrections})
+    await desk_edits.save(services, {"corrections": corrections}, was={"corrections": desk.corrections})
     return _one(services.desk, language, key)
 
 

@@ -5,11 +5,12 @@ from datetime import date
 
 from pydantic import Field
 
+from shared.core.errors import NotFound
 from shared.core.models import Model, Text
 from shared.http import Call
-from shared.knowledge import store
 from shared.knowledge.article import Article
 from shared.members.members import scope_of
+from shared.members.scope import Scope
 from shared.services import Services
 from shared.text import markdown
 
@@ -47,7 +48,7 @@ class Readable(Model):
 
 async def read_article(call: Call, id: str, query: CitedPart) -> Readable:
     """Read an article, in the language of `?language=` if it has one."""
-    article = await store.read(call.services, id, call.language, scope_of(call.services, call.member))
+    article = await text_in_scope(call.services, id, call.language, scope_of(call.services, call.member))
     partial = len(article.content) > _LONGEST_WHOLE
     text = await _surroundings(call.services, article, query.near) if partial else article.content
     return Readable(
@@ -66,3 +67,15 @@ async def _surroundings(services: Services, article: Article, near: str) -> str:
     return "".join([*(row["table_header"] for row in rows[:1]), *(row["text"] for row in rows)])[
         :_LONGEST_WHOLE
     ]
+
+
+async def text_in_scope(services: Services, id: str, language: str, scope: Scope) -> Article:
+    """The text that a member may read: in their language, or else in another."""
+    row = await services.db.one(
+        """select * from helpdesk.articles a where id = %s and helpdesk.in_scope(a, %s, %s)
+        order by language <> %s, array_position(%s, language), language limit 1""",
+        [id, scope.audience, scope.today, language, services.desk.languages],
+    )
+    if row is None:
+        raise NotFound
+    return Article.model_validate(row)

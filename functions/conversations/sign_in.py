@@ -5,13 +5,14 @@ from uuid import uuid4
 
 from pydantic import Field
 
+from functions.conversations import codes
 from shared.alerts import email, letterhead
 from shared.alerts.outcome import guarded
 from shared.core import log
 from shared.core.errors import NotFound, Problem
 from shared.core.models import Model, Text
 from shared.http import Call
-from shared.members import codes, edits, sessions
+from shared.members import edits, sessions
 
 _SEND_SECONDS = 10
 

@@ -6,7 +6,7 @@ desk changed stays. Where both changed, the text waits as a conflict, and member
 desk's version.
 
     async with importing(services) as run:
-        results = await run.save(origin, [Entry(article, says={"title", "content", "url"})])
+        results = await run.save(origin, [ImportedText(article, says={"title", "content", "url"})])
         await run.retire([(id, language)])
 """
 
@@ -27,9 +27,11 @@ from shared.knowledge.imports import as_json, changes, merged, remember
 from shared.services import Services
 
 API = ""
+"""The origin of articles that are sent as JSON."""
 
 
 Key = tuple[str, str | None]
+"""An article's id and language."""
 
 
 _RECORDS = "select * from helpdesk.imports where id = any (%s)"

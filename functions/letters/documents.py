@@ -5,11 +5,11 @@ from uuid import UUID
 
 from pydantic import Field
 
+from functions.letters import editing
 from functions.letters.guards import own_conversation, require
 from shared.conversations.messages import Source
 from shared.core.errors import Problem
 from shared.core.models import FilledText, Model, Text
-from shared.features.civic.letters import drafts
 from shared.http import Call
 from shared.members import members
 from shared.members.members import scope_of
@@ -55,7 +55,7 @@ async def search_documents(call: Call, body: Search) -> DocumentMatches:
         DocumentMatch(**dict(each), html=markdown.to_html(each.passage)) for each in map(source_of, results)
     ]
     if letter:
-        await drafts.note_retrieved(services, letter, [match.id for match in matches])
+        await editing.note_retrieved(services, letter, [match.id for match in matches])
     return DocumentMatches(matches=matches, sure=found.answerable)
 
 

@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import Field
 from starlette.responses import Response
 
+from functions.letters import editing
 from functions.letters.guards import own_conversation, require
 from shared.core.models import Model
 from shared.features.civic.letters import dossier, drafts
@@ -34,7 +35,7 @@ async def start_letter(call: Call, id: UUID, body: Agreement) -> drafts.LetterDr
     await _allow(call, id)
     await drafts.start(call.services, id, drafts.blank(call.services, call.member, call.language))
     await dossier.mark_used(call.services, id, call.say("letter_chat.started"))
-    return await drafts.read(call.services, id)
+    return await editing.read(call.services, id)
 
 
 async def edit_letter(call: Call, id: UUID, body: LetterEdit) -> drafts.LetterDraft:
@@ -43,7 +44,7 @@ async def edit_letter(call: Call, id: UUID, body: LetterEdit) -> drafts.LetterDr
     language = call.language
     call.choose_language(body.language)  # Refuses one that the desk lacks.
     call.chosen_language = language
-    draft = await drafts.edit(call.services, scope_of(call.services, call.member), id, body)
+    draft = await editing.edit(call.services, scope_of(call.services, call.member), id, body)
     await dossier.mark_used(call.services, id, call.say("letter_chat.started"))
     return draft
 
@@ -51,7 +52,7 @@ async def edit_letter(call: Call, id: UUID, body: LetterEdit) -> drafts.LetterDr
 async def discard_letter(call: Call, id: UUID) -> None:
     """Discard the letter, and withdraw its report."""
     await _allow(call, id)
-    await drafts.discard(call.services, id)
+    await editing.discard(call.services, id)
 
 
 async def download_letter(call: Call, id: UUID) -> Response:
@@ -60,7 +61,7 @@ async def download_letter(call: Call, id: UUID) -> Response:
 
     await _allow(call, id)
     services = call.services
-    draft, photos = await asyncio.gather(drafts.finished(services, id), store.jpegs(services, id))
+    draft, photos = await asyncio.gather(editing.finished(services, id), store.jpegs(services, id))
     say = wording.of(services.desk, draft.letter.language)
     content = await asyncio.to_thread(pdf.render, say, draft.letter, draft.preview, photos)
     disposition = f'attachment; filename="letter-{draft.letter.date}.pdf"'

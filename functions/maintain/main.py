@@ -1,7 +1,6 @@
 from datetime import datetime
 
-from functions.maintain import model_checks, reminders, retention, weekly_email
-from shared.conversations.whatsapp import outbox
+from functions.maintain import model_checks, reminders, retention, weekly_email, whatsapp
 from shared.features.dashboard import counts
 from shared.features.learning import upkeep as learning
 from shared.http import Call, Function, Route, runs
@@ -15,7 +14,7 @@ async def run_maintain(call: Call, query: runs.Budget) -> runs.Run:
         "maintain",
         query,
         reminders.run,
-        outbox.run,
+        whatsapp.run,
         model_checks.run,
         retention.run,
         learning.run,

@@ -44,7 +44,7 @@ async def run(services: Services, seconds: float) -> dict[str, int]:
     report = {
         "handed_back": await each(await _silent(services), escalations.lapse),
         "reminders": await each(await _unanswered(services), _remind),
-        "alerts_sent": await each(await sending.due(services, _BATCH), send),
+        "alerts_sent": await each(await _due(services, _BATCH), send),
     }
     await _forget(services)
     return report
@@ -88,3 +88,14 @@ async def _forget(services: Services) -> None:
            where conversation_id is null and due_at < %(now)s - interval '90 days'""",
         {"now": services.now()},
     )
+
+
+async def _due(services: Services, limit: int) -> list[UUID]:
+    """The alerts that have something to send now, urgent ones first."""
+    rows = await services.db.all(
+        """select a.id from helpdesk.deliveries d join helpdesk.alerts a on a.id = d.alert_id
+           where d.status = 'queued' and d.next_try_at <= %s
+           group by a.id order by a.kind = 'urgent' desc, min(d.next_try_at) limit %s""",
+        (services.now(), limit),
+    )
+    return [row["id"] for row in rows]

@@ -7,7 +7,6 @@ import psycopg
 
 from shared.core import log
 from shared.http.runs import Counts
-from shared.members import codes, sessions
 from shared.services import Services
 
 _BATCH = 500
@@ -43,6 +42,12 @@ delete from helpdesk.members m where guest and created_at < %(now)s - interval '
   and not exists (select from helpdesk.whatsapp_chats where member_id = m.id and stopped)
 """
 
+# The limits on sign-in codes count those of the last day.
+_FORGET_SIGN_INS = """
+with codes as (delete from helpdesk.sign_in_codes where created_at < %(now)s - interval '1 day')
+delete from helpdesk.sessions where expires_at < %(now)s
+"""
+
 
 async def run(services: Services, seconds: float) -> Counts:
     db, deadline = services.db, time.monotonic() + seconds
@@ -59,8 +64,7 @@ async def run(services: Services, seconds: float) -> Counts:
         after = rows[-1]["id"]
     await db.run(_FORGET_TURNS, when)
     await db.run(_FORGET_GUESTS, when)
-    await codes.forget_old(services)
-    await sessions.forget_expired(services)
+    await db.run(_FORGET_SIGN_INS, when)
     return {"given_notice": noticed, "deleted": deleted}
 
 

@@ -1,9 +1,9 @@
 import argparse
 import sys
 
+from functions.conversations import codes
 from infra.cli import target
 from shared.core.errors import Invalid, Problem
-from shared.members import codes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

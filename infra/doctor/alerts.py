@@ -8,11 +8,11 @@ from uuid import uuid4
 import httpx
 import psycopg
 
+from functions.admin.alerting import reach
 from infra.doctor.findings import Finding, broken, doubtful, fine, unfit
 from shared.alerts import email, smtp, texts, whatsapp
 from shared.core.errors import DatabaseDown
 from shared.core.settings import Settings
-from shared.features.status import reach
 from shared.services import Services
 
 _SECONDS = 10

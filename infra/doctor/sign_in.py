@@ -7,10 +7,10 @@ import httpx
 import jwt
 import psycopg
 
+from functions.conversations import codes
 from infra.doctor.findings import Finding, broken, doubtful, fine
 from shared.alerts import email
 from shared.core.errors import DatabaseDown
-from shared.members import codes
 from shared.services import Services
 
 

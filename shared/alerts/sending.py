@@ -90,17 +90,6 @@ async def reached_somebody(services: Services, alert_ids: Sequence[UUID]) -> boo
     return bool(await services.db.value(_REACHED, (list(alert_ids),)))
 
 
-async def due(services: Services, limit: int) -> list[UUID]:
-    """The alerts that have something to send now, urgent ones first."""
-    rows = await services.db.all(
-        """select a.id from helpdesk.deliveries d join helpdesk.alerts a on a.id = d.alert_id
-           where d.status = 'queued' and d.next_try_at <= %s
-           group by a.id order by a.kind = 'urgent' desc, min(d.next_try_at) limit %s""",
-        (services.now(), limit),
-    )
-    return [row["id"] for row in rows]
-
-
 async def _send_due(services: Services, alert: Row, whatsapp_seconds: float, email_seconds: float) -> int:
     claimed = await services.db.all(_CLAIM, {"alert": alert["id"], "now": services.now()})
     said = texts.of(services, alert)

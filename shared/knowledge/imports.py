@@ -11,11 +11,6 @@ from shared.knowledge import store
 from shared.knowledge.article import Article
 from shared.services import Services
 
-"""The origin of articles that are sent as JSON."""
-
-"""An article's id and language."""
-
-
 _REMEMBER = """
 insert into helpdesk.imports select * from json_populate_recordset(null::helpdesk.imports, %s)
 on conflict (id, language, origin) do update

@@ -16,7 +16,6 @@ from shared.core.models import Model
 from shared.knowledge import indexer, phrasings
 from shared.knowledge.article import Article
 from shared.knowledge.vectors import backfill
-from shared.members.scope import Scope
 from shared.services import Services
 
 EMBEDDING_SECONDS = 20  # What is not embedded by then is left to the scheduled backfill.
@@ -118,7 +117,7 @@ async def save(
 ) -> list[Saved]:
     """Store each article whole, then embed what changed for at most `seconds`.
 
-    It replaces what is there. What comes from a file, a site or a program goes through imports.py instead.
+    It replaces what is there. What comes from a file, a site or a program is merged by `ingest` instead.
     """
     async with writing(services) as connection:
         saved, passage_ids = await write(services, connection, as_rows(services, articles), author)
@@ -147,18 +146,6 @@ async def get(services: Services, id: str) -> list[Stored]:
     if not rows:
         raise _no_such(id)
     return [Stored.model_validate(row) for row in rows]
-
-
-async def read(services: Services, id: str, language: str, scope: Scope) -> Article:
-    """The text that a member may read: in their language, or else in another."""
-    row = await services.db.one(
-        """select * from helpdesk.articles a where id = %s and helpdesk.in_scope(a, %s, %s)
-        order by language <> %s, array_position(%s, language), language limit 1""",
-        [id, scope.audience, scope.today, language, services.desk.languages],
-    )
-    if row is None:
-        raise NotFound
-    return Article.model_validate(row)
 
 
 async def versions(services: Services, id: str) -> list[Version]:

@@ -36,7 +36,3 @@ async def end(services: Services, session: UUID | None) -> None:
 
 async def end_all(services: Services, member: UUID) -> int:
     return await services.db.run("delete from helpdesk.sessions where member_id = %s", (member,))
-
-
-async def forget_expired(services: Services) -> None:
-    await services.db.run("delete from helpdesk.sessions where expires_at < %s", (services.now(),))

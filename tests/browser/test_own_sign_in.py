@@ -3,7 +3,8 @@
 import pytest
 from playwright.async_api import expect
 
-from shared.members import codes, members
+from functions.conversations import codes
+from shared.members import members
 from tests.browser.member import FEES, answers, ask, button, choose, send
 from tests.browser.screens import DESKTOP
 from tests.browser.test_sign_in import EMAIL, ask_for_code, give_code

@@ -6,7 +6,8 @@ from uuid import uuid4
 
 import pytest
 
-from shared.members import codes, members
+from functions.conversations import codes
+from shared.members import members
 from tests import desk
 from tests.channels import configure
 

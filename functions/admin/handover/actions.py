@@ -7,11 +7,16 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID, uuid4, uuid5
 
-from shared.conversations.handover.change import UNSEEN, Unread, changing
-from shared.core.errors import Invalid
+from shared.conversations.handover.change import UNSEEN, changing
+from shared.core.errors import Invalid, Problem
 from shared.services import Services
 
 Priority = Literal[1, 2, 3]
+
+
+class Unread(Problem):
+    def __init__(self) -> None:
+        super().__init__(409, "unread", "The member has written again. Read that before you close this.")
 
 
 async def take_over(

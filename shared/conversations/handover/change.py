@@ -42,11 +42,6 @@ class Closed(Problem):
         self.extra = {"status": status}
 
 
-class Unread(Problem):
-    def __init__(self) -> None:
-        super().__init__(409, "unread", "The member has written again. Read that before you close this.")
-
-
 def patience(services: Services) -> timedelta:
     """How long a member waits for staff before they are reminded."""
     return timedelta(minutes=services.desk.limits.remind_after_minutes)

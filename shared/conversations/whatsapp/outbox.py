@@ -1,7 +1,6 @@
 """What is sent to members. It is queued first, so that a failed send is retried with the same words."""
 
 import asyncio
-import time
 from datetime import timedelta
 from uuid import UUID
 
@@ -143,29 +142,6 @@ async def apply_reports(services: Services, provider_id: str) -> None:
 
 async def _close_window(services: Services, refused: Row) -> None:
     await services.db.run(_CLOSE_WINDOW, refused | {"now": services.now(), "window": WINDOW})
-
-
-async def run(services: Services, seconds: float) -> dict[str, int]:
-    """Try again what is queued, and forget what no retry from WhatsApp can still need."""
-    deadline, sent = time.monotonic() + seconds, 0
-    await services.db.run(
-        """with inbox as (delete from helpdesk.whatsapp_inbox where taken_at < %(now)s - interval '14 days'),
-           outbox as (delete from helpdesk.whatsapp_outbox
-                      where message_id is null and queued_at < %(now)s - interval '14 days')
-           delete from helpdesk.whatsapp_chats chat
-           where wrote_at < %(now)s - make_interval(months => %(months)s) and not (stopped or linked)
-             and not exists (select from helpdesk.conversations where whatsapp_chat_id = chat.id)""",
-        {"now": services.now(), "months": services.desk.limits.retention_months},
-    )
-    for row in await services.db.all(
-        """select chat_id from helpdesk.whatsapp_outbox o
-           join helpdesk.whatsapp_chats chat on chat.id = chat_id
-           where status = 'queued' or status = 'held' and wrote_at > queued_at
-           group by chat_id order by bool_or(pressing) desc, min(o.id)"""
-    ):
-        if time.monotonic() < deadline:
-            sent += await send(services, row["chat_id"])
-    return {"whatsapp_sent": sent} if sent else {}
 
 
 async def _send_one(services: Services, sender: Sender, row: Row) -> SendResult | None:

@@ -13,7 +13,8 @@ from shared.ai.failures import Reason
 from shared.core.errors import DatabaseDown, RedisDown
 from shared.core.models import Model, Tier
 from shared.core.settings import HostedModel, Role
-from shared.features.status import diagnosis, reach
+from shared.features.status import diagnosis
+from shared.features.status.troubles import Trouble, broken_channels
 from shared.http import runs
 from shared.services import Services
 
@@ -49,7 +50,7 @@ class AIStatus(Health):
     mode: str
     has_key: bool
     models: list[ModelStatus] = Field(description="Each hosted model that the desk is set to use.")
-    troubles: list[reach.Trouble] = Field(description="Why models fail, in plain words, with the remedy.")
+    troubles: list[Trouble] = Field(description="Why models fail, in plain words, with the remedy.")
     generation: Failures = Field(description="Of the writing model that has failed least.")
     embedding: Failures
     cache: Cache | None = Field(description="Null while Redis is down.")
@@ -137,7 +138,7 @@ def _model(services: Services, model: HostedModel) -> ModelStatus:
     )
 
 
-def _troubles(services: Services) -> list[reach.Trouble]:
+def _troubles(services: Services) -> list[Trouble]:
     """Models that fail for one reason, such as their key, are one trouble."""
     alike: dict[tuple[str, Reason], list[HostedModel]] = defaultdict(list)
     for model in services.settings.hosted_models:
@@ -147,7 +148,7 @@ def _troubles(services: Services) -> list[reach.Trouble]:
     for (_, reason), models in alike.items():
         problem, remedy = diagnosis.explain(models, reason)
         last = max(model_health.known(services, model.id).failed_at for model in models)
-        troubles.append(reach.Trouble(problem=problem, remedy=remedy, seen_at=_time(last)))
+        troubles.append(Trouble(problem=problem, remedy=remedy, seen_at=_time(last)))
     return troubles
 
 
@@ -158,7 +159,7 @@ def _time(seconds: float) -> datetime | None:
 async def _ask_database(services: Services) -> tuple[int | None, bool]:
     """The tokens used today, or None when it is down, and whether a channel for alerts is failing."""
     try:
-        return await tokens_today(services), bool(await reach.broken_channels(services))
+        return await tokens_today(services), bool(await broken_channels(services))
     except DatabaseDown:
         return None, False
 

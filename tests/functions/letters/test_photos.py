@@ -6,7 +6,7 @@ from io import BytesIO
 
 from PIL import Image
 
-from shared.features.civic.photos import store
+from functions.letters import album
 from tests.letters import at, attached, picture, refusal, upload
 from tests.stand_ins.gemini import Act
 
@@ -54,7 +54,7 @@ async def test_five_megabytes_each_and_twenty_in_all(free):
 
 
 async def test_the_desk_and_each_member_have_a_ceiling(free, paid, limits, monkeypatch):
-    monkeypatch.setattr(store, "MAX_PER_MEMBER", 1)
+    monkeypatch.setattr(album, "MAX_PER_MEMBER", 1)
     await upload(free)
     await free.start()
     assert refusal(await upload(free)) == (409, "photo_share")

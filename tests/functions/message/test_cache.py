@@ -3,8 +3,7 @@ import threading
 
 import pytest
 
-from functions.admin import erasure
-from shared.conversations import contacts
+from functions.admin import contact_edits, erasure
 from shared.core.desk import Contact
 from shared.features.status import ai_status
 from shared.knowledge import store
@@ -83,7 +82,9 @@ async def test_the_least_recently_used_goes_out(services, written_anew):
 
 async def test_an_answer_does_not_outlast_the_contacts_that_it_may_state(services, written_anew):
     await written_anew(FEES)
-    await contacts.save(services, [Contact(label={"en": "Office"}, phone="080 5550 0100", emergency=True)])
+    await contact_edits.save(
+        services, [Contact(label={"en": "Office"}, phone="080 5550 0100", emergency=True)]
+    )
     assert await written_anew(FEES)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shared.conversations import contacts
+from functions.admin import contact_edits
 from shared.core.desk import Contact
 from tests import desk
 from tests.stand_ins.gemini import says
@@ -96,7 +96,7 @@ async def test_a_bare_help_gets_the_contacts(free):
 
 
 async def test_with_only_emergency_contacts_no_sentence_leads_to_nothing(services, free):
-    await contacts.save(services, [Contact(label={"en": "Police"}, phone="112", emergency=True)])
+    await contact_edits.save(services, [Contact(label={"en": "Police"}, phone="112", emergency=True)])
     assert (await free.ask("I want to end my life"))["content"].endswith("here:\n\n- Police: [112](tel:112)")
 
 

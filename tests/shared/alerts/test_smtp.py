@@ -7,9 +7,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from functions.admin.alerting import reach
 from infra.doctor import alerts as doctor
 from shared.alerts import email
-from shared.features.status import reach
 from tests.channels import configure
 from tests.stand_ins import smtp as stand_in
 

@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 
 from functions.admin.knowledge import listing, recovery
+from functions.conversations.articles import text_in_scope
 from shared.core.errors import Invalid, NotFound
 from shared.knowledge import indexer, phrasings, store
 from shared.members.scope import Scope
@@ -105,10 +106,10 @@ async def test_members_read_what_is_in_scope_in_their_language_or_another(servic
         services, [article("fees", "₹500."), article("old", "Over.", valid_until=date(2020, 1, 1))]
     )
     members, guests = (Scope(audience, (), services.today) for audience in ("members", "guests"))
-    assert (await store.read(services, "fees", "lus", members)).language == "en"
+    assert (await text_in_scope(services, "fees", "lus", members)).language == "en"
     for id, scope in (("fees", guests), ("old", members), ("none", members)):
         with pytest.raises(NotFound):
-            await store.read(services, id, "en", scope)
+            await text_in_scope(services, id, "en", scope)
 
 
 async def test_a_linked_phrasing_leads_to_its_article_through_edits_until_unlinked(services, articles):

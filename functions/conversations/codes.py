@@ -104,12 +104,6 @@ async def use(services: Services, address: str, typed: str) -> None:
         raise Problem(400, "bad_code")
 
 
-async def forget_old(services: Services) -> None:
-    await services.db.run(
-        "delete from helpdesk.sign_in_codes where created_at < %s - interval '1 day'", (services.now(),)
-    )
-
-
 def _row(
     services: Services, address: str, code: str, network: str | None = None, minutes: int = 0
 ) -> dict[str, object]:

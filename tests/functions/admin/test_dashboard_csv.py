@@ -4,7 +4,7 @@ import io
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shared.features.dashboard.export import cell
+from functions.admin.dashboard_csv import cell
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
