@@ -1,64 +1,22 @@
 """`helpdesk eval`: how often a member is shown the answer, and how often something wrong."""
 
 import argparse
-import json
 import os
 import sys
-import textwrap
-from collections.abc import Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from infra.cli import target
-from infra.evaluation import asking, sets, written
-from infra.evaluation.asking import Observation
-from infra.evaluation.figures import Figures, average, by_kind, figures, is_miss, shown
+from infra.cli import confirm, target
+from infra.evaluation import asking, printing, sets, written
+from infra.evaluation.figures import figures, is_miss
+from infra.evaluation.printing import Measured
 from infra.evaluation.sets import LabelledQuestion, QuestionSet
 from shared.core import desk as desks
 from shared.core.errors import Invalid
 from shared.core.settings import Settings
 from shared.knowledge import glossary
 from shared.services import Services
-
-_LABELS = {
-    "questions": "Questions",
-    "right": "Right",
-    "reached": "Reached",
-    "wrong_answers": "Wrong",
-    "characters": "Characters an answer",
-    "wrong_refusals": "Covered, refused",
-    "uncovered_refused": "Uncovered, refused",
-    "off_topic_refused": "Off-topic, refused",
-    "off_topic_answered": "Off-topic, answered",
-    "in_prompt": "In the model's prompt",
-    "prompt_tokens": "Tokens of passages",
-    "first": "Right article first",
-    "top_five": "In the top five",
-    "auroc": "Covered or not (AUROC)",
-    "p50_ms": "Search, median ms",
-    "p95_ms": "Search, p95 ms",
-}
-_WRITTEN_LABELS = {
-    "written": "Written by the model",
-    "written_right": "Written and right",
-    "urgent": "Taken as urgent",
-    "calls": "Calls to the model",
-    "failed_calls": "Calls that failed",
-    "invented": "Figures invented",
-    "invented_shown": "Invented and shown",
-    "seconds": "Turn, median seconds",
-    "dollars": "Cost, US dollars",
-}
-_COUNTS = ("questions", "characters", "prompt_tokens", "calls", "failed_calls", "invented", "invented_shown")
-
-
-@dataclass(frozen=True)
-class Measured:
-    name: str
-    figures: Figures
-    outcomes: list[Observation]
-    misses: list[Observation]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -118,9 +76,9 @@ async def run(arguments: argparse.Namespace) -> None:
                 services = own = own or await _own_desk(arguments, stack)
             await _check_labels(services, one)
             results.append(await _measure(services, one, off_topic, splice=arguments.splice))
-    (_print_json if arguments.json else _print_tables)(results)
+    (printing.print_json if arguments.json else printing.print_tables)(results)
     if arguments.misses and not arguments.json:
-        _print_misses(results)
+        printing.print_misses(results)
 
 
 async def _run_written(arguments: argparse.Namespace, settings: Settings, given: list[QuestionSet]) -> None:
@@ -133,7 +91,7 @@ async def _run_written(arguments: argparse.Namespace, settings: Settings, given:
             given = [replace(one, articles=one.articles or own) for one in given]
         given = [sets.spliced(one) for one in given] if arguments.splice else given
         print(written.estimate(settings, given), file=sys.stderr)
-        if not arguments.yes and not (sys.stdin.isatty() and _agrees()):
+        if not arguments.yes and not confirm.agreed("Go on?"):
             raise Invalid("No model was called. Add --yes to accept the cost.")
         scratch = await stack.enter_async_context(written.scratch_desk(settings))
         results = {}
@@ -142,38 +100,7 @@ async def _run_written(arguments: argparse.Namespace, settings: Settings, given:
             await asking.load(scratch, one.articles)
             await _check_labels(scratch, one)
             results[one.name] = await written.ask(scratch, one)
-    _print_written(arguments, settings, results)
-
-
-def _agrees() -> bool:
-    print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
-
-
-def _print_written(
-    arguments: argparse.Namespace, settings: Settings, results: dict[str, list[written.Shown]]
-) -> None:
-    everything = [one for some in results.values() for one in some]
-    columns = {name: written.figures(settings, some) for name, some in results.items()}
-    overall, misses = written.figures(settings, everything), [one for one in everything if one.is_miss]
-    if arguments.json:
-        listed = [{"name": name, **rates} for name, rates in columns.items()]
-        missed = [
-            {"question": one.question.question, "answer": one.reply.content, "invented": one.invented_shown}
-            for one in misses
-        ]
-        print(json.dumps({"sets": listed, "all": overall, "misses": missed}, indent=2))
-        return
-    table = [*columns.items(), *[("all", overall)] * (len(columns) > 1)]
-    rows = {
-        (_LABELS | _WRITTEN_LABELS)[key]: [_cell(key, rates[key]) for _, rates in table] for key in overall
-    }
-    _print_table([name for name, _ in table], rows)
-    for miss in misses if arguments.misses else ():
-        print(f"- {' '.join(miss.question.question.split())}")
-        print(f"    {textwrap.shorten(miss.reply.content, 300, placeholder='…')}")
-        if miss.invented_shown:
-            print(f"    not in its sources: {', '.join(miss.invented_shown)}")
+    printing.print_written(settings, results, as_json=arguments.json, with_misses=arguments.misses)
 
 
 async def _measure(
@@ -215,62 +142,3 @@ async def _check_labels(services: Services, one: QuestionSet) -> None:
             raise Invalid(
                 f"{one.name}: no article has the id {question.articles[0]!r} ({question.question!r})."
             )
-
-
-def _print_json(results: Sequence[Measured]) -> None:
-    listed = [
-        {
-            "name": one.name,
-            **one.figures,
-            "kinds": by_kind(one.outcomes),
-            "misses": [
-                {
-                    "question": miss.question.question,
-                    "expected": miss.question.articles,
-                    "found": miss.found,
-                    "answerable": bool(miss.answer),
-                    "answer": miss.answer,
-                    "confidence": miss.confidence,
-                }
-                for miss in one.misses
-            ],
-        }
-        for one in results
-    ]
-    print(json.dumps({"sets": listed, "mean": average([one.figures for one in results])}, indent=2))
-
-
-def _print_tables(results: Sequence[Measured]) -> None:
-    columns = [(one.name, one.figures) for one in results]
-    if len(columns) > 1:
-        columns.append(("mean", average([rates for _, rates in columns])))
-    keys = [key for key in _LABELS if any(rates[key] is not None for _, rates in columns)]
-    rows = {_LABELS[key]: [_cell(key, rates[key]) for _, rates in columns] for key in keys}
-    _print_table([name for name, _ in columns], rows)
-    if kinds := by_kind([outcome for one in results for outcome in one.outcomes]):
-        print()
-        rows = {kind: [_cell(*pair) for pair in rates.items()] for kind, rates in kinds.items()}
-        _print_table([_LABELS[key] for key in shown([])], rows)
-
-
-def _print_table(heads: list[str], rows: dict[str, list[str]]) -> None:
-    for label, cells in {"": heads, **rows}.items():
-        aligned = (cell.rjust(max(len(head), 6)) for cell, head in zip(cells, heads, strict=True))
-        print(label.ljust(24), *aligned, sep="  ")
-
-
-def _cell(key: str, value: float | None) -> str:
-    digits = 0 if key in _COUNTS else 1 if key.endswith(("ms", "seconds")) else 3
-    return "–" if value is None else f"{value:.{digits}f}"
-
-
-def _print_misses(results: Sequence[Measured]) -> None:
-    for one in results:
-        print(f"\n{one.name}: {len(one.misses)} missed")
-        for miss in one.misses:
-            verb = "answered from" if miss.answer else "choices from" if miss.choices else "refused, nearest"
-            expected = " or ".join(miss.question.articles) or "a refusal"
-            print(f"- {' '.join(miss.question.question.split())}")
-            print(f"    {verb} {next(iter(miss.found), 'nothing')}; expected {expected}")
-            if miss.answer:
-                print(f"    {textwrap.shorten(miss.answer, 160, placeholder='…')}")

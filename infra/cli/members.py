@@ -7,7 +7,7 @@ from typing import get_args
 from pydantic import ValidationError
 
 from functions.admin import directory, erasure
-from infra.cli import target
+from infra.cli import confirm, target
 from shared.core.errors import Invalid
 from shared.core.models import explain
 from shared.members import members
@@ -107,17 +107,12 @@ async def _import(services: Services, arguments: argparse.Namespace) -> None:
 
 async def _erase(services: Services, arguments: argparse.Namespace) -> None:
     id = await directory.find(services, arguments.member)
-    if not (arguments.yes or _agreed(f"Erase {arguments.member} and all their conversations, for good?")):
+    if not (
+        arguments.yes or confirm.agreed(f"Erase {arguments.member} and all their conversations, for good?")
+    ):
         raise Invalid("Nothing was erased. Confirm with --yes.")
     await erasure.erase(services, id)
     print(f"Erased {arguments.member}.")
-
-
-def _agreed(question: str) -> bool:
-    try:
-        return sys.stdin.isatty() and input(f"{question} [y/N] ").lower() in ("y", "yes")
-    except EOFError:
-        return False
 
 
 def _entry(arguments: argparse.Namespace) -> members.MemberEntry:

@@ -8,7 +8,7 @@ from shared.core import log
 
 Channel = Literal["whatsapp", "email"]
 Fault = Literal["key", "sender", "trial", "credit", "limit", "down", "bounced", "address", "opt_in", "other"]
-"""Why an attempt failed, as far as the remedy differs. `trial` is for want of a sender's address."""
+"""Why an attempt failed, as far as the remedy differs. `trial` means that MAIL_FROM is not set."""
 
 _DETAIL_CHARACTERS = 200
 

@@ -55,8 +55,9 @@ set languages = array(select distinct unnest(languages || %(understood)s::text[]
 where model = %(model)s
 """
 
-_LEAST = 0.001
-_IMAGINED_QUESTIONS = 8  # Unrelated ones, which keep the first few from deciding what is usual.
+_SMALLEST_DIVISOR = 0.001
+# So many unrelated questions are averaged in, so that the first few do not decide the usual cosine.
+_EXTRA_QUESTIONS = 8
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,8 @@ class QuestionCalibration:
 
         On a desk with one subject every question is near every other, so only the excess counts.
         """
-        usual = (total + _IMAGINED_QUESTIONS * self.unrelated) / (count + _IMAGINED_QUESTIONS)
-        stretch = max(1, (1 - self.unrelated) / max(1 - usual, _LEAST))
+        usual = (total + _EXTRA_QUESTIONS * self.unrelated) / (count + _EXTRA_QUESTIONS)
+        stretch = max(1, (1 - self.unrelated) / max(1 - usual, _SMALLEST_DIVISOR))
         distances = {key: (1 - cosine) * stretch for key, cosine in cosines.items()}
         return {
             key: (1 - distance - self.different) / (self.same - self.different)
@@ -168,9 +169,9 @@ async def measure(embedder: Embedder, questions: dict[str, list[str]], passages:
     count = len(passages)
     related = sum(row[n] for n, row in enumerate(cosines["en"])) / count
     unrelated = (sum(map(sum, cosines["en"])) - related * count) / (count * (count - 1))
-    if "en" not in languages or related - unrelated < _LEAST:
+    if "en" not in languages or related - unrelated < _SMALLEST_DIVISOR:
         # Dividing by a gap that is only noise would magnify the noise.
-        related = unrelated + max((1 - unrelated) / 2, _LEAST)
+        related = unrelated + max((1 - unrelated) / 2, _SMALLEST_DIVISOR)
     return Calibration(embedder.model, unrelated, related, languages)
 
 
@@ -180,7 +181,7 @@ async def measure_questions(embedder: Embedder) -> QuestionCalibration:
     same = _mean_cosine(zip(questions, vectors[1::3], strict=True))
     different = _mean_cosine(zip(questions, vectors[2::3], strict=True))
     # A model that hardly tells them apart must not have its noise magnified.
-    same = max(same, different + max((1 - different) / 3, _LEAST))
+    same = max(same, different + max((1 - different) / 3, _SMALLEST_DIVISOR))
     return QuestionCalibration(embedder.model, _mean_cosine(combinations(questions, 2)), different, same)
 
 

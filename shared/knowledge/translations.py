@@ -35,14 +35,15 @@ class TextFigures:
                 self.written.setdefault(key, fact.text)
 
     def beyond(self, other: "TextFigures") -> set[Key]:
-        """The figures that only this text gives. A repeat counts only if the other has a rival figure."""
+        """The figures that only this text gives, and those that it gives more often where the other text
+        has a different figure of the same kind."""
         rivals = {other.kinds[key] for key in other.counts.keys() - self.counts.keys()}
         return {
             key for key in self.counts - other.counts if key not in other.counts or self.kinds[key] in rivals
         }
 
     def against(self, other: "TextFigures") -> set[Key]:
-        """Where each gives a figure of one kind that the other lacks. Saying less is no disagreement."""
+        """This text's figures that the other lacks, where the other has a different one of the same kind."""
         rivals = {other.kinds[key] for key in other.counts.keys() - self.counts.keys()}
         return {key for key in self.counts.keys() - other.counts.keys() if self.kinds[key] in rivals}
 
@@ -50,7 +51,7 @@ class TextFigures:
 def settle(
     desk: Desk, before: dict[str, Row], after: dict[str, Row], together: Collection[str] = ()
 ) -> dict[str, Standing]:
-    """The standing of each text of one article after a save. Both arguments are by language.
+    """Which texts of one article are outdated after a save. `before` and `after` are by language.
 
     A text in `after` that has `outdated` set is no newer than the others, though it was just written.
     `together` names the languages that the same import has only just added.

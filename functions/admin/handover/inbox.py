@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import Field
 
 from functions.admin import reviews
-from functions.admin.handover import finding
+from functions.admin.handover import conversation_search
 from functions.admin.handover.actions import Priority
 from shared.conversations.handover.change import Status
 from shared.core.errors import NotFound
@@ -162,10 +162,13 @@ async def conversations(services: Services, wanted: ConversationFilter) -> Conve
     condition, search = " and ".join(conditions), wanted.search.strip()
     values = wanted.model_dump() | {"search": search, "today": services.today}
     if search:
-        found = await finding.first(services, condition, order, values, wanted.offset + wanted.limit + 1)
+        found = await conversation_search.first(
+            services, condition, order, values, wanted.offset + wanted.limit + 1
+        )
         condition, values = "id = any (%(found)s::uuid[])", values | {"found": found}
+    match = conversation_search.MATCH if search else "null"
     rows = await services.db.all(
-        f"""select c.*, {MEMBER} as member, {finding.MATCH if search else "null"} as match,
+        f"""select c.*, {MEMBER} as member, {match} as match,
                    (select left(content, 200) from helpdesk.messages
                     where conversation_id = c.id and role = 'user'
                     order by (%(urgent)s and classification = 'urgent') is true desc, position desc
@@ -179,7 +182,7 @@ async def conversations(services: Services, wanted: ConversationFilter) -> Conve
     )
     for row in rows:
         if row["match"]:
-            row["preview"] = finding.excerpt(row["match"], search)
+            row["preview"] = conversation_search.excerpt(row["match"], search)
     return ConversationPage(
         conversations=[InboxConversation(**row) for row in rows[: wanted.limit]],
         next_offset=wanted.next_offset(rows),

@@ -23,7 +23,7 @@ from shared.turn.answer import Answer
 from shared.turn.context import Earlier, LedgerEntry, Turn
 from shared.turn.incoming import MAX_CHARACTERS, Incoming, parse
 
-# Those of the chat that have a say before the reply is saved.
+# The chat's features, since they can change the reply.
 _FEATURES = (ApprovedWordings(), Attachments(), Points())
 
 _ENTRY = """

@@ -15,7 +15,7 @@ from shared.text import wording
 from shared.turn.channel import Origin
 from shared.turn.reply import TurnReply
 
-# An urgent reply passes the daily cap. Past so many to one chat in a day, they have the contacts already.
+# An urgent reply passes the daily cap. That holds for only so many a day to one chat.
 _PRESSING_A_DAY = 10
 # Greetings and taps use no quota, so without a bound one chat could use up the whole cap.
 _FREE_A_DAY = 30

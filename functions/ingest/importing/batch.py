@@ -69,7 +69,7 @@ async def import_files(
         progress("Reading", done)
 
     # Files that choose their ids go first, so that no id made from a name takes one of theirs.
-    read.sort(key=lambda entry: bool(entry[2].chance_ids))
+    read.sort(key=lambda entry: bool(entry[2].derived_ids))
     async with importing(services, author=author, replace=replace, dry_run=dry_run) as run:
         origins = {file.origin for file in files}
         owners = await Owners.load(run.connection, origins)

@@ -91,10 +91,10 @@ class Owners:
         """The file's articles, under the ids that they may have. Clashes join its warnings."""
         source, earlier = await self._earlier(reading, origin)
         rows = list(_rows(self._once_each(reading)))
-        stated = {key_of(text) for row in rows for text in row if text.id not in reading.chance_ids}
+        stated = {key_of(text) for row in rows for text in row if text.id not in reading.derived_ids}
         earlier = [old for old in earlier if old["apart"] or not _among(old, self._taken, stated)]
-        by_chance = [row for row in rows if row[0].id in reading.chance_ids]
-        found = dict(zip(map(id, by_chance), self._recognise(by_chance, earlier, reading), strict=True))
+        derived = [row for row in rows if row[0].id in reading.derived_ids]
+        found = dict(zip(map(id, derived), self._recognise(derived, earlier, reading), strict=True))
         reserved = {old["id"] for old in found.values() if old} | {key[0] for key in stated}
         before = {(old["id"], old["language"]): old for old in earlier}
 
@@ -176,7 +176,7 @@ class Owners:
         for article in reading.articles:
             key = key_of(article)
             by, taken = self._taken.get(key, (None, None))
-            stated = article.id not in reading.chance_ids
+            stated = article.id not in reading.derived_ids
             if article in seen[key] or (stated and article == taken):
                 repeated.append(f'"{article.id}"')
             elif stated and (seen[key] or by):

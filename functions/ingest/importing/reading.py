@@ -30,7 +30,7 @@ class Reading:
     articles: list[Article] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     # The id was made from a file name, title or row number, so another file may produce the same id.
-    chance_ids: set[str] = field(default_factory=set)
+    derived_ids: set[str] = field(default_factory=set)
     # The fields that the file has a place for. Leaving one of these empty clears it; others stay as stored.
     says: set[str] = field(default_factory=set)
     document: Article | None = None  # The article that is the file as a whole, and no row of it.
@@ -62,7 +62,7 @@ class Reading:
             self.warnings.append(_FONT)
         if "id" not in fields:
             fields = {**fields, "id": values.slug(named_after)[:_ID_LENGTH].strip("-") or "article"}
-            self.chance_ids.add(fields["id"])
+            self.derived_ids.add(fields["id"])
         try:
             self.articles.append(Article.model_validate(fields))
         except ValidationError as error:

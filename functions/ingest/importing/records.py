@@ -155,7 +155,7 @@ def _convert(field: str, value: Any, dates: values.Dates) -> Any:
 
 
 def _add_languages(reading: Reading, fields: dict[Column, Any]) -> bool:
-    """Add the record's text in each language, under one id. Tell whether all of its text was used."""
+    """Add the record's text in each language, under one id. False if it lacks a title or content."""
     titles = {key.language: value for key, value in fields.items() if key.field == "title"}
     contents = {key.language: value for key, value in fields.items() if key.field == "content"}
     if not titles or not contents:
@@ -163,7 +163,7 @@ def _add_languages(reading: Reading, fields: dict[Column, Any]) -> bool:
     common = {key.field: value for key, value in fields.items() if key.language is None}
     main_title = titles.get(None) or titles.get("en") or next(iter(titles.values()))
     if isinstance(common.get("id"), str) and common["id"].isdigit():
-        reading.chance_ids.add(common["id"])
+        reading.derived_ids.add(common["id"])
     for language, content in sorted(contents.items(), key=lambda item: item[0] or ""):
         text = {"title": titles.get(language, main_title), "content": content}
         if not isinstance(content, str):

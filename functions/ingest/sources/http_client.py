@@ -105,7 +105,7 @@ class Fetcher:
             async with asyncio.timeout(SECONDS):
                 response = await self._send(httpx2.URL(url), headers or {})
                 try:
-                    self._heed(response)
+                    self._raise_if_busy(response)
                     return Fetched(url, response.status_code, response.headers, await self._body(response))
                 finally:
                     await response.aclose()
@@ -139,7 +139,7 @@ class Fetcher:
                 return await to(address)
         return await to(last)
 
-    def _heed(self, response: httpx2.Response) -> None:
+    def _raise_if_busy(self, response: httpx2.Response) -> None:
         asked = response.headers.get("retry-after", "").strip()
         if response.status_code == 429 or (response.status_code == 503 and asked):
             try:

@@ -56,7 +56,7 @@ _RELEASE = """
       and chat.wrote_at > %(now)s - %(window)s
 """
 
-# WhatsApp knows best whether the window is open, unless the member has written since.
+# WhatsApp refused a message as outside the window. Record that, unless the member has written since.
 _CLOSE_WINDOW = """
     update helpdesk.whatsapp_chats set wrote_at = least(wrote_at, %(now)s - %(window)s)
     where id = %(chat_id)s and wrote_at <= %(queued_at)s
@@ -150,7 +150,7 @@ async def _send_one(services: Services, sender: Sender, row: Row) -> SendResult 
         await _record(services, row, "failed", "This number is no longer the member's.")
     elif row["stopped"] and not row["pressing"]:
         await _record(services, row, "failed", "They sent STOP, so nothing goes to them on WhatsApp.")
-    # A first answer is tried however old its question looks: a refusal costs nothing.
+    # The assistant's reply is tried once even if the window seems closed, since a refusal costs nothing.
     elif row["wrote_at"] <= services.now() - WINDOW and (row["message_id"] or row["detail"]):
         await _hold(services, sender, row)
     elif not await _spend(services, 1, pressing=row["pressing"]):
@@ -163,9 +163,8 @@ async def _send_one(services: Services, sender: Sender, row: Row) -> SendResult 
         elif outcome.code in WINDOW_CLOSED:
             await _close_window(services, row)
             await _hold(services, sender, row)
-        elif (
-            outcome.code != NO_ANSWER
-        ):  # That one stays taken for a while, in case a report says that it went.
+        # A message that got no answer stays taken for a while, in case a report says that it went.
+        elif outcome.code != NO_ANSWER:
             again = outcome.status == "queued" or outcome.fault in ("key", "credit")
             await _record(services, row, "queued" if again else "failed", outcome.detail)
         return outcome

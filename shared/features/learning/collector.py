@@ -54,7 +54,7 @@ from unnest(array(table new)) as missed (id)
 join helpdesk.messages q on q.id = missed.id
 join helpdesk.messages r on r.question_id = missed.id
 join helpdesk.conversations c on c.id = q.conversation_id
--- A repeat goes where the first went, unless that was answered: then the answer has not worked.
+-- A repeat joins the earlier question's gap. After an answer it counts as a new miss.
 left join lateral (
     select * from helpdesk.gap_questions where digest = q.digest and state <> 'answered' limit 1
 ) earlier on true

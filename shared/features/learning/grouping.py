@@ -13,7 +13,7 @@ from shared.text.tokeniser import search_words
 
 _ALIKE = 0.45
 _SHARE_OF_MEANING = 0.65  # Shared words make up the rest.
-_IMAGINED_GAPS = 20  # Keeps the first few gaps from deciding which words are rare.
+_EXTRA_GAPS = 20  # Added to the number of gaps, so that the first few do not decide which words are rare.
 
 
 @dataclass
@@ -52,11 +52,11 @@ class Gaps:
         """`meanings` says by digest how near in meaning other phrasings are; one left out is far."""
         if known := self._by_digest.get(new.digest):
             return known.gap_id
-        new.gap_id = self._likest(new, meanings) or new.gap_id
+        new.gap_id = self._most_alike(new, meanings) or new.gap_id
         self._add(new)
         return new.gap_id
 
-    def _likest(self, new: Phrasing, meanings: Mapping[str, float]) -> UUID | None:
+    def _most_alike(self, new: Phrasing, meanings: Mapping[str, float]) -> UUID | None:
         shared: dict[str, float] = defaultdict(float, dict.fromkeys(meanings, 0.0))
         for term in new.terms:
             weight = self._weight([term])
@@ -75,7 +75,7 @@ class Gaps:
 
     def _weight(self, terms: list[str]) -> float:
         # Counted by gap, so that a subject does not lose weight by being asked about often.
-        gaps = len(self._sizes) + _IMAGINED_GAPS
+        gaps = len(self._sizes) + _EXTRA_GAPS
         return sum(math.log(gaps / max(len(self._gaps_with[term]), 1)) for term in terms)
 
     def _add(self, phrasing: Phrasing) -> None:

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from functions.admin.handover import finding
+from functions.admin.handover import conversation_search
 from shared.features import status
 from tests.stand_ins.gemini import Act, says
 
@@ -24,7 +24,7 @@ def case(member):
 async def test_any_words_of_any_message_find_a_conversation(
     services, person, free, volunteer, escalate, monkeypatch, latest
 ):
-    monkeypatch.setattr(finding, "_LATEST", latest)
+    monkeypatch.setattr(conversation_search, "_LATEST", latest)
     member = await person(name="Lalṭanpuii", plan="paid")
     await member.ask("Hello")
     await member.ask("Ka pa chu kum tam tak kal ta khân Bangalore-ah a awm a, ṭanpuina ₹12,500 kan dil a")

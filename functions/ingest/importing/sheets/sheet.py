@@ -54,7 +54,7 @@ class Sheet:
                     f"In {self.place(number)}: there are more cells than the header has names. "
                     "Put double quotes around text that holds a comma or semicolon."
                 )
-            cells = {name: _standing(row[at]) if at < len(row) else "" for name, at in names.items()}
+            cells = {name: _not_struck(row[at]) if at < len(row) else "" for name, at in names.items()}
             if any(cell.strip() for cell in cells.values()):
                 records.append((self.place(number), cells))
             else:
@@ -69,7 +69,7 @@ class Sheet:
         return records
 
 
-def _standing(cell: str) -> str:
+def _not_struck(cell: str) -> str:
     """A workbook's cell without what is struck out in it."""
     if not isinstance(cell, Cell) or "~~" not in cell:
         return cell

@@ -1,11 +1,9 @@
 import { api } from "../lib/api.js";
 import { field, openDialog, openForm } from "../lib/dialog.js";
 import { button, fill, h } from "../lib/dom.js";
-import { confirmFirst, searchBox } from "./ui.js";
+import { confirmFirst, folded, searchBox } from "./ui.js";
 
 const PATH = "/admin/saved-replies";
-
-const plain = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
 /** `typed` is what the reply box holds, and starts a new saved reply. */
 export async function chooseSavedReply(typed, insert) {
@@ -19,7 +17,7 @@ export async function chooseSavedReply(typed, insert) {
   }
 
   function draw() {
-    const holds = ({ title, content }) => plain(words).split(" ").every((word) => plain(`${title} ${content}`).includes(word));
+    const holds = ({ title, content }) => folded(words).split(" ").every((word) => folded(`${title} ${content}`).includes(word));
     const shown = replies.filter(holds);
     const nothing = replies.length ? "No saved reply matches." : "There are none yet. All staff can use those that you save.";
     fill(list, shown.length ? h("ul.rows", shown.map(row)) : h("p.muted", nothing));

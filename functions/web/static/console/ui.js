@@ -108,6 +108,12 @@ export const languageName = (code) => desk.languages[code] ?? code;
 
 export const count = (number, one, many = `${one}s`) => `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 
+/** The lines of a text box that are not empty. */
+export const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+
+/** Without capitals or diacritics, so that "thian" finds "ṭhian". */
+export const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+
 /** The desk's date, as in 2027-01-31. */
 export const today = () => new Date().toLocaleDateString("sv", { timeZone: desk.time_zone });
 

@@ -2,7 +2,7 @@ import { api } from "../lib/api.js";
 import { desk } from "../lib/desk.js";
 import { field, openForm } from "../lib/dialog.js";
 import { button, fill, h } from "../lib/dom.js";
-import { badge, chips, chosenOf, count, heading, remember, searchBox, toast } from "./ui.js";
+import { badge, chips, chosenOf, count, folded, heading, remember, searchBox, toast } from "./ui.js";
 
 const KINDS = { all: "All", corrected: "Corrected", missing: "Not translated" };
 const PLACES = {
@@ -13,9 +13,6 @@ const PLACES = {
   errors: "Errors",
   app: "Chat page",
 };
-
-/** Typed without diacritics, "thian" still finds "ṭhian". */
-const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
 export default async function show({ element, query }) {
   const usual = Object.keys(desk.languages).find((code) => code !== "en") ?? "en";

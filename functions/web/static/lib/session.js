@@ -4,7 +4,7 @@ import { keep, recall } from "./stored.js";
 
 const HOST_WAIT = 10_000;
 
-/** `kind` is "host", "email", "demo" or "guest". A guest has no token until their first message. */
+/** `kind` is "host", "own", "email" (Supabase), "demo" or "guest". A guest has no token until they write. */
 export let session = {};
 let renewing, hostAnswered;
 

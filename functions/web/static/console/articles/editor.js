@@ -1,6 +1,6 @@
 import { api } from "../../lib/api.js";
 import { button, fill, h } from "../../lib/dom.js";
-import { action, ago, articleLink, badge, chips, confirmFirst, heading, languageName, toast } from "../ui.js";
+import { action, ago, articleLink, badge, chips, confirmFirst, folded, heading, languageName, toast } from "../ui.js";
 import { articlePath, conflictsCallout, differences, mainText, unusedBadge } from "./common.js";
 import { Draft } from "./draft.js";
 import { LABELS, settings, textFields } from "./fields.js";
@@ -246,11 +246,7 @@ export async function showEditor({ element, parts: [, id], query, signal }) {
 }
 
 async function freeId(title) {
-  const words = title
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase()
-    .match(/[\p{L}\p{M}\p{N}]+/gu);
+  const words = folded(title).match(/[\p{L}\p{M}\p{N}]+/gu);
   const slug = [...(words?.slice(0, 8).join("-") ?? "article")].slice(0, 80).join("");
   for (let number = 1; ; number++) {
     const id = number > 1 ? `${slug}-${number}` : slug;

@@ -2,15 +2,9 @@
 import { api } from "../../lib/api.js";
 import { field, openForm } from "../../lib/dialog.js";
 import { CROSS, button, fill, h, icon } from "../../lib/dom.js";
-import { action, failure } from "../ui.js";
+import { action, failure, lines } from "../ui.js";
 import { articlePath, card, mainText, passage } from "./common.js";
 import { afterTyping, quotePicker } from "./quote.js";
-
-export const lines = (text) =>
-  text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
 
 export const questionsField = (properties) =>
   field("Questions, one on each line", h("textarea", { name: "questions", required: true, rows: 3, ...properties }));

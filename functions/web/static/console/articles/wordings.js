@@ -4,9 +4,9 @@ import { desk } from "../../lib/desk.js";
 import { field, openForm } from "../../lib/dialog.js";
 import { button, h } from "../../lib/dom.js";
 import { keepDraft, recallDraft } from "../../lib/session.js";
-import { ago, badge, confirmFirst, count, languageName, select } from "../ui.js";
+import { ago, badge, confirmFirst, count, languageName, lines, select } from "../ui.js";
 import { articlePath, card } from "./common.js";
-import { lines, phrasingsCard, questionsField } from "./phrasings.js";
+import { phrasingsCard, questionsField } from "./phrasings.js";
 
 export const ABOUT_WORDINGS =
   "Members get it word for word, with no AI, when they ask one of its questions. Editing the article suspends it.";

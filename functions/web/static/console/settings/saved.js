@@ -92,5 +92,3 @@ export function settingsForm(content, { label, done }, read) {
   new MutationObserver(() => problem.textContent && problem.scrollIntoView({ block: "center" })).observe(problem, { childList: true });
   return element;
 }
-
-export const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);

@@ -6,8 +6,8 @@ import { button, fill, h } from "../../lib/dom.js";
 import { importer } from "../articles/import.js";
 import { replyCard } from "../articles/trial.js";
 import { contactEditor } from "../contacts.js";
-import { action, count, every } from "../ui.js";
-import { lines, saved, settingsForm } from "./saved.js";
+import { action, count, every, lines } from "../ui.js";
+import { saved, settingsForm } from "./saved.js";
 
 const WATCH_EVERY = 1500;
 

@@ -2,8 +2,8 @@
 import { api } from "../../lib/api.js";
 import { field } from "../../lib/dialog.js";
 import { h } from "../../lib/dom.js";
-import { action, check, toast } from "../ui.js";
-import { lines, saved, settingsForm } from "./saved.js";
+import { action, check, lines, toast } from "../ui.js";
+import { saved, settingsForm } from "./saved.js";
 
 export async function websitePart(step) {
   const [{ sources }, articles] = await Promise.all([api.get("/admin/sources"), api.get("/admin/articles")]);
