@@ -1,6 +1,7 @@
 """What a message asks for: to stop, to link a phone, a person, or a turn."""
 
 from dataclasses import dataclass
+from uuid import UUID
 
 from functions.admin.whatsapp import chats, media, presenting
 from functions.admin.whatsapp.channel import WhatsAppChannel
@@ -84,9 +85,25 @@ class Replier:
             if not await escalations.leave(self._services, chat.member.id, chat.latest["id"]):
                 await self._tell(self._say("handover.left"))  # Otherwise the notice of it is the reply.
         elif wants_person and chat.may_ask_for_person(self._services):
-            await self._ask_for_person()
+            id = await chats.conversation(self._services, chat, self._language, any_age=True)
+            await self._tell(await self._ask_for_person(id))
+        elif self._asks_in_own_words() and chat.may_ask_for_person(self._services):
+            self._language = language_of(self._services.desk, self._words, self._language)
+            self._say = wording.of(self._services.desk, self._language)
+            id = await chats.conversation(self._services, chat, self._language)
+            await self._take_turn(await self._ask_for_person(id, self._words))
         else:
             await self._take_turn()
+
+    @property
+    def _words(self) -> str:
+        return self._channel.heard or self._message.words
+
+    def _asks_in_own_words(self) -> bool:
+        """Not if it is urgent or staff have the conversation: the turn itself tells them then."""
+        if self._urgent or self._chat.with_staff or self._message.tapped or len(self._words) > MAX_CHARACTERS:
+            return False
+        return intent.read(self._services.desk, self._words).kind == "person"
 
     def _says(self, key: str) -> bool:
         """Whether the whole message is one of a wording's phrases, in any of the desk's languages."""
@@ -129,36 +146,39 @@ class Replier:
             Composer(self._services, self._language, self._urgent).with_contacts("chat.contact_us"),
         )
 
-    async def _ask_for_person(self) -> None:
+    async def _ask_for_person(self, id: UUID, reason: str | None = None) -> str:
+        """Returns what to tell the member."""
         services, chat = self._services, self._chat
-        id = await chats.conversation(services, chat, self._language, any_age=True)
         self._channel.conversation = id
         guest = requests.GuestDetails(chat.address, None) if chat.member.guest else None
         try:
-            _, alert = await requests.request(services, chat.member.id, id, None, urgent=False, guest=guest)
+            _, alert = await requests.request(services, chat.member.id, id, reason, urgent=False, guest=guest)
         except Problem as problem:
             if problem.status not in (409, 429):
                 raise
-            return await self._tell(self._say(f"errors.{problem.wording}"))
+            return self._say(f"errors.{problem.wording}")
         if alert:
             await sending.send(services, alert, notify.SECONDS)
         if alert and await sending.reached_somebody(services, [alert]):
             said = self._say("handover.notified")
         else:
             said = Composer(services, self._language).with_contacts("handover.not_notified")
-        return await self._tell(paragraphs(said, hours.away(services, self._say)))
+        return paragraphs(said, hours.away(services, self._say))
 
-    async def _take_turn(self) -> None:
+    async def _take_turn(self, reply: str = "") -> None:
+        """With `reply`, the message is saved and gets that, in place of an answer."""
         services, message, channel = self._services, self._message, self._channel
         file = await media.fetch(services, message) if message.type == "image" else self._file
-        text, choice = await self._tapped() if message.tapped else (channel.heard or message.words, None)
+        text, choice = await self._tapped() if message.tapped else (self._words, None)
         if earlier := await self._saved():  # An earlier attempt got this far.
             text, channel.conversation = earlier["content"], earlier["conversation_id"]
         blank = self._blank
         text = text or blank
 
         features: Features = _FEATURES
-        if self._stranger:
+        if reply:
+            features = [_FixedReply(reply)]
+        elif self._stranger:
             features = [_FixedReply(self._how_to_join())]
         elif text == blank or (message.type == "location" and not self._urgent):
             key = "whatsapp.type_instead" if message.type == "audio" else "whatsapp.words_please"

@@ -9,6 +9,7 @@ from markdown_it.tree import SyntaxTreeNode
 from shared.text import markdown
 
 TEXT_CHARACTERS = 4096
+_LONG_ITEM = 100  # Items that wrap over several lines run together without a gap.
 _MARKS = {"strong": "*", "em": "_", "s": "~"}
 
 
@@ -35,13 +36,14 @@ def _blocks(parent: SyntaxTreeNode) -> Iterator[str]:
             case "paragraph":
                 yield _inline(node)
             case "heading":
-                yield f"*{_inline(node, within='*')}*"
+                yield _bold(node)
             case "bullet_list" | "ordered_list":
-                yield "\n".join(_items(node))
+                items = list(_items(node))
+                yield ("\n\n" if max(map(len, items)) > _LONG_ITEM else "\n").join(items)
             case "blockquote":
                 yield re.sub("(?m)^(?=.)", "> ", "\n".join(_blocks(node)))
             case "table":
-                yield "\n".join(_rows(node))
+                yield _table(node)
             case "fence" | "code_block":
                 yield f"```{node.content.rstrip()}```"
 
@@ -55,14 +57,28 @@ def _items(listed: SyntaxTreeNode) -> Iterator[str]:
         number += 1
 
 
-def _rows(table: SyntaxTreeNode) -> Iterator[str]:
-    """Each cell keeps its column's name, since a phone is too narrow for columns."""
-    names, *rows = (
-        [_inline(cell) for cell in row.children] for part in table.children for row in part.children
-    )
-    for row in rows or [[""] * len(names)]:
-        cells = [(name, cell) for name, cell in zip(names, row, strict=True) if cell or not rows]
-        yield "- " + "; ".join(": ".join(filter(None, pair)) for pair in cells)
+def _table(table: SyntaxTreeNode) -> str:
+    """A phone is too narrow for columns. Two become a line a row, and more a paragraph a row."""
+    names, *rows = (row.children for part in table.children for row in part.children)
+    if len(names) <= 2 or not rows:
+        lines = [_bold(*names), *(f"- {line}" for row in rows if (line := _line(*row)))]
+        return "\n".join(filter(None, lines))
+    paragraphs = []
+    for row in rows:
+        if filled := [(name, cell) for name, cell in zip(names, row, strict=True) if _inline(cell)]:
+            paragraphs.append("\n".join([_bold(*filled[0]), *(_line(*pair) for pair in filled[1:])]))
+    return "\n\n".join(paragraphs)
+
+
+def _line(*parts: SyntaxTreeNode, within: str = "") -> str:
+    texts = [text for part in parts if (text := _inline(part, within))]
+    return ": ".join([*(text.removesuffix(":") for text in texts[:-1]), *texts[-1:]])
+
+
+def _bold(*parts: SyntaxTreeNode) -> str:
+    """A star that touches an address would be opened as a part of it."""
+    line = _line(*parts, within="*")
+    return f"*{line}*" if line and "://" not in line else line
 
 
 def _inline(node: SyntaxTreeNode, within: str = "") -> str:

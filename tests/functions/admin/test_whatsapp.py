@@ -65,9 +65,7 @@ async def test_a_member_asks_in_mizo_and_a_volunteer_replies_in_the_same_chat(ph
     answer = await phone.ask("Kum khat member fee engzat nge?")
     assert "₹500" in answer.text and answer.text.endswith("Lâkna: Member fee")
 
-    offer = await phone.ask("Mihring ka be duh")
-    assert (offer.body["interactive"]["type"], offer.options[0]["title"]) == ("button", "Mihring be rawh")
-    await phone.tap(offer.options[0])
+    await phone.ask("Mihring ka be duh")
     [alert] = phones("919876543210").got
     assert alert.body["template"]["name"] == "helpdesk_alert" and "Zoram" in alert.text
 
@@ -75,7 +73,7 @@ async def test_a_member_asks_in_mizo_and_a_volunteer_replies_in_the_same_chat(ph
     for _ in range(2):
         body, key = {"message": "Ka lo **pui** ang che."}, {"Idempotency-Key": "once"}
         await on_call.post(f"/admin/escalations/{opened['id']}/reply", body, headers=key)
-    [reply] = phone.got[3:]
+    [reply] = phone.got[2:]
     assert reply.text == "*Mawii*\nKa lo *pui* ang che."
 
     receipt = await phone.ask("Ka lawm e")
@@ -83,6 +81,25 @@ async def test_a_member_asks_in_mizo_and_a_volunteer_replies_in_the_same_chat(ph
     await phone.tap(receipt.options[0])
     assert "₹500" in (await phone.ask(FEE)).text
     assert len((await member.get("/chat/conversations")).json()["conversations"]) == 1
+
+
+async def test_asking_for_a_person_in_ones_own_words_needs_no_tap(phone, phones, on_call, person, services):
+    await phone.ask(FEE)
+    await phone.ask("I don't want to talk to a person")
+    await person(plan="free", whatsapp="919800000002")
+    assert "Paid members" in (await phones("919800000002").ask("I want to talk to someone")).text
+    assert not (await on_call.get("/admin/escalations")).json()["escalations"]
+
+    words, again = "can i talk to someone pls, i paid twice", "I need a real person, my receipt is 4471"
+    told = await phone.ask(words)
+    assert (told.text, told.options) == (wording.of(services.desk, "en")("handover.notified"), [])
+    assert "already asked" in (await phone.ask(again)).text
+    [alert] = phones("919876543210").got
+    assert words in alert.text
+    [opened] = (await on_call.get("/admin/escalations")).json()["escalations"]
+    seen = (await on_call.get(f"/admin/conversations/{opened['conversation_id']}")).json()
+    assert [each["content"] for each in seen["messages"] if each["role"] == "user"][-2:] == [words, again]
+    assert "112" in (await phone.ask(f"{URGENT}. I want to talk to someone")).text
 
 
 async def test_only_meta_is_believed(client, phone, services):
@@ -342,7 +359,7 @@ async def test_retention_forgets_a_number_with_its_conversations(phone, services
 
 async def test_gupshup_carries_the_same_chat(gupshup, client, clock, member):
     phone = stand_in.Phone(client, None, clock, NUMBER)
-    for text in (FEE, "I want to speak to a human"):
+    for text in (FEE, "Who won the cricket?"):
         body = stand_in.envelope(messages=[phone.message(text)])
         for _ in range(2):
             await client.post("/hooks/gupshup", params={"secret": CALLBACK_SECRET}, json=body)
@@ -358,7 +375,14 @@ async def test_gupshup_carries_the_same_chat(gupshup, client, clock, member):
     ("written", "shown"),
     [
         ("## **Fees**\n\n**One** *two* ~~three~~", "*Fees*\n\n*One* _two_ ~three~"),
-        ("| Plan | Fee |\n|-|-|\n| Year | ₹500 |\n| Life | |", "- Plan: Year; Fee: ₹500\n- Plan: Life"),
+        ("| Plan | Fee |\n|-|-|\n| Year | ₹500 |\n| Life | |", "*Plan: Fee*\n- Year: ₹500\n- Life"),
+        ("| | |\n|-|-|\n| Phone: | 112 |\n| | |", "- Phone: 112"),
+        (
+            "| Plan | Fee | Lasts |\n|-|-|-|\n| **Year** | ₹500 | 12 months |\n| | | |\n| Life | | Always |",
+            "*Plan: Year*\nFee: ₹500\nLasts: 12 months\n\n*Plan: Life*\nLasts: Always",
+        ),
+        ("| | A | B |\n|-|-|-|\n| <https://a.org> | 1 | 2 |", "https://a.org\nA: 1\nB: 2"),
+        (f"1. {'long ' * 20}one\n2. Short", f"1. {'long ' * 20}one\n\n2. Short"),
         ("[The form](https://a.org/f_1) or <https://a.org>", "The form (https://a.org/f_1) or https://a.org"),
         ("[+91 98450 12345](tel:+919845012345), <a@b.org>", "+91 98450 12345, a@b.org"),
         ("3. Pay\n   - cash\n7. Go", "3. Pay\n  - cash\n7. Go"),
