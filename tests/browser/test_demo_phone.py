@@ -31,11 +31,14 @@ async def test_a_member_asks_in_mizo_and_a_volunteers_reply_comes_to_the_same_ch
 ):
     page = await visit("/demo/phone/")
     latest = page.locator(".message:not(.own)").last
+    hint = page.get_by_text("Write to the desk as a member would")
+    await expect(hint).to_be_visible()
+    await accessible(page)
     await write(page, "Kum khat member fee engzat nge ni?")
     await expect(latest).to_contain_text("₹500 a ni")
     await expect(latest).to_contain_text("Member fee")
+    await expect(hint).to_be_hidden()
     await write(page, "Mihring biak ka duh")
-    await button(latest, "Mihring be rawh").click()
     await expect(latest).to_contain_text("volunteer")
     await accessible(page)
 
@@ -47,7 +50,7 @@ async def test_a_member_asks_in_mizo_and_a_volunteers_reply_comes_to_the_same_ch
 
     await page.get_by_label("This phone belongs to").select_option("stranger")
     await expect(page.locator(".message")).to_have_count(0)
-    await write(page, "How much is membership?")
+    await page.locator("#starters button").first.click()
     await expect(latest).to_be_visible()
     await expect(latest).not_to_contain_text("₹500")
 

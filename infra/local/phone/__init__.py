@@ -67,7 +67,9 @@ def around(site: ASGIApp, services: Services, address: str) -> ASGIApp:
         except ValidationError as error:
             return demo.refusal(Invalid(explain(error), "invalid_request"))
         chat = await network.read(number)
-        return JSONResponse({"desk": services.desk.name, "number": number, "messages": chat})
+        desk = services.desk
+        starters = desk.starters.get(desk.languages[0], [])
+        return JSONResponse({"desk": desk.name, "starters": starters, "number": number, "messages": chat})
 
     async def write(request: Request) -> Response:
         try:

@@ -1,7 +1,7 @@
 // Shows messages in the format of Meta's Cloud API as WhatsApp would.
 import { NEW_TAB, button, fill, h } from "/static/lib/dom.js";
 
-const { owner, number, desk, chat, problem, composer, text, attach, file, menu } = Object.fromEntries(
+const { owner, number, desk, chat, hint, starters, problem, composer, text, attach, file, menu } = Object.fromEntries(
   [...document.querySelectorAll("[id]")].map((element) => [element.id, element]),
 );
 const STYLES = { "*": "b", _: "i", "~": "s", "`": "code" };
@@ -58,6 +58,8 @@ async function look() {
   if (asked !== owner.value) return;
   desk.textContent = seen.desk;
   number.textContent = `+${seen.number}`;
+  if (hint.hidden) fill(starters, seen.starters.slice(0, 3).map((each) => button("", each, () => write({ text: each }))));
+  hint.hidden = seen.messages.length > 0;
   const added = seen.messages.slice(chat.children.length).map(bubble);
   chat.append(...added);
   added.at(-1)?.scrollIntoView();
