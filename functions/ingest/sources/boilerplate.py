@@ -56,8 +56,9 @@ def without_furniture(texts: dict[str, Row]) -> dict[str, Row]:
     for url, text in texts.items():
         kept = [block for block in blocks[url] if block not in menus]
         trimmed = _trimmed(kept, common)
+        only_links = not trimmed and any(_TO_A_PAGE.search(block) for block in kept if block not in common)
         kept = trimmed or kept
-        if not any(_is_prose(block) for block in kept):
+        if only_links or not any(_is_prose(block) for block in kept):
             continue
         title = text["title"]
         if title == text["tab"] or titles[title] >= most:  # It holds the site's name, or is only that.

@@ -29,7 +29,12 @@ _RELEASE = """
 delete from helpdesk.source_articles
 where source = %s and (id, language) in (select * from unnest(%s::text[], %s::text[]))
 """
-_MARK = "update helpdesk.source_pages set (state, note) = ('duplicate', %s) where (source, url) = (%s, %s)"
+# Whether a web page is a copy or a menu depends on the other pages, so each sync decides it again.
+_UNMARK = """
+update helpdesk.source_pages set note = null where (source, state) = (%s, 'read') and texts -> 0 ? 'tab'
+"""
+_MARK = "update helpdesk.source_pages set (state, note) = (%s, %s) where (source, url) = (%s, %s)"
+_ONLY_LINKS = "It holds only headings or links to other pages, so there is nothing to answer from."
 _SAID = """
 select id, language, origin, said from helpdesk.source_articles a join helpdesk.imports using (id, language)
 where source = %s and origin = a.url order by origin
@@ -55,8 +60,11 @@ async def publish(services: Services, source: SourceRecord, progress: Progress, 
     same = await asyncio.to_thread(boilerplate.duplicates, pages)
     texts = await asyncio.to_thread(_texts, source, pages, same, held)
     result = progress.result
+    used = {text.url for text in texts} | same.keys()
+    menus = [page.url for page in pages if page.state == "read" and page.texts and page.url not in used]
     if not texts and not held and source.kind != "calendar":
-        raise Failed(next((page.note for page in pages if page.note), "No text was found there."))
+        otherwise = _ONLY_LINKS if menus else "No text was found there."
+        raise Failed(next((page.note for page in pages if page.note), otherwise))
 
     keys = {(text.id, text.fields.get("language")) for text in texts}
     lost = [row for row in held if not keys & {(row["id"], None), (row["id"], row["language"])}]
@@ -88,7 +96,9 @@ async def publish(services: Services, source: SourceRecord, progress: Progress, 
             await records.checkpoint(services, run.connection, source)
     result.unchanged = max(len(texts) - result.created - result.updated - result.conflict, 0)
     async with records.step(services, source) as connection:
-        marks = [(f"The same as {target}", source.id, url) for url, target in same.items()]
+        marks = [("duplicate", f"The same as {target}", source.id, url) for url, target in same.items()]
+        marks += [("skipped", _ONLY_LINKS, source.id, url) for url in menus]
+        await connection.execute(_UNMARK, [source.id])
         await connection.cursor().executemany(_MARK, marks)
     return True
 
