@@ -1,5 +1,6 @@
 import argparse
 import json
+import os
 import shlex
 import shutil
 from pathlib import Path
@@ -24,11 +25,14 @@ def run(arguments: argparse.Namespace) -> None:
         if (folder / part.name).exists():
             raise Invalid(f"{folder / part.name} already exists. Choose another folder.")
     shutil.copytree(source, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    (folder / "articles").mkdir(exist_ok=True)
     file = folder / "desk.toml"
     if not arguments.like:
         words = folder.resolve().name.replace("-", " ").replace("_", " ").title()
         name = json.dumps((arguments.name or "").strip() or words, ensure_ascii=False)
         file.write_text(file.read_text("utf-8").replace('"New Help Desk"', name), "utf-8")
     place = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
-    print(f"Made {file}. Put your contacts and time zone in it, and documents in {folder / 'articles'}.")
-    print(f"Then run: helpdesk serve --desk {place}")
+    # Under `uv run`, the command is not on the shell's own path.
+    command = "uv run helpdesk" if "UV_RUN_RECURSION_DEPTH" in os.environ else "helpdesk"
+    print(f"Made {file}. Now run: {command} serve --desk {place}")
+    print("Then open /admin as Admin, to add your contacts and your documents or website.")
