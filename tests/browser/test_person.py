@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from playwright.async_api import expect
 
-from tests.browser.member import FEES, ask, button, saved, send
+from tests.browser.member import ask, button, saved, send
 
 
 async def test_a_paid_member_talks_to_a_person_and_goes_back_to_the_assistant(
@@ -13,14 +13,15 @@ async def test_a_paid_member_talks_to_a_person_and_goes_back_to_the_assistant(
     page = await visit(None, paid)
     await page.clock.install()
     await page.goto("/")
-    await ask(page, FEES)
-    await button(page, "Talk to a person").click()
+    offer = button(await ask(page, "Can I talk to someone?"), "Talk to a person")
+    await offer.click()
     await page.get_by_label("What do you need help with?").fill("I paid twice.")
     await accessible(page)
     await button(page, "Send request").click()
     await expect(page.locator(".handover")).to_contain_text("Waiting for a person")
     await page.keyboard.press("Escape")
     await expect(page.locator(".message.system")).to_have_count(1)
+    await expect(offer).to_be_hidden()
 
     (escalation,) = (await admin.get("/admin/escalations")).json()["escalations"]
     assert escalation["reason"] == "I paid twice."

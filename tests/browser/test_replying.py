@@ -55,3 +55,22 @@ async def test_a_volunteer_finds_a_conversation_replies_with_the_tools_and_retur
     await expect(page.locator(".rows li")).to_have_count(46)
     await expect(page.locator(".rows li").last).to_be_in_viewport()
     await expect(page.get_by_role("searchbox")).to_have_value("engzat")
+
+
+async def test_on_a_phone_a_new_request_opens_at_its_latest_message_with_its_reason_in_view(
+    articles, visit, paid, admin, accessible
+):
+    id = (await paid.post("/chat/start", {})).json()["conversation_id"]
+    for question in ["How much is annual membership?"] * 4 + ["When is the office open?"]:
+        await paid.post("/chat/message", {"conversation_id": id, "message": question})
+    await paid.post("/chat/escalate", {"conversation_id": id, "reason": "I paid twice."})
+    page = await visit(f"/admin#/conversations/{id}", admin)
+    await expect(page.locator(".messages > *").last).to_be_in_viewport(ratio=1)
+    await expect(page.get_by_role("textbox", name="Reply")).to_be_in_viewport()
+    pinned = page.get_by_role("button", name="I paid twice.")
+    await expect(pinned).to_be_in_viewport()
+    await fits(page)
+    await accessible(page)
+    await pinned.click()
+    await expect(button(page, "Acknowledge")).to_be_in_viewport()
+    await expect(pinned).to_be_hidden()

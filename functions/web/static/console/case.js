@@ -5,7 +5,7 @@ import { loadStyles } from "../lib/dialog.js";
 import { button, fill, h } from "../lib/dom.js";
 import { alertEntry } from "./alerts.js";
 import { composer } from "./composer.js";
-import { escalationCard, historyCard } from "./escalation.js";
+import { escalationCard, gist, historyCard } from "./escalation.js";
 import { notesCard } from "./notes.js";
 import { nameOf, planOf } from "./people.js";
 import { transcript } from "./transcript.js";
@@ -68,6 +68,9 @@ export default async function show({ element, parts: [id], signal }) {
   );
   const notes = notesCard(id, change);
   const evidence = h(".part");
+  // On a phone it opens at its latest message, so this stands in for the card that has scrolled away.
+  const pinned = part(() => button(".pinned", gist(current), () => scrollTo(0, 0)));
+  const pin = () => (pinned.element.hidden = escalation.element.getBoundingClientRect().top >= 0);
 
   function draw() {
     thread.update(current);
@@ -75,6 +78,7 @@ export default async function show({ element, parts: [id], signal }) {
     escalation.update([current.escalations[0], current.urgent_at]);
     notes.update(current.notes);
     summary.update(current.summary);
+    pinned.update([current.escalations[0], current.urgent_at, current.notes.length]);
     noted.update(current.notes.length);
     history.update(current.events);
     alerts.update(current.alerts);
@@ -83,10 +87,12 @@ export default async function show({ element, parts: [id], signal }) {
   const { member } = current;
   const left = member.guest && current.reply_address && `Unread replies are e-mailed to ${current.reply_address}`;
   const about = [planOf(member), whereFrom(current.whatsapp), desk.languages[current.language], member.name && member.email];
+  const top = heading(nameOf(member), { back: previous.address, note: about.filter(Boolean).join(" · ") });
+  top.append(pinned.element);
   draw();
   fill(
     element,
-    heading(nameOf(member), { back: previous.address, note: about.filter(Boolean).join(" · ") }),
+    top,
     h(
       ".case",
       h(".case-state.stack", escalation.element, left ? h("p.small", left) : null, summary.element, noted.element),
@@ -101,8 +107,9 @@ export default async function show({ element, parts: [id], signal }) {
       ),
     ),
   );
-  // On a phone a new request opens at its reason, and one that is under way at its latest message.
-  if (current.with_staff && !signal.aborted) thread.showLatest();
+  if (!signal.aborted) thread.showLatest();
+  pin();
+  addEventListener("scroll", pin, { signal });
   thread.element.scrollTop = thread.element.scrollHeight;
   every(REFRESH_EVERY, refresh, signal);
   refreshEvidence().catch(() => fill(evidence, h("p.callout", "Any photos or letter could not be loaded.")));

@@ -4,7 +4,7 @@ import { field, openForm } from "../lib/dialog.js";
 import { button, fill, h } from "../lib/dom.js";
 import { PRIORITIES, nameOf, statusBadge } from "./people.js";
 import { lastSeen, urgentMessage } from "./transcript.js";
-import { action, ago, badge, select, toast, when } from "./ui.js";
+import { action, ago, badge, count, select, toast, when } from "./ui.js";
 
 const EVENTS = {
   acknowledged: "took over",
@@ -36,6 +36,24 @@ export function escalationCard(current, staff, change) {
     latest?.resolution_notes && h("p.typed", h("strong", "Notes: "), latest.resolution_notes),
     h(".toolbar.even", action(urgent_at ? ".primary" : "", "Take over", step(`/admin/conversations/${id}/escalate`)), handled),
   );
+}
+
+/** What the card above the conversation holds that nobody should reply without knowing. */
+export function gist(conversation) {
+  const [latest] = conversation.escalations;
+  const open = latest && !latest.closed_at;
+  const urgent = urgentMessage(conversation);
+  const { length } = conversation.notes;
+  return [
+    h(
+      "span.row-meta",
+      urgent && badge("Urgent", "bad"),
+      open ? statusBadge(latest.status) : "With the assistant",
+      length > 0 && badge(count(length, "private note"), "warn"),
+      h("span.to-top", "Details ↑"),
+    ),
+    h("span.words", urgent ? urgent.content : open && latest.reason),
+  ];
 }
 
 function urgentWords(conversation) {

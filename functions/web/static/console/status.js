@@ -4,7 +4,7 @@ import { fill, h } from "../lib/dom.js";
 import { alertEntry } from "./alerts.js";
 import { pagedList } from "./list.js";
 import { testAlert } from "./staff.js";
-import { action, ago, badge, every, heading, me } from "./ui.js";
+import { action, ago, badge, count, every, heading, me } from "./ui.js";
 
 const REFRESH_EVERY = 30_000;
 const LATE = 2 * 3_600_000;
@@ -84,8 +84,8 @@ function answersCard(ai) {
     facts(
       ...ai.models.map((model) => [ROLES[model.role], [modelState(model, ai.redis), small(model.id)]]),
       ai.has_key && ["Used today", `${number(ai.tokens_today)} of ${number(ai.token_ceiling)} tokens`],
-      ["To index", ai.backlog ? `${number(ai.backlog)} passages` : "Nothing"],
-      ai.cache && ["Reused", `${number(ai.cache.hits)} answers`],
+      ["To index", ai.backlog ? count(ai.backlog, "passage") : "Nothing"],
+      ai.cache && ["Reused", count(ai.cache.hits, "answer")],
     ),
   );
 }
