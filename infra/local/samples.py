@@ -10,7 +10,7 @@ from shared.services import Services
 async def load_once(services: Services, folder: DataFolder) -> None:
     """Fill the folder's own database if it is empty. After that the articles are the admin's to change."""
     articles = services.desk.folder / "articles"
-    if not folder.holds(services.settings.database_url) or not articles.is_dir():
+    if not folder.holds(services.settings.database_url) or not any(articles.glob("*")):
         return
     # Kept with the database, so that they go when it does.
     begun, done = (folder.path / "postgres" / f"samples.{step}" for step in ("begun", "done"))
