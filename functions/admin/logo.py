@@ -3,9 +3,10 @@
 from io import BytesIO
 from math import ceil, hypot
 
-from PIL import Image, ImageChops, ImageDraw, ImageOps, ImageStat
+from PIL import Image, ImageChops, ImageDraw, ImageStat
 
 from shared.core.errors import Invalid
+from shared.features.civic.photos.sanitiser import upright
 
 _SIDE = 168  # It is shown at up to 56 points, on screens of three pixels a point.
 _WORKING_SIDE = 384
@@ -33,7 +34,7 @@ def _pixels(data: bytes) -> Image.Image:
         with Image.open(BytesIO(data), formats=_FORMATS) as opened:
             if opened.width * opened.height > _MAX_MEGAPIXELS * 1_000_000:
                 raise too_large
-            picture = ImageOps.exif_transpose(opened)
+            picture = upright(opened)
             if picture.mode.startswith("I"):  # Converting 16-bit grey would clip it to white.
                 picture = picture.point(lambda value: value / 256)
             picture = picture.convert("RGBA")

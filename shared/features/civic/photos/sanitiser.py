@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from io import BytesIO
 
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from shared.core.errors import Problem
 
@@ -14,6 +14,15 @@ MAX_STORED_BYTES = 500_000
 _FORMATS = ("JPEG", "PNG", "WEBP")
 # The longest side and the quality, tried in turn. The last fits even pure noise.
 _STEPS = ((1600, 82), (1600, 65), (1200, 65), (800, 60))
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,12 @@ def clean(data: bytes) -> Cleaned:
         if output.tell() <= MAX_STORED_BYTES:
             break
     return Cleaned(output.getvalue(), *picture.size)
+
+
+def upright(picture: Image.Image) -> Image.Image:
+    """Pillow's `exif_transpose` also writes the other tags anew, and fails on one of the wrong type."""
+    turn = _TURNS.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
+    return picture if turn is None else picture.transpose(turn)
 
 
 def _pixels(data: bytes) -> Image.Image:
@@ -54,7 +69,7 @@ def _flattened(picture: Image.Image) -> Image.Image:
     side = _STEPS[0][0]
     scale = min(1, side / max(picture.size))
     picture.draft(None, (max(1, int(picture.width * scale)), max(1, int(picture.height * scale))))
-    ImageOps.exif_transpose(picture, in_place=True)
+    picture = upright(picture)
     if picture.mode.startswith("I"):  # Converting 16-bit grey would clip it to white.
         picture = picture.point(lambda value: value / 256)
     picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")

@@ -38,6 +38,13 @@ def test_rotation_is_applied_and_no_metadata_is_left(kind):
     assert b"SECRET" not in clean(data).jpeg
 
 
+def test_a_tag_of_the_wrong_type_costs_neither_the_photo_nor_its_rotation():
+    exif = Image.Exif()
+    exif.update({ExifTags.Base.Orientation: 6, ExifTags.Base.Make: "Phone"})
+    make, width = b"\x01\x0f\x00\x02", b"\x01\x00\x00\x02"  # Each is a tag, and the type "text".
+    assert opened(picture(size=(80, 40), exif=exif).replace(make, width)).size == (40, 80)
+
+
 @pytest.mark.parametrize(
     ("data", "grey"),
     [
