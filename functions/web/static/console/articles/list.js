@@ -19,6 +19,7 @@ export async function showList({ element, query, signal }) {
     () => Object.fromEntries(query),
     () => list.refresh(),
   );
+  const selectAll = Object.assign(button(".quiet", "Select all", chosen.selectAll), { hidden: true });
   const list = pagedList({
     path: "/admin/articles",
     key: "articles",
@@ -29,6 +30,7 @@ export async function showList({ element, query, signal }) {
       fill(total, count(page.total, "article"));
       fill(conflicts, conflictsCallout(page.conflicts)).hidden = !page.conflicts;
       guests.hidden = !page.guests_read_nothing;
+      selectAll.hidden = !page.total;
       chosen.listed(page.total);
     },
   });
@@ -70,7 +72,7 @@ export async function showList({ element, query, signal }) {
       h("a.button.quiet.first", { href: "#/articles/disagreements" }, "Disagreements"),
       h("a.button.quiet", { href: "#/articles/deleted" }, "Deleted articles"),
     ),
-    h(".spread", total, button(".quiet", "Select all", chosen.selectAll)),
+    h(".spread", total, selectAll),
     list.element,
     chosen.bar,
   );

@@ -95,7 +95,7 @@ export function selection(search, changed) {
   return {
     bar,
     box,
-    selectAll: () => tick(total > 0),
+    selectAll: () => tick(true),
     clear: () => tick(false),
     listed(number) {
       if (everything && number !== total) tick(false);
