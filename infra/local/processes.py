@@ -98,15 +98,14 @@ def failure(program: str | Path, log: IO[bytes]) -> Invalid:
     return Invalid(f"{Path(program).name} did not start. The end of {log.name}:\n{last_lines}")
 
 
-def free_ports(count: int) -> list[int]:
-    with ExitStack() as held:
-        return [
-            held.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)
-        ]
-
-
 def free_port() -> int:
-    return free_ports(1)[0]
+    """A port that the system gives to nobody else for a minute, so that a server has time to take it.
+
+    The closed connection leaves it in TIME_WAIT, where it can be bound only by its number.
+    """
+    with socket.create_server((LOOPBACK, 0)) as server, socket.create_connection(server.getsockname()):
+        server.accept()[0].close()
+        return int(server.getsockname()[1])
 
 
 def listening(port: int) -> bool:

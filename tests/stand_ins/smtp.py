@@ -8,7 +8,7 @@ from email import message_from_bytes, policy
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from infra.local.processes import free_ports
+from infra.local.processes import free_port
 
 SENDER = "Ṭanpuina <desk@example.org>"
 
@@ -49,7 +49,7 @@ def _authenticate(server, session, envelope, mechanism, given):
 
 @contextmanager
 def running(**options):
-    stand_in, [port] = SmtpStandIn(), free_ports(1)
+    stand_in, port = SmtpStandIn(), free_port()
     stand_in.url = f"smtp://desk%40example.org:p%2Fss%20word@127.0.0.1:{port}"
     options = {"authenticator": _authenticate, "auth_require_tls": False, **options}
     controller = Controller(stand_in, "127.0.0.1", port, server_hostname="mail.test", **options)

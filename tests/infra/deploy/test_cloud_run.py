@@ -108,7 +108,7 @@ def deployed(calls, tmp_path):
         env=bare_environment(),
         check=True,
     )
-    ports = dict(zip([*functions, "front"], processes.free_ports(len(functions) + 1), strict=True))
+    ports = {name: processes.free_port() for name in [*functions, "front"]}
     addresses = {name: f"http://127.0.0.1:{port}" for name, port in ports.items()}
     server = cloud_run.front(
         addresses,
