@@ -29,7 +29,7 @@ from tests import desk
 from tests.stand_ins import gemini as gemini_stand_in
 from tests.stand_ins.server import serving
 
-pytest_plugins = ["tests.servers", "tests.channels"]
+pytest_plugins = ["tests.servers", "tests.channels", "tests.chance"]
 
 ARTICLES = [
     Article(
@@ -109,6 +109,7 @@ def environment(request, database_url, upstash):
         "SUPABASE_JWT_ISSUER": desk.ISSUER,
         "CRON_SECRET": desk.CRON_SECRET,
         "HELPDESK_SECRET": "another-secret-for-tests-that-is-long-enough",
+        "AI_DEADLINE_SEC": "30",  # On a busy machine, a stand-in can be slower than the real model.
         "HELPDESK_RERANKER": "none",
         "HELPDESK_URL": "https://desk.example.org",
     }

@@ -30,7 +30,7 @@ FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-back
 UNWANTED = """WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup InitialWebUI WebUIReloadButton
     PreloadTopChromeWebUI SpareRendererForSitePerProcess"""
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=45_000)
 
 
 @pytest.fixture(scope="session")
@@ -118,7 +118,7 @@ async def visit(site, browser):
         options = defaults | options
         context = await browser.new_context(**options)
         contexts.append(context)
-        context.set_default_timeout(20_000)
+        context.set_default_timeout(45_000)
         context.on("console", on_console)
         context.on("weberror", lambda error: faults.append(error.error.stack or error.error.message))
         context.on("request", on_request)

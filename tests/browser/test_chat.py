@@ -89,7 +89,7 @@ async def test_conversations_are_grouped_resumed_exported_and_deleted(
     page = await visit("/", paid)
     await button(page, "Conversations").click()
     drawer = page.get_by_role("dialog")
-    month = f"{clock() - timedelta(days=70):%B %Y}"
+    month = f"{(clock() - timedelta(days=70)).astimezone():%B %Y}"
     await expect(drawer.get_by_role("heading", level=3)).to_have_text(["Today", "Last 7 days", month])
     await expect(drawer.locator(".row")).to_have_count(3)
     await expect(drawer).to_contain_text("Paid member · Points: 9")
@@ -123,10 +123,10 @@ async def test_the_switch_and_the_reply_set_the_language(visit, accessible, arti
     await button(page, "Mizo").click()
     await expect(page.locator("html")).to_have_attribute("lang", "lus")
     await expect(button(page, "Membership man engzat nge?")).to_be_visible()
-    async with page.expect_request(re.compile("chat/message")) as first:
+    async with page.expect_request(re.compile("/v1/chat/message")) as first:
         await expect(await ask(page, "Member fee engzat nge?")).to_contain_text("Kan lehkha aṭanga")
     await accessible(page)
-    async with page.expect_request(re.compile("chat/message")) as second:
+    async with page.expect_request(re.compile("/v1/chat/message")) as second:
         await ask(page, "Please reply in English")
     assert [(await each.value).post_data_json["language"] for each in (first, second)] == ["lus", None]
     await expect(button(page, "Send")).to_be_visible()

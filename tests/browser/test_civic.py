@@ -10,6 +10,7 @@ from playwright.async_api import expect
 from starlette.responses import Response
 
 from tests.browser.member import answers, ask, button, choose, send
+from tests.desk import until
 from tests.letters import FIELDS, attached, picture, share, write
 from tests.stand_ins.gemini import Act
 
@@ -166,7 +167,7 @@ async def test_the_whole_walk_in_indonesian(file, gemini, visit, accessible, per
     await public.reload()
     await expect(public.locator(".report")).to_contain_text("Sampah <b>dibuang</b> ke sungai Contoh")
     await expect(public.locator("a[href$='openstreetmap.org/copyright']")).to_contain_text("OpenStreetMap")
-    assert "/15/26109/16950.png" in tiles
+    await until(lambda: "/15/26109/16950.png" in tiles)
     await accessible(public)
 
     await button(page, "Tarik laporan").click()
@@ -194,7 +195,7 @@ async def test_a_photo_is_shrunk_and_a_failed_upload_can_be_retried(visit, acces
         ["could not be reached", "over 5 MB", "Only JPEG", "Only JPEG"]
     )
     await accessible(page)
-    async with page.expect_request_finished(lambda request: "/photos" in request.url) as retried:
+    async with page.expect_request_finished(lambda request: "/photos?" in request.url) as retried:
         await button(page, "Try again").click()
     assert int(await (await retried.value).header_value("content-length")) < 2_000_000
     ((width, height),) = [(photo["width"], photo["height"]) for photo in (await attached(free))["photos"]]

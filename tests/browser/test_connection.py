@@ -41,7 +41,6 @@ async def nginx(site, tmp_path):
     await process.wait()
 
 
-@pytest.mark.settings(AI_DEADLINE_SEC="20")
 async def test_behind_a_default_nginx_text_shows_before_the_model_has_finished(
     visit, nginx, articles, gemini, free
 ):
@@ -80,7 +79,6 @@ async def test_a_cut_stream_shows_as_incomplete_and_a_buffered_one_whole(
     assert (len(await saved(free)), await free.used(), len(gemini.generations)) == (2, 1, 1)
 
 
-@pytest.mark.settings(AI_DEADLINE_SEC="20")
 async def test_a_long_answer_shows_from_its_top_and_lets_the_reader_scroll(visit, articles, gemini, free):
     finish = threading.Event()
     gemini.usually = Act({"response": "\n\n".join([FIRST] * 25 + [SECOND])}, piece=30, hold=finish)

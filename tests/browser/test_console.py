@@ -8,6 +8,7 @@ from infra.local import demo
 from infra.site import Site
 from tests.browser.member import FEES, OFFICE, ask, button, send
 from tests.browser.screens import DESKTOP, fits, submit
+from tests.desk import until
 
 MARKUP = '<img src="http://outside.example/x"><script>alert(1)</script> ![x](http://outside.example/y)'
 
@@ -28,6 +29,7 @@ async def test_a_person_takes_over_after_whatsapp_fails_late_and_gives_the_conve
     await expect(chat.locator(".handover")).to_contain_text("Waiting for a person")
     await chat.keyboard.press("Escape")
 
+    await until(lambda: gupshup.sent)
     [whatsapp] = gupshup.sent
     assert not resend.sent
     for _ in range(2):

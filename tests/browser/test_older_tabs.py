@@ -1,5 +1,7 @@
 """What an admin saves or ticks off is what they were looking at."""
 
+from datetime import timedelta
+
 from playwright.async_api import expect
 
 from tests.browser.member import button
@@ -23,7 +25,7 @@ async def test_an_older_tab_brings_back_no_emergency_number(visit, admin):
     assert [contact["phone"] for contact in contacts] == ["080 2222", "112"]
 
 
-async def test_feedback_is_never_marked_as_reviewed_unread(visit, admin, free):
+async def test_feedback_is_never_marked_as_reviewed_unread(visit, admin, free, clock):
     async def correct(answer, text):
         await free.request(
             "PUT", f"/chat/messages/{answer['message_id']}/feedback", json={"correction": text}
@@ -34,9 +36,11 @@ async def test_feedback_is_never_marked_as_reviewed_unread(visit, admin, free):
     await correct(second, "Two")
     page = await visit("/admin#/feedback", admin)
     place = await button(page, "Mark as reviewed").first.bounding_box()
+    await page.clock.pause_at(clock() + timedelta(minutes=1))  # However slowly they come, it is a double tap.
     for _tap in range(2):
         await page.mouse.click(place["x"] + 10, place["y"] + 10)
         await expect(page.get_by_text("Marked as reviewed.")).to_be_visible()
+    await page.clock.resume()
     await expect(page.locator(".row blockquote")).to_have_text(["One"])
 
     await correct(first, "One, and more")

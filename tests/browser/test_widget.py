@@ -60,6 +60,7 @@ async def test_it_takes_the_host_s_token_but_not_its_styles_and_reports_a_source
     await accessible(page, chat)
     await answer.get_by_role("button", name="Membership fees").click()
     await expect(chat.get_by_role("dialog")).to_contain_text("Life membership")
+    await expect(page).not_to_have_title("Host")
     assert json.loads(await page.title()).items() >= {"id": "fees", "category": "membership"}.items()
     assert len(await saved(free)) == 2
     assert free.token not in await chat.evaluate("JSON.stringify(localStorage)")

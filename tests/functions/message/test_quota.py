@@ -62,7 +62,7 @@ async def test_a_refusal_has_the_quota_the_contacts_and_when_to_return(free, pai
 
 async def test_the_day_ends_at_midnight_in_the_desks_zone(free, clock, limits):
     limits(free_per_day=1)
-    clock.set("2030-03-01T18:29:50Z")
+    clock.set("2030-03-01T18:29:00Z")
     assert (await free.ask(FEES))["rate_limit"]["resets_at"] == "2030-03-02T00:00:00+05:30"
     assert (await free.send(FEES)).status_code == 429
     clock.set("2030-03-01T18:30:00Z")

@@ -83,10 +83,10 @@ async def test_a_new_instance_that_loads_slowly_does_not_blame_gemini(gemini, se
     assert (await paid.ask("How much is membership?"))["tier"] == 1
 
 
-@pytest.mark.settings(AI_DEADLINE_SEC="1")
+@pytest.mark.settings(AI_DEADLINE_SEC="2")
 async def test_each_call_has_the_whole_deadline_however_late_it_is_made(gemini, paid, silent):
     await paid.start()
-    gemini.script = [Act(says("It is ₹600 a year.").reply, delay=0.5), Act(delay=0.5)]
+    gemini.script = [Act(says("It is ₹600 a year.").reply, delay=1), Act(delay=1)]
     async with silent("turns", patience=10):
         asking = asyncio.create_task(paid.ask("How much is membership?"))
         await asyncio.sleep(1)

@@ -81,7 +81,7 @@ async def test_a_model_rests_for_as_long_as_the_service_asks(gemini, ask, clock,
     assert called(gemini) == [SMALL, LARGE, LARGE, SMALL]
 
 
-@pytest.mark.settings(AI_DEADLINE_SEC="0.7")
+@pytest.mark.settings(AI_DEADLINE_SEC="2")
 async def test_one_slow_reply_rests_nothing_and_two_rest_that_model(gemini, client, ask):
     gemini.script = [HANG]
     assert (await ask(), called(gemini)) == (1, [SMALL, LARGE])

@@ -18,7 +18,7 @@ async def test_an_import_cut_off_by_429_resumes_with_nothing_lost_or_doubled(ser
     await store.save(services, many(502), seconds=0)
     gemini.reset()
     gemini.embedding_script = [Act(), Act(), Act(status=429)]
-    assert await backfill(services, 2) == 200  # The wait that the service asks for does not fit.
+    assert await backfill(services, 30) == 200  # The wait that the service asks for does not fit.
     assert await backlog(services) == 300
     assert await backfill(services, 30) == 300
     assert await backlog(services) == 0

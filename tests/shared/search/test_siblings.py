@@ -97,7 +97,8 @@ async def test_a_new_subject_does_not_inherit_the_last(services, every_way, desk
     assert (await shown(services, "how do I pay my electricity bill", history=history))[0] is None
 
 
-async def test_what_is_on_goes_by_the_dates(services, every_way, sheet):
+async def test_what_is_on_goes_by_the_dates(services, every_way, sheet, clock):
+    clock.set("2027-03-10T12:00+05:30")
     tomorrow, later = services.today + timedelta(1), services.today + timedelta(40)
     await sheet(
         fair=f"Book fair = On {tomorrow.day} {tomorrow:%B %Y}, in the park.",
