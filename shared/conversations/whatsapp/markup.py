@@ -27,7 +27,7 @@ def cut(text: str, characters: int) -> str:
     if length(text) <= characters:
         return text
     start = text.encode("utf-16-le")[: 2 * characters - 2].decode("utf-16-le", "ignore")
-    return start.rsplit(None, 1)[0] + "…"
+    return "".join(start.rsplit(None, 1)[:1]) + "…"
 
 
 def _blocks(parent: SyntaxTreeNode) -> Iterator[str]:

@@ -391,3 +391,7 @@ async def test_gupshup_carries_the_same_chat(gupshup, client, clock, member):
 )
 def test_markdown_is_rewritten(written, shown):
     assert markup.of(written) == shown
+
+
+def test_a_text_that_opens_with_much_white_space_can_be_cut():
+    assert markup.cut(" " * 30 + "Fees", 20) == "…"
