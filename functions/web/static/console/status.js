@@ -110,8 +110,8 @@ function alertsCard(channels) {
     facts(
       ["E-mail", state(email, "MAIL_FROM, and SMTP_URL or RESEND_API_KEY")],
       email && ["Bounces", channels.smtp ? "Go to the sender's mailbox" : state(email_webhook, "RESEND_WEBHOOK_SECRET", "Go unnoticed")],
-      ["WhatsApp", state(whatsapp, "the GUPSHUP settings")],
-      whatsapp && ["Receipts", state(whatsapp_callback, "GUPSHUP_CALLBACK_SECRET")],
+      ["WhatsApp", state(whatsapp, "the WHATSAPP or the GUPSHUP settings")],
+      whatsapp && ["Receipts", state(whatsapp_callback, "WHATSAPP_APP_SECRET, or with Gupshup GUPSHUP_CALLBACK_SECRET")],
       ["Links", state(links, "HELPDESK_URL")],
       ["Operator", state(operator, "OPERATOR_EMAIL")],
     ),
