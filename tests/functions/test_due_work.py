@@ -2,8 +2,8 @@
 
 import pytest
 
+from functions.admin import ai_status
 from infra.crons import CRONS
-from shared.features import status
 from tests import desk
 
 _NAMES = [cron.function for cron in CRONS]
@@ -29,7 +29,7 @@ async def tick(services, clock, cron):
 async def test_an_idle_desk_wakes_for_a_finished_day_and_for_monday_and_is_not_late(tick, services):
     woken = {hour: due for hour in range(2, 48) if (due := await tick(hours=1))}
     assert woken == {25: ["maintain"], 32: ["maintain"]}
-    runs = (await status.ai_status(services)).crons
+    runs = (await ai_status.ai_status(services)).crons
     assert [(services.now() - run.seen_at).total_seconds() < 60 for run in runs] == [True] * 3
 
 

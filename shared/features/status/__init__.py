@@ -1,21 +1,15 @@
 """How the desk is doing."""
 
 import asyncio
-from collections import defaultdict
-from datetime import UTC, datetime
 from typing import Literal
 
 from pydantic import Field
 
 from shared.ai import health as model_health
 from shared.ai import tiers
-from shared.ai.failures import Reason
 from shared.core.errors import DatabaseDown, RedisDown
 from shared.core.models import Model, Tier
-from shared.core.settings import HostedModel, Role
-from shared.features.status import diagnosis
-from shared.features.status.troubles import Trouble, broken_channels
-from shared.http import runs
+from shared.features.status.troubles import broken_channels
 from shared.services import Services
 
 
@@ -25,39 +19,6 @@ class Health(Model):
     database: bool
     redis: bool
     retired_models: list[str] = Field(description="Model ids that their vendor no longer knows.")
-
-
-class Failures(Model):
-    failures: int = Field(description="In a row.")
-    cooldown_until: datetime | None
-    cause: str | None
-
-
-class ModelStatus(Failures):
-    id: str
-    role: Role
-    worked_at: datetime | None = Field(description="To within five minutes.")
-    failing: bool
-
-
-class Cache(Model):
-    hits: int
-    misses: int
-    entries: int
-
-
-class AIStatus(Health):
-    mode: str
-    has_key: bool
-    models: list[ModelStatus] = Field(description="Each hosted model that the desk is set to use.")
-    troubles: list[Trouble] = Field(description="Why models fail, in plain words, with the remedy.")
-    generation: Failures = Field(description="Of the writing model that has failed least.")
-    embedding: Failures
-    cache: Cache | None = Field(description="Null while Redis is down.")
-    backlog: int = Field(description="Passages that wait for a vector.")
-    tokens_today: int
-    token_ceiling: int
-    crons: list[runs.Run]
 
 
 async def tokens_today(services: Services) -> int:
@@ -77,7 +38,7 @@ async def health(services: Services) -> Health:
         _ask_database(services), _redis_answers(services), model_health.refresh(services, hosted)
     )
     current = 3 if tokens is None else tiers.current(services, tokens)
-    failing = _failing(services)
+    failing = failing_models(services)
     # With no key, Tier 2 is how the desk is meant to run.
     troubled = failing or alerts_fail or not redis or (current > 1 and services.settings.writing_models)
     return Health(
@@ -89,71 +50,12 @@ async def health(services: Services) -> Health:
     )
 
 
-async def ai_status(services: Services) -> AIStatus:
-    from shared.knowledge import vectors
-    from shared.turn import cache
-
-    try:
-        counts = Cache(**dict(zip(Cache.model_fields, await cache.counts(services), strict=True)))
-    except RedisDown:
-        counts = None
-    overall = await health(services)
-    models = [_model(services, model) for model in services.settings.hosted_models]
-    none = Failures(failures=0, cooldown_until=None, cause=None)
-    writing = (model for model in models if model.role != "embedding")
-    return AIStatus(
-        **dict(overall),
-        mode=services.settings.ai_tier_mode,
-        has_key=bool(services.settings.writing_models),
-        models=models,
-        troubles=_troubles(services),
-        generation=min(writing, key=lambda model: model.failures, default=none),
-        embedding=next((model for model in models if model.role == "embedding"), none),
-        cache=counts,
-        backlog=await vectors.backlog(services),
-        tokens_today=await tokens_today(services),
-        token_ceiling=services.desk.limits.tokens_per_day,
-        crons=await runs.latest(services),
-    )
-
-
-def _failing(services: Services) -> list[str]:
+def failing_models(services: Services) -> list[str]:
     """The failing models. If every writing model's last call failed, one failure is enough to count."""
     settings = services.settings
     seen = {model.id: model_health.known(services, model.id) for model in settings.hosted_models}
     none_writes = all(seen[id].failures for id in settings.writing_models)
     return [id for id, state in seen.items() if state.failing or (none_writes and state.failures)]
-
-
-def _model(services: Services, model: HostedModel) -> ModelStatus:
-    seen = model_health.known(services, model.id)
-    return ModelStatus(
-        id=model.id,
-        role=model.role,
-        failures=seen.failures,
-        cooldown_until=_time(seen.cooldown_until) if model_health.resting(services, model.id) else None,
-        cause=seen.cause if seen.failures else None,
-        worked_at=_time(seen.worked_at),
-        failing=model.id in _failing(services),
-    )
-
-
-def _troubles(services: Services) -> list[Trouble]:
-    """Models that fail for one reason, such as their key, are one trouble."""
-    alike: dict[tuple[str, Reason], list[HostedModel]] = defaultdict(list)
-    for model in services.settings.hosted_models:
-        if model.id in _failing(services):
-            alike[model.vendor, model_health.known(services, model.id).reason].append(model)
-    troubles = []
-    for (_, reason), models in alike.items():
-        problem, remedy = diagnosis.explain(models, reason)
-        last = max(model_health.known(services, model.id).failed_at for model in models)
-        troubles.append(Trouble(problem=problem, remedy=remedy, seen_at=_time(last)))
-    return troubles
-
-
-def _time(seconds: float) -> datetime | None:
-    return datetime.fromtimestamp(seconds, UTC) if seconds else None
 
 
 async def _ask_database(services: Services) -> tuple[int | None, bool]:

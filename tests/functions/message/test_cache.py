@@ -4,8 +4,8 @@ import threading
 import pytest
 
 from functions.admin import contact_edits, erasure
+from functions.admin.ai_status import ai_status
 from shared.core.desk import Contact
-from shared.features.status import ai_status
 from shared.knowledge import store
 from tests.conftest import ARTICLES
 from tests.desk import until

@@ -6,12 +6,12 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from functions.admin.ai_status import ai_status
 from shared import services as services_module
 from shared.ai import timeouts
 from shared.core import database
 from shared.core.database import Database
 from shared.core.errors import DatabaseDown
-from shared.features.status import ai_status
 from shared.turn import writing
 from tests.stand_ins.gemini import HANG, Act, says
 

@@ -5,7 +5,7 @@ import itertools
 
 import pytest
 
-from shared.features.status import ai_status
+from functions.admin.ai_status import ai_status
 from shared.services import Services
 from tests.stand_ins.gemini import HANG, Act, says
 
@@ -259,4 +259,5 @@ async def test_health_is_public_and_holds_no_secret(client, admin, cron, environ
     await cron("backfill")
     status = await admin.get("/admin/ai-status")
     assert [run["name"] for run in status.json()["crons"]] == ["backfill"]
-    assert not any(value in status.text for value in environment.values())
+    # A plain number, such as a deadline, can also be part of a time.
+    assert not any(value in status.text for value in environment.values() if not value.isdecimal())
