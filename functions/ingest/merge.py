@@ -10,6 +10,7 @@ desk's version.
         await run.retire([(id, language)])
 """
 
+import asyncio
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -126,7 +127,7 @@ class Import:
 
     async def save(self, origin: str, entries: Sequence[ImportedText]) -> Results:
         """Raises `Invalid` before anything is written."""
-        rows = store.as_rows(self.services, [entry.article for entry in entries])
+        rows = await asyncio.to_thread(store.as_rows, self.services, [entry.article for entry in entries])
         ids = [row["id"] for row in rows]
         live = _by_key(await store.texts(self.connection, ids))
         deleted = _by_key(await store.deleted_texts(self.connection, ids))

@@ -1,5 +1,6 @@
 """Saves, reads and deletes articles, with their earlier versions and the phrasings that lead to them."""
 
+import asyncio
 import json
 from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
@@ -232,7 +233,8 @@ async def write(
     for batch in _batches([{"phrasings": None} | row for row in rows]):
         stored = await texts(connection, _keys(batch)["ids"])
         statuses, written = await _write(services, connection, batch, stored, author)
-        await _settle_translations(services, connection, batch, stored, together)
+        # Reading the figures of a long article takes seconds.
+        await _mark(connection, await asyncio.to_thread(_new_standings, services, batch, stored, together))
         passage_ids += written + await _write_phrasings(services, connection, batch, stored, statuses)
         saved |= {(one.id, one.language): one for one in statuses}
     return [saved[row["id"], row["language"]] for row in rows], passage_ids
@@ -284,13 +286,9 @@ async def _keep_versions(
     await connection.execute(_KEEP_VERSIONS, _keys(rows) | {"notes": notes})
 
 
-async def _settle_translations(
-    services: Services,
-    connection: Connection,
-    batch: list[Row],
-    stored: list[Row],
-    together: Collection[tuple[str, str | None]],
-) -> None:
+def _new_standings(
+    services: Services, batch: list[Row], stored: list[Row], together: Collection[tuple[str, str | None]]
+) -> list[Row]:
     from shared.knowledge.translations import settle
 
     before: dict[str, dict[str, Row]] = defaultdict(dict)
@@ -310,7 +308,7 @@ async def _settle_translations(
             names = {"id": id, "language": language}
             if names | vars(standing) != _standing(before[id].get(language, names | current)):
                 marks.append(names | vars(standing))
-    await _mark(connection, marks)
+    return marks
 
 
 def _standing(text: Row) -> Row:

@@ -7,7 +7,7 @@ all in the other or in the headings above it, and nothing in either tells two ca
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,6 +25,8 @@ _LEAST_WORDS = 2
 _MOST_WORDS = 15  # In a longer clause, it is unclear what the figure belongs to.
 _CASES = ("weekday", "nth weekday", "dated", "bare", "count of", "phone")
 _RARE = 200  # A word in more statements than this is too common to look for pairs by.
+
+Weights = dict[str | Kind, float]
 
 
 @dataclass(frozen=True)
@@ -65,22 +67,6 @@ class Statement:
         return all(other.held.intersection((*each.needs, each.loosely)) for each in self.figures)
 
 
-class StatementCache:
-    """Reading the texts takes most of the time, and few of them change between two looks at the list."""
-
-    def __init__(self) -> None:
-        self._last: tuple[Desk | None, dict[ComparedText, list[Statement]]] = None, {}
-
-    def of(self, desk: Desk, texts: Iterable[ComparedText]) -> list[Statement]:
-        last_desk, known = self._last
-        read = {
-            text: known[text] if desk is last_desk and text in known else statements(desk, text)
-            for text in texts
-        }
-        self._last = desk, read
-        return [each for found in read.values() for each in found]
-
-
 def statements(desk: Desk, text: ComparedText) -> list[Statement]:
     clauses = defaultdict(list)
     for mention in facts.mentions(desk, text.title, text.words):
@@ -109,7 +95,7 @@ def disagreeing(said: Sequence[Statement]) -> Iterator[tuple[Statement, Statemen
         for statement in group:
             by_text[statement.text.id].append(statement)
         pairs = []
-        for one, other in _candidates(group):
+        for one, other in _candidates(group, weights):
             if _differ(one, other) and _same_thing(one, other, weights):
                 # An article that also gives the other's figure for this thing tells of a change or a choice.
                 echoed = (
@@ -132,14 +118,29 @@ def _without_varying(pairs: list[tuple[Statement, Statement]]) -> list[tuple[Sta
     return [(one, other) for one, other in pairs if len(rivals[one]) == len(rivals[other]) == 1]
 
 
-def _candidates(group: list[Statement]) -> Iterator[tuple[Statement, Statement]]:
-    by_word = defaultdict(list)
+def _candidates(group: list[Statement], weights: Weights) -> Iterator[tuple[Statement, Statement]]:
+    """Pairs that share a rare word, and of which one has a word that the other cannot do without."""
+    by_word = defaultdict(set)
     for number, statement in enumerate(group):
         for word in statement.about:
-            by_word[word].append(number)
+            by_word[word].add(number)
+    pairs = set()
     for number, one in enumerate(group):
-        near = {other for word in one.about if len(by_word[word]) <= _RARE for other in by_word[word]}
-        yield from ((one, group[n]) for n in sorted(near) if n > number and group[n].text.id != one.text.id)
+        near = set[int]().union(*(by_word[word] for word in one.about if len(by_word[word]) <= _RARE))
+        for word in _weightiest(one.own, weights):
+            others = (n for n in near & by_word[word] if group[n].text.id != one.text.id)
+            pairs |= {(min(number, n), max(number, n)) for n in others}
+    return ((group[first], group[second]) for first, second in sorted(pairs))
+
+
+def _weightiest(words: Words, weights: Weights) -> Iterator[str | Kind]:
+    """A statement that has none of these cannot have the share `_CLOSER` of `words`."""
+    spare = (1 - _CLOSER) * sum(weights[word] for word in words)
+    for word in sorted(words, key=weights.__getitem__, reverse=True):
+        yield word
+        spare -= weights[word]
+        if round(spare, 9) < 0:
+            return
 
 
 def _differ(one: Statement, other: Statement) -> bool:
@@ -148,7 +149,7 @@ def _differ(one: Statement, other: Statement) -> bool:
     return alike and not (one.is_held_by(other) or other.is_held_by(one))
 
 
-def _same_thing(one: Statement, other: Statement, weights: dict[str | Kind, float]) -> bool:
+def _same_thing(one: Statement, other: Statement, weights: Weights) -> bool:
     def share(words: Words, within: Words) -> float:
         return sum(weights[word] for word in words & within) / sum(weights[word] for word in words)
 

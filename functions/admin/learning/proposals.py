@@ -20,7 +20,10 @@ with taken as (
     select distinct on (question_id) * from helpdesk.helpful_choices() order by question_id, taken_at desc
 ), waiting as (
     select q.id, q.digest, c.member_id, taken.taken_at, p.id as passage_id
-    from taken join helpdesk.messages q on q.id = taken.question_id
+    -- Without the `offset`, the planner reads every message.
+    from taken cross join lateral (
+        select * from helpdesk.messages where id = taken.question_id and {only} offset 0
+    ) q
     join helpdesk.conversations c on c.id = q.conversation_id
     join helpdesk.messages reply on reply.id = taken.reply_id
     join helpdesk.messages offer on offer.question_id = q.id
@@ -40,7 +43,7 @@ with taken as (
 )
 """
 
-_PAGE = f"""{_WAITING}, grouped as (
+_PAGE = f"""{_WAITING.format(only="true")}, grouped as (
     select (array_agg(id order by taken_at))[1] as id, passage_id, count(distinct member_id) as people,
         max(taken_at) as last_taken_at, count(*) over () as total
     from waiting group by digest, passage_id order by people desc, last_taken_at desc, id
@@ -53,12 +56,14 @@ join helpdesk.articles a on (a.id, a.language) = (p.article_id, p.language)
 order by people desc, last_taken_at desc, g.id
 """
 
-_ONE = f"""{_WAITING}
+_REPEATS = "digest is not distinct from (select digest from helpdesk.messages where id = %(id)s)"
+
+_ONE = f"""{_WAITING.format(only=_REPEATS)}
 select p.*, array(select id from waiting same where same.digest = w.digest) as repeats,
     array(
         select question_id from helpdesk.gap_questions where digest = w.digest and state = 'open' limit 1
     ) as missed
-from waiting w join helpdesk.passages p on p.id = w.passage_id where w.id = %s
+from waiting w join helpdesk.passages p on p.id = w.passage_id where w.id = %(id)s
 """
 
 _REVIEW = """
@@ -103,7 +108,7 @@ async def accept(services: Services, id: UUID, acceptance: Acceptance, admin: UU
     """This settles the question's repeats that took another passage, and answers those that took none."""
     async with services.db.transaction() as connection:
         await collector.enrol(connection)
-    row = await services.db.one(_ONE, [id])
+    row = await services.db.one(_ONE, {"id": id})
     if row is None:
         raise NotFound(_GONE)
     lesson = teaching.Lesson(
@@ -120,7 +125,7 @@ async def accept(services: Services, id: UUID, acceptance: Acceptance, admin: UU
 
 async def decline(services: Services, id: UUID) -> None:
     """Its repeats, now and to come, are not proposed for this passage either."""
-    row = await services.db.one(_ONE, [id])
+    row = await services.db.one(_ONE, {"id": id})
     if row is None:
         raise NotFound(_GONE)
     await services.db.run(_REVIEW, [row["id"], [id]])

@@ -1,5 +1,6 @@
 """Wordings that an admin has approved, which are served as they stand until their article changes."""
 
+import asyncio
 from datetime import datetime
 from typing import Annotated
 from uuid import UUID, uuid4
@@ -101,7 +102,7 @@ async def checked(services: Services, article_id: str, approval: Approval, admin
     if approval.fingerprint not in (None, source["fingerprint"]):
         raise Problem(409, "changed_meanwhile", "The article has changed since you opened it. Read it again.")
     evidence = Evidence(desk, [source["title"], source["content"], source["url"] or ""], services.today)
-    if missing := evidence.unsupported(approval.content):
+    if missing := await asyncio.to_thread(evidence.unsupported, approval.content):
         raise Invalid(
             f"The article does not say {', '.join(missing)}. Add that to it, or change the wording."
         )
