@@ -42,7 +42,8 @@ insert into helpdesk.messages
 select reply, conversation, 'assistant', repeat('word ', 60), language, at, id, answered,
     1 + (random() < 0.1)::int,
     case when answered then jsonb_build_array(jsonb_build_object(
-        'id', 'article-' || article, 'category', 'category-' || article % 8, 'passage', repeat('word ', 100)
+        'id', 'article-' || article, 'category', 'category-' || article % 8, 'passage', repeat('word ', 100),
+        'title', 'Fees', 'language', 'en'
     )) else '[]' end
 from asked;
 insert into helpdesk.turns
