@@ -1,8 +1,7 @@
 from datetime import datetime
 
-from functions.maintain import model_checks, reminders, retention, weekly_email, whatsapp
+from functions.maintain import learning, model_checks, reminders, retention, weekly_email, whatsapp
 from shared.features.dashboard import counts
-from shared.features.learning import upkeep as learning
 from shared.http import Call, Function, Route, runs
 from shared.services import Services
 

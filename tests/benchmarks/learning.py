@@ -12,8 +12,8 @@ import time
 from datetime import timedelta
 from functools import partial
 
+from functions.maintain import learning
 from shared.ai.embedder import DIMENSIONS
-from shared.features.learning import upkeep
 from shared.knowledge import store
 from shared.knowledge.article import Article
 from tests.benchmarks.timing import compare_sizes, median_ms
@@ -78,7 +78,7 @@ async def measure(services, admin, size):
     services.embedder = RandomEmbedder()
     await db.run(FILL.format(size=size))
     start = time.perf_counter()
-    await upkeep.run(services, 600)
+    await learning.run(services, 600)
     figures = {"Grouping a year's gaps at once (one run)": (time.perf_counter() - start) * 1000}
     await db.run("vacuum analyze")
 

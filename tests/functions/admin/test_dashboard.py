@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from shared.features.learning import upkeep
+from functions.maintain import learning
 from shared.knowledge import store
 from shared.knowledge.article import Article
 
@@ -76,7 +76,7 @@ async def test_today_keeps_counting_and_a_finished_day_outlives_its_conversation
         await paid.ask("How much is life membership?")
         assert (await read(admin))["total"]["questions"] == asked
     clock.advance(days=1)
-    assert (await upkeep.run(services, 5))["days_counted"] == 1
+    assert (await learning.run(services, 5))["days_counted"] == 1
     await paid.request("DELETE", f"/chat/conversations/{paid.conversation}")
     assert (await read(admin))["total"]["questions"] == 2
 

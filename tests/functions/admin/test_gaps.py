@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from functions.admin import erasure
-from shared.features.learning import upkeep
+from functions.maintain import learning
 from tests.stand_ins.gemini import Act
 
 pytestmark = pytest.mark.usefixtures("articles")
@@ -187,11 +187,11 @@ async def test_a_gap_shows_while_the_model_is_down_and_is_embedded_later(admin, 
     gemini.embedding_usually = Act(status=503)
     assert texts(await listed(admin)) == [HOSTEL, [PASSPORT]]
     gemini.embedding_usually = Act()
-    await upkeep.run(services, 10)
+    await learning.run(services, 10)
     assert await services.db.value("select count(embedding) from helpdesk.gap_vectors") == 3
     assert texts(await listed(admin)) == [HOSTEL, [PASSPORT]]
     calls = len(gemini.embeddings)
-    await upkeep.run(services, 10)
+    await learning.run(services, 10)
     assert len(gemini.embeddings) == calls
 
 

@@ -2,8 +2,8 @@ import math
 
 import pytest
 
+from functions.maintain import learning
 from shared.ai.embedder import DIMENSIONS
-from shared.features.learning import upkeep
 from shared.features.learning.grouping import Gaps, Phrasing
 from shared.knowledge.calibration import (
     _QUESTION_PROBES,
@@ -54,7 +54,7 @@ async def test_questions_that_share_no_word_are_grouped_on_any_scale_of_cosines(
 async def test_lone_questions_find_their_gap_once_there_is_a_model(asked, admin, services):
     assert await people(admin) == [1, 1, 1]
     services.embedder = Embedder(0.5)
-    await upkeep.run(services, 10)
+    await learning.run(services, 10)
     assert await people(admin) == [2, 1]
 
 
