@@ -1,5 +1,6 @@
 """Gemini, through google-genai. Its types and errors stop here, and callers set the deadlines."""
 
+from base64 import b64encode
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing, contextmanager
 from typing import Any
@@ -21,7 +22,7 @@ _CONNECTIONS = httpx2.Limits(max_connections=None, max_keepalive_connections=20,
 class Gemini:
     def __init__(self, settings: Settings) -> None:
         self.model = settings.gemini_embedding_model
-        self._thinking_level = types.ThinkingLevel(settings.gemini_thinking_level.upper())
+        self._thinking_level = settings.gemini_thinking_level.upper()
         # Left alone, the SDK reads the trusted certificates once more for each kind of client that it has.
         trust = httpx2.create_ssl_context()
         options = types.HttpOptions(
@@ -33,20 +34,10 @@ class Gemini:
         self._client = genai.Client(api_key=settings.gemini_api_key, vertexai=False, http_options=options).aio
 
     async def write(self, model: str, prompt: Prompt, tokens: Tokens) -> AsyncGenerator[str]:
-        # As dictionaries, since the SDK would copy its own classes and check them twice.
-        contents: Any = [{"role": role, "parts": [{"text": text}]} for role, text in prompt.turns]
-        for image in prompt.images:
-            contents[-1]["parts"].append({"inline_data": {"data": image, "mime_type": "image/jpeg"}})
-        if prompt.audio:
-            media_type, sound = prompt.audio
-            contents[-1]["parts"].append({"inline_data": {"data": sound, "mime_type": media_type}})
+        # The SDK takes longer to check and convert its own arguments than to send them. `extra_body` is
+        # sent as it is, and replaces the empty `contents`.
         config: types.GenerateContentConfigDict = {
-            "system_instruction": prompt.instruction,
-            "response_mime_type": "application/json",
-            # Without this, the fields may come in any order, and citations must come before the text.
-            "response_json_schema": prompt.schema | {"propertyOrdering": list(prompt.schema["properties"])},
-            "max_output_tokens": REPLY_TOKENS,
-            "thinking_config": {"thinking_level": self._thinking_level},
+            "http_options": {"extra_body": self._request(prompt)},
             "automatic_function_calling": {"disable": True},
             "automatic_continuation": False,
         }
@@ -54,7 +45,7 @@ class Gemini:
         finish = None
         with _our_failures():
             stream: Any = await self._client.models.generate_content_stream(
-                model=model, contents=contents, config=config
+                model=model, contents={"parts": []}, config=config
             )
             async with aclosing(stream):
                 async for chunk in stream:
@@ -85,6 +76,24 @@ class Gemini:
 
     async def close(self) -> None:
         await self._client.aclose()
+
+    def _request(self, prompt: Prompt) -> dict[str, Any]:
+        contents: Any = [{"role": role, "parts": [{"text": text}]} for role, text in prompt.turns]
+        files = [("image/jpeg", image) for image in prompt.images] + ([prompt.audio] if prompt.audio else [])
+        contents[-1]["parts"] += [
+            {"inlineData": {"mimeType": kind, "data": b64encode(data).decode()}} for kind, data in files
+        ]
+        return {
+            "contents": contents,
+            "systemInstruction": {"role": "user", "parts": [{"text": prompt.instruction}]},
+            "generationConfig": {
+                "responseMimeType": "application/json",
+                # Without this, the fields may come in any order, and citations must come before the text.
+                "responseJsonSchema": prompt.schema | {"propertyOrdering": list(prompt.schema["properties"])},
+                "maxOutputTokens": REPLY_TOKENS,
+                "thinkingConfig": {"thinkingLevel": self._thinking_level},
+            },
+        }
 
     @property
     def _takes_task_type(self) -> bool:
@@ -117,8 +126,6 @@ def _our_failures() -> Iterator[None]:
         raise _of_api_error(error) from error
     except httpx2.HTTPError as error:
         raise Outage(type(error).__name__) from error
-    except RecursionError as error:  # The SDK parses the text that the model wrote.
-        raise Rejected("the reply is nested too deeply", "unusable") from error
     except (ValueError, TypeError, AttributeError, LookupError) as error:  # The SDK trusts the body's shape.
         raise Outage("the reply could not be read") from error
 
