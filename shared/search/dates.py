@@ -64,6 +64,14 @@ class Calendar:
         names += [name for name, number in self._weekdays.items() if number in weekdays]
         return [*names, *{str(day.year) for day in days}]
 
+    def weekdays_in(self, text: str) -> set[int]:
+        """Those that a timetable's row names, with Monday as 1. "Mon–Fri" is five."""
+        found = set[int]()
+        for first, last in self._weekday_spans.findall(search_form(text)):
+            start = self._weekdays[first]
+            found |= {(start + n - 1) % 7 + 1 for n in range((self._weekdays[last or first] - start) % 7 + 1)}
+        return found
+
     def first_of(self, days: Iterable[date], title: str, text: str) -> date | None:
         """The first of these days on which the passage says that something happens."""
         years, said = years_in(title), [search_form(one) for one in (title, *sentences.split(text))]
@@ -108,6 +116,11 @@ class Calendar:
             rf"\b(?:(?P<days>{days}) (?:of )?(?P<month>{month})|(?P<month_first>{month})\.? (?:ni )?"
             rf"(?P<days_last>{days}))\b(?:,? (?P<year>\d{{4}}))?"
         )
+
+    @cached_property
+    def _weekday_spans(self) -> re.Pattern[str]:
+        weekday, to = rf"\b({_any(self._weekdays)})\b", _any(search_words(self._own.get("to", "")))
+        return re.compile(rf"{weekday}(?:\.? ?(?:-|–|{to}) ?{weekday})?")
 
     @cached_property
     def _repeating(self) -> re.Pattern[str]:

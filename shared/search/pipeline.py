@@ -22,6 +22,7 @@ from shared.services import Services
 CHOICES = 3
 _EVENTS = 5
 _FOR_A_PROMPT = 400  # Passages.
+_FAIR = 0.2
 _CLEAR = 0.75  # With this much confidence, no other region is searched.
 
 
@@ -103,7 +104,8 @@ async def _rank(services: Services, request: Request, matches: Matches, *, elsew
     answers = [quote.excerpt(matches, next(iter(ranking.passages)), quote.ANSWER_CHARACTERS)]
     verdict = ranker.judge(ranking, answers[0].whole, model)
     # The desk suggested a starter itself, so the member is not asked to choose among fair answers.
-    if verdict.covered >= 0.5 and any(request.query.text in one for one in index.desk.starters.values()):
+    is_fair = verdict.covered >= 0.5 and verdict.answers >= _FAIR
+    if is_fair and any(request.query.text in one for one in index.desk.starters.values()):
         verdict = replace(verdict, answers=1)
     if events:
         verdict = ranker.Verdict(1, 1, 1, True)
@@ -113,7 +115,9 @@ async def _rank(services: Services, request: Request, matches: Matches, *, elsew
     ranked = [*events, *ranking.passages]
     best_of = {index.text_of[place].article: place for place in reversed(ranked)}
     articles = [index.text_of[place].article for place in events] + ranking.articles
-    rest = (matches.shown(place, language) for place in ordered[:_FOR_A_PROMPT])
+    rest = ordered[:_FOR_A_PROMPT]
+    if len(index.postings) > 1:
+        rest = [matches.shown(place, language) for place in rest]
     return Found(
         verdict.covered,
         [index.result(best_of[article], scope) for article in dict.fromkeys(articles)],

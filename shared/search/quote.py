@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress
 
 from shared.knowledge.passage import plain
 from shared.members.scope import Scope
@@ -233,6 +234,15 @@ def _row_scores(matches: Matches, place: int, header: str, rows: list[str]) -> l
         }
         line = as_line(grammar.stems(grammar.words(row)))
         clues.append(found | {pair: 1.0 for pair in wanted if pair in line})
+    weekdays = [
+        *map(dates.calendar(matches.index.desk, text.language).weekdays_in, rows if asked.days else ())
+    ]
+    if sum(map(bool, weekdays)) > 1:
+        on_the_day = [any(day.isoweekday() in named for day in asked.days) for named in weekdays]
+        if not any(on_the_day):  # Only the whole timetable shows that nothing is on then.
+            return [0] * len(rows)
+        for found in compress(clues, on_the_day):
+            found["on the day"] = 3
     counts = Counter(clue for found in clues for clue in found)
     return [
         sum(value * idf(counts[clue], len(rows)) for clue, value in found.items() if counts[clue] < len(rows))

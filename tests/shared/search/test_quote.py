@@ -88,6 +88,22 @@ async def test_a_row_is_picked_by_its_letter_even_when_that_is_a_small_word(serv
         ]
 
 
+@pytest.mark.parametrize(
+    ("today", "shown"),
+    [
+        ("2027-03-02", ["Mon–Wed"]),
+        ("2027-03-04", ["Fridays"]),
+        ("2027-03-06", ["Mon–Wed", "Thursday", "Fridays"]),
+    ],
+)
+async def test_tomorrow_picks_that_weekdays_row_or_else_the_whole_timetable(services, clock, today, shown):
+    clock.set(f"{today}T06:00:00Z")
+    rows = [("Mon–Wed", "9 am to noon"), ("Thursday", "2 pm to 6 pm"), ("Fridays", "10 am to 4 pm")]
+    await store.save(services, [article("hours", table(("Day", "Open"), rows), "Library opening hours")])
+    found = await find(services, "is the library open tmrw")
+    assert [day for day, _ in rows if day in (found.answer or found.choices)[0].text] == shown
+
+
 async def test_matching_rows_come_from_the_whole_table_or_the_quote_says_that_it_goes_on(services):
     rows = [
         (f"Tutor {n}", ["Maths", "Physics"][n % 2] if n % 25 else "Latin", "Evenings") for n in range(200)

@@ -5,7 +5,8 @@ from shared.ai.local_reranker import LocalReranker
 from shared.ai.minilm import MiniLM
 from shared.core import desk as desks
 from shared.knowledge import store
-from tests.knowledge import find
+from shared.search import ranker
+from tests.knowledge import article, find
 
 
 @pytest.mark.parametrize("name", sorted(file.parent.name for file in desks.SEEDS.glob("*/desk.toml")))
@@ -23,3 +24,11 @@ async def test_every_starter_is_answered_at_once(services, name, models):
         if not (await find(services, starter, language)).answer
     ]
     assert refused == []
+
+
+@pytest.mark.parametrize(("chance", "answered"), [(0.3, True), (0.05, False)])
+async def test_a_starter_is_not_given_an_unlikely_passage(services, monkeypatch, chance, answered):
+    await store.save(services, [article("hall", "Members may hire the hall. Membership is checked.")])
+    monkeypatch.setattr(ranker, "judge", lambda *_: ranker.Verdict(chance, 1, 1, True))
+    found = await find(services, services.desk.starters["en"][0])
+    assert (bool(found.answer), bool(found.choices)) == (answered, True)
