@@ -4,7 +4,7 @@ Search compares a question with passages, and grouping compares it with other qu
 two kinds of text differently, so each comparison has its own measurement.
 """
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from itertools import combinations
 from operator import mul
@@ -67,9 +67,10 @@ class Calibration:
     related: float  # The usual cosine of a question and its answer.
     languages: list[str]  # The languages that the model understands.
 
-    def scale(self, cosine: float) -> float:
+    def scale(self, cosines: Sequence[float]) -> list[float]:
         """0 for an unrelated text and 1 for a usual answer, whatever the model."""
-        return (cosine - self.unrelated) / (self.related - self.unrelated)
+        zero, unit = self.unrelated, self.related - self.unrelated
+        return [(cosine - zero) / unit for cosine in cosines]
 
 
 @dataclass(frozen=True)

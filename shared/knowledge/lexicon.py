@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from shared.core import log
@@ -124,7 +124,7 @@ def is_english(word: str) -> bool:
 
 def related(stem: str) -> dict[str, float] | None:
     """English stems that are close in meaning, and how close. None for a word that is not common English."""
-    if not (found := _entry(stem)):
+    if not (found := _entry(stem).split()):
         return None
     return {other: int(cosine) / 100 for other, cosine in zip(found[1::2], found[2::2], strict=True)}
 
@@ -133,19 +133,25 @@ def telling(phrase: str) -> float:
     """How specific an English phrase is: 1 for "passport", a third for "get"."""
     english = grammar(None, "en")
     stems = english.stems([word for word in phrase.split() if word not in english.stop_words])
-    entries = map(_entry, stems)
-    return max((min(int(found[0]) / 100, 1) if found else 1 for found in entries), default=_SMALL_WORD)
+    entries = (_entry(stem).partition(" ")[0] for stem in stems)
+    return max((min(int(found) / 100, 1) if found else 1 for found in entries), default=_SMALL_WORD)
 
 
-def _entry(stem: str) -> list[str]:
-    lines = _related_words()
-    head, *rest = lines[bisect_left(lines, stem) % len(lines)].split()
-    return rest if head == stem else []
+@lru_cache(4096)
+def _entry(stem: str) -> str:
+    """The rest of the stem's line. The file is sorted, and is searched as it is, which costs no loading."""
+    text = _related_words()
+
+    def line_at(place: int) -> str:
+        return text[text.rfind("\n", 0, place) + 1 : text.find("\n", place)]
+
+    head, _, rest = line_at(bisect_left(range(len(text) - 1), stem, key=line_at)).partition(" ")
+    return rest if head == stem else ""
 
 
 @cache
-def _related_words() -> list[str]:
-    return RELATED_WORDS.read_text(encoding="utf-8").splitlines()
+def _related_words() -> str:
+    return RELATED_WORDS.read_text(encoding="utf-8")
 
 
 def _glossary(desk: Desk, language: str) -> Iterator[tuple[str, str]]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import repeat
 
 from shared.search import dates
 from shared.search.index import Index, IndexedText
@@ -30,8 +31,9 @@ class Overlap:
         self.words = text.words
         self.matches: list[Match] = [self.postings.match(word) for word in text.meant]
         self.total = sum(match.rarity for match in self.matches) + PADDING
-        self.passages = _shares((match.passages for match in self.matches), self.total)
-        self.articles = _shares((match.articles for match in self.matches), self.total)
+        share = [1 / self.total] * len(self.matches)
+        self.passages = _sums([match.passages for match in self.matches], share)
+        self.articles = _sums([match.articles for match in self.matches], share)
 
     @property
     def unknown(self) -> float:
@@ -61,7 +63,9 @@ class Matches:
         self.taught = taught  # Likeness to each article's phrasings, by id.
         self.message = {text.language: Overlap(index, text) for text in question.message}
         self.earlier = [{text.language: Overlap(index, text) for text in turn} for turn in question.earlier]
-        self.words = {place: value for one in self.message.values() for place, value in one.passages.items()}
+        self.words = Values()
+        for overlap in self.message.values():
+            self.words |= overlap.passages
         # Until backfill reaches a passage, comparing by meaning would only hide it.
         likeliest = max(self.words, key=self.words.__getitem__, default=None)
         if meaning and (
@@ -74,7 +78,7 @@ class Matches:
         for text in index.taught:
             self._credit_phrasings(text)
         self.in_context = meaning.in_context if meaning else {}
-        self.subject = _shares((one.passages for turn in self.earlier for one in turn.values()), 1)
+        self.subject = _sums([one.passages for turn in self.earlier for one in turn.values()], repeat(1))
         # A linked phrasing with no subject of its own, such as "what is it", must not capture follow-ups.
         leans = bool(self.earlier) and not self.word_count
         self.named = [
@@ -90,13 +94,13 @@ class Matches:
     @cached_property
     def rough(self) -> Values:
         """Of each passage that may be shown for this question, by the message alone."""
-        score, scores = self.score, Values()
+        own, scores = _sums([self.words, self.closeness], [1, self._meaning_weight]), Values()
         for article, texts in enumerate(self.index.articles):
-            whole = max(self.message[language].articles.get(article, 0) for language in texts)
-            label = max((score(label) for text in texts.values() for label in text.labels), default=0)
+            whole = 0.4 * max([self.message[language].articles.get(article, 0) for language in texts])
+            label = 0.25 * max([own[label] for text in texts.values() for label in text.labels], default=0)
             for text in self._to_search(texts):
                 for place in text.body:
-                    scores[place] = score(place) + 0.4 * whole + 0.25 * label
+                    scores[place] = own[place] + whole + label
                 scores[text.body[0]] += 0.05
         return scores
 
@@ -117,21 +121,18 @@ class Matches:
 
     def best_first(self, articles: Collection[int]) -> list[int]:
         """All passages of these articles. The conversation counts a little."""
-        scores, subject, text_of = self.rough, self.subject.get, self.index.text_of
-        places = (place for place in scores if text_of[place].article in articles)
-        return sorted(places, key=lambda place: -scores[place] - 0.05 * subject(place, 0))
+        text_of = self.index.text_of
+        places = [place for place in self.rough if text_of[place].article in articles]
+        return _ordered(places, _sums([self.rough, self.subject], [1, 0.05]))
 
     def candidates(self, ordered: list[int]) -> list[int]:
         """The best passages, the best of each likely article, and the best if this is a follow-up."""
         text_of = self.index.text_of
         chosen = ordered[:_PASSAGES] + self._one_each(ordered, _ARTICLES)
         if self.subject:
-            scores, subject, near = self.rough, self.subject.get, self.in_context.get
-            following = sorted(
-                ordered, key=lambda place: -scores[place] - 0.7 * subject(place, 0) - near(place, 0)
-            )
+            following = _ordered(ordered, _sums([self.rough, self.subject, self.in_context], [1, 0.7, 1]))
             chosen += following[:_IN_CONTEXT] + self._one_each(following, _ARTICLES // 2)
-            chosen += self._one_each(sorted(ordered, key=lambda place: -subject(place, 0)), 3)
+            chosen += self._one_each(_ordered(ordered, self.subject), 3)
         for label in self.named:
             own = [place for place in ordered if text_of[place] is text_of[label]]
             chosen += [
@@ -171,9 +172,17 @@ class Matches:
         return [texts["en"]] if english else texts.values()
 
 
-def _shares(addends: Iterable[Values], total: float) -> Values:
+def _sums(addends: Iterable[Values], weights: Iterable[float]) -> Values:
+    """Any other key gives 0."""
     sums: Values = defaultdict(float)
-    for values in addends:
+    for values, weight in zip(addends, weights, strict=False):
+        if weight == 1 and not sums:
+            sums.update(values)
+            continue
         for key, value in values.items():
-            sums[key] += value / total
+            sums[key] += weight * value
     return sums
+
+
+def _ordered(places: list[int], scores: Values) -> list[int]:
+    return sorted(places, key=scores.__getitem__, reverse=True)

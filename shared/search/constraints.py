@@ -52,7 +52,6 @@ def read(desk: Desk, grammar: Grammar, text: str, today: date) -> Constraints:
     return Constraints(frozenset(names), terms, negated, excluded, frozenset(years), days, only_days)
 
 
-@lru_cache(4096)
 def polarity(grammar: Grammar, text: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]]:
     """A text's specific terms, those of them that it negates, and those that it excludes."""
     terms, negated, excluded = set[str](), set[str](), set[str]()
@@ -74,13 +73,19 @@ def polarity(grammar: Grammar, text: str) -> tuple[frozenset[str], frozenset[str
     return frozenset(terms), frozenset(negated), frozenset(excluded)
 
 
+_polarity_of_written = lru_cache(4096)(polarity)  # Articles come again, but questions seldom do.
+
+
 def agreement(asked: Constraints, grammar: Grammar, label: str, text: str) -> int:
     """1 if a passage is about the very thing asked, -1 if it is about its sibling, and else 0.
 
     `label` is the passage's title and headings.
     """
-    verdicts = {_names(asked, grammar, f"{label}\n{text}"), _years(asked, label, text)}
-    verdicts.add(negation(asked, grammar, label, text))
+    verdicts = [negation(asked, grammar, label, text)]
+    if asked.names:
+        verdicts.append(_names(asked, grammar, f"{label}\n{text}"))
+    if asked.years:
+        verdicts.append(_years(asked, label, text))
     return -1 if -1 in verdicts else max(verdicts)
 
 
@@ -111,7 +116,7 @@ def is_swapped(words: list[str], postings: Postings, text: IndexedText) -> bool:
     return False
 
 
-@lru_cache(1024)
+@lru_cache(256)
 def _things(grammar: Grammar, text: str) -> tuple[list[str], list[str], list[str]]:
     """The words that may name a thing, their stems, and the stems that the text implies."""
     words = search_words(text)
@@ -121,17 +126,16 @@ def _things(grammar: Grammar, text: str) -> tuple[list[str], list[str], list[str
 
 
 def negation(asked: Constraints, grammar: Grammar, label: str, text: str = "") -> int:
-    terms, negated, excluded = polarity(grammar, label)
+    terms, negated, excluded = _polarity_of_written(grammar, label)
     if asked.negated & negated:
         return 1
     if excluded & asked.terms:
         return -1
-    return -1 if (kinds := asked.excluded & terms) and not kinds & polarity(grammar, text)[1] else 0
+    kinds = asked.excluded & terms
+    return -1 if kinds and not kinds & _polarity_of_written(grammar, text)[1] else 0
 
 
 def _names(asked: Constraints, grammar: Grammar, text: str) -> int:
-    if not asked.names:
-        return 0
     written = {
         (grammar.stems([search_form(noun)])[0], tag.lower()) for noun, tag in _WRITTEN_NAME.findall(text)
     }
@@ -146,8 +150,6 @@ def _names(asked: Constraints, grammar: Grammar, text: str) -> int:
 
 
 def _years(asked: Constraints, label: str, text: str) -> int:
-    if not asked.years:
-        return 0
     if about := dates.years_in(label):
         return 1 if asked.years & about else 0 if asked.years & dates.years_in(text) else -1
     return int(bool(asked.years & dates.years_in(text)))

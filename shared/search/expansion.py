@@ -38,7 +38,7 @@ class Expander:
         self.foreign = language != postings.grammar.language
         self._corrections = lru_cache(8192)(self._correct)
         self._telling = lru_cache(8192)(self._how_telling)
-        self._forms = lru_cache(8192)(self._look_up)
+        self._forms = lru_cache(2048)(self._look_up)
 
     def expand(self, words: list[str], stop_words: frozenset[str], story: Collection[str] = ()) -> list[Word]:
         """The forms of each word that carries meaning, in order. A word's repeats are left out.

@@ -73,7 +73,7 @@ async def retrieve(
         meaning = Meaning(
             _scaled(index, calibration, row["ids"], row["cosines"]),
             _scaled(index, calibration, row["ids"], row["in_context"]) if in_context else {},
-            calibration.scale(sum(map(mul, embeddings[0], centre))),
+            calibration.scale([sum(map(mul, embeddings[0], centre))])[0],
             question.understood and snapshot.understood,
         )
     return Matches(index, question, meaning, taught)
@@ -82,8 +82,8 @@ async def retrieve(
 def _scaled(
     index: Index, calibration: Calibration, ids: list[int] | None, cosines: list[float] | None
 ) -> dict[int, float]:
-    places, pairs = index.place_of, zip(ids or [], cosines or [], strict=True)
-    return {places[id]: calibration.scale(cosine) for id, cosine in pairs if id in places}
+    places, pairs = index.place_of, zip(ids or [], calibration.scale(cosines or []), strict=True)
+    return {places[id]: value for id, value in pairs if id in places}
 
 
 def _terms(snapshot: Snapshot, question: ParsedQuestion) -> Row:

@@ -7,9 +7,9 @@ by how they are spelt, which is learnt from each language's wording file.
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, groupby
 from pathlib import Path
 
 from shared.core.desk import Desk
@@ -101,31 +101,39 @@ class _Model:
     def __init__(self, grammar: set[str], known: set[str], shared: set[str]) -> None:
         self.grammar = grammar
         self.shared = shared  # Words that English has too, such as Mizo "man" (price).
-        own = known - shared | grammar
-        self._counts = Counter(run for word in own for runs in _runs(word) for run in runs)
-        self._starts: Counter[str] = Counter()
-        self._endings: Counter[str] = Counter()  # How many different letters follow each start.
+        self._counts = _count_runs(known - shared | grammar)
+        # For each run's start: how often it occurs, and how many different letters follow it.
+        self._starts: dict[str, tuple[int, int]] = {}
         for run, count in self._counts.items():
-            self._starts[run[:-1]] += count
-            self._endings[run[:-1]] += 1
+            seen, endings = self._starts.get(run[:-1], (0, 0))
+            self._starts[run[:-1]] = seen + count, endings + 1
         self.likelihood = lru_cache(4096)(self._likelihood)
 
     def _likelihood(self, word: str) -> float:
         total = 0.0
-        for runs in _runs(word):
+        for longest in _longest_runs(word):
             chance = _ANY_LETTER
-            for run in runs:
-                if endings := self._endings[run[:-1]]:
-                    chance = (self._counts[run] + endings * chance) / (self._starts[run[:-1]] + endings)
+            for length in range(1, len(longest) + 1):
+                seen, endings = self._starts.get(longest[-length:-1], (0, 0))
+                if endings:
+                    chance = (self._counts[longest[-length:]] + endings * chance) / (seen + endings)
             total += math.log(chance)
         return total
 
 
-def _runs(word: str) -> Iterator[list[str]]:
-    """For each letter and for the word's end, the runs of letters that end there, shortest first."""
+def _longest_runs(word: str) -> list[str]:
+    """For each letter and for the word's end, the longest run of letters that ends there."""
     marked = f"^{word}$"
-    for end in range(2, len(marked) + 1):
-        yield [marked[end - length : end] for length in range(1, min(end, _LONGEST_RUN) + 1)]
+    return [marked[:end][-_LONGEST_RUN:] for end in range(2, len(marked) + 1)]
+
+
+def _count_runs(known: set[str]) -> Counter[str]:
+    """Shorter runs are counted from the longer ones that end in them, which are far fewer than letters."""
+    counts = Counter(chain.from_iterable(map(_longest_runs, known)))
+    for length in range(_LONGEST_RUN, 1, -1):
+        for run in [run for run in counts if len(run) == length]:
+            counts[run[1:]] = counts.get(run[1:], 0) + counts[run]
+    return counts
 
 
 _models: dict[tuple[Path, tuple[str, ...]], _Model] = {}
@@ -144,4 +152,6 @@ def _model(desk: Desk, language: str) -> _Model:
 
 def _words_in(texts: Wording) -> set[str]:
     entries = (str(entry) for table in texts.tables.values() for entry in table.values())
-    return set(words(" ".join(entries)))
+    # Most are repeats, and only those outside ASCII are slow to fold.
+    pieces = sorted(set(" ".join(entries).split()), key=str.isascii)
+    return {word for _, alike in groupby(pieces, str.isascii) for word in words(" ".join(alike))}

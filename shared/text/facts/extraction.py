@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 from shared.text import markdown
 from shared.text.facts import digits, figures, links
@@ -19,6 +20,7 @@ _NUMBERING = re.compile(
 )
 
 
+@lru_cache(16)  # The check reads each sentence several times.
 def facts_in(text: str, vocabulary: Vocabulary) -> list[Fact]:
     # Read what the member will see: Markdown shows both "&#53;0" and "5`0`" as 50, but "5*0" as it is.
     addresses, text = links.take(plain(html.unescape(_ESCAPE.sub("", text))), vocabulary.endings)

@@ -72,8 +72,8 @@ def as_written(desk: Desk, language: str) -> Wording:
 def own_tables(desk_folder: Path, language: str) -> Tables:
     """What the language's files hold, without the English that stands in for the rest."""
     tables: Tables = {}
-    for folder in (BUILT_IN, desk_folder / "wording"):
-        for name, table in read(folder / f"{language}.toml").items():
+    for layer in (_built_in(language), read(desk_folder / "wording" / f"{language}.toml")):
+        for name, table in layer.items():
             tables.setdefault(name, {}).update(table)
     return tables
 
@@ -99,6 +99,11 @@ def scripts_of(desk: Desk, language: str) -> list[str]:
     """The language, and those of its other scripts that the desk does not offer by themselves."""
     others = as_written(desk, language).about.other_scripts
     return [language, *(other for other in others if other not in desk.languages)]
+
+
+@cache
+def _built_in(language: str) -> Tables:
+    return read(BUILT_IN / f"{language}.toml")
 
 
 @cache
