@@ -76,8 +76,11 @@ class Composer:
             return paragraphs(self.with_contacts("chat.offer_upgrade"), link)
         # A feature can make small talk of what the rules took for a question, such as a bare "yes".
         reply = self.say("chat.acknowledgement" if kind == "question" else f"chat.{kind}", desk=desk.name)
+        if kind != "about":
+            return reply
         # A bare "help" is read as `about`, and a few who type it are in trouble.
-        return paragraphs(reply, self.with_contacts("chat.contact_us")) if kind == "about" else reply
+        ordinary, for_an_emergency = _contact_lists(self.services, self.say)
+        return paragraphs(reply, ordinary and self.say("chat.contact_us"), ordinary, for_an_emergency)
 
 
 def outcome(services: Services, language: str, answer: Answer) -> str:
@@ -95,12 +98,16 @@ def paragraphs(*texts: str) -> str:
 
 
 def _referral(services: Services, say: Wording, key: str) -> str:
+    return paragraphs(say(key), *_contact_lists(services, say))
+
+
+def _contact_lists(services: Services, say: Wording) -> tuple[str, str]:
     """The ordinary contacts. Nothing suggests an emergency, so those for one follow in a quiet line."""
     every = contacts.shown(contacts.known(services), say.language)
     ordinary = contacts.as_list([contact for contact in every if not contact.emergency])
     lines = contacts.as_list([contact for contact in every if contact.emergency]).splitlines()
     quiet = " · ".join(line.removeprefix("- ") for line in lines)
-    return paragraphs(say(key), ordinary, quiet and f"*{say('chat.in_an_emergency', contacts=quiet)}*")
+    return ordinary, quiet and f"*{say('chat.in_an_emergency', contacts=quiet)}*"
 
 
 def _numbered(desk: Desk, say: Wording, offered: list[Quotation]) -> str:

@@ -98,6 +98,8 @@ async def test_a_bare_help_gets_the_contacts(free):
 async def test_with_only_emergency_contacts_no_sentence_leads_to_nothing(services, free):
     await contact_edits.save(services, [Contact(label={"en": "Police"}, phone="112", emergency=True)])
     assert (await free.ask("I want to end my life"))["content"].endswith("here:\n\n- Police: [112](tel:112)")
+    about = (await free.ask("What can you do?"))["content"]
+    assert ("reach a person" in about, "If anyone is in danger — Police" in about) == (False, True)
 
 
 async def test_staff_hear_of_an_urgent_reason_though_the_request_is_refused(
