@@ -8,7 +8,6 @@ import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.metadata import requires
 from pathlib import Path
 
 from infra.crons import CRONS, SCHEDULE
@@ -135,8 +134,7 @@ def stage_function(function: str, desk: desks.Desk, folder: Path) -> None:
     desks.load(str(folder / "seeds/desk"))  # Better to fail here than at the first request.
     (folder / "main.py").write_text(f"from functions.{function}.main import {function}\n")
     # Given a pyproject.toml, Google's builder would install the development dependencies too.
-    needed = [each for each in requires("bma-helpdesk") or () if "extra ==" not in each]
-    (folder / "requirements.txt").write_text("\n".join(needed) + "\n")
+    (folder / "requirements.txt").write_text("\n".join(plan.requirements(function)) + "\n")
 
 
 def stage_front(addresses: Mapping[str, str], header: str, folder: Path) -> None:

@@ -1,6 +1,7 @@
 """The functions to deploy, the paths that reach each, and how long each may run."""
 
 import re
+from importlib.metadata import requires
 
 from infra.routes import ROUTES
 
@@ -9,6 +10,20 @@ FALLBACK = "web"
 """Answers the paths that are nobody's."""
 
 _LONG = {"ingest", "backfill", "summarize", "maintain", "admin"}
+
+# The libraries that only some functions use. Every function gets the rest.
+_ONLY_FOR = {
+    "admin": {"pillow"},
+    "letters": {"pillow", "reportlab", "uharfbuzz"},
+    "ingest": {"icalendar", "lxml", "mammoth", "markdownify", "openpyxl", "pdfplumber", "pillow", "protego"}
+    | {"pypdfium2", "python-pptx", "pyyaml", "recurring-ical-events", "xlrd"},
+}
+
+
+def requirements(function: str) -> list[str]:
+    unused = set[str]().union(*_ONLY_FOR.values()) - _ONLY_FOR.get(function, set())
+    deployed = (each for each in requires("bma-helpdesk") or () if "extra ==" not in each)
+    return [each for each in deployed if each.partition("==")[0] not in unused]
 
 
 def seconds(function: str) -> int:

@@ -7,7 +7,9 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from importlib.metadata import packages_distributions
 
+import grimp
 import pytest
 
 from infra.deploy import cloud_run, plan
@@ -100,7 +102,9 @@ def deployed(calls, tmp_path):
     """The address of the front, with every function behind it. Each logs the modules that it imports."""
     nginx = system_program("nginx")
     functions = {flags["--function"]: flags for _, flags in calls if "--function" in flags}
-    programs = new_python(tmp_path / "venv", "-r", tmp_path / "helpdesk-start" / "requirements.txt")
+    # They share one environment, to save compiling. The next test says that each names what it imports.
+    required = (f"-r{tmp_path}/helpdesk-{name}/requirements.txt" for name in ("ingest", "letters"))
+    programs = new_python(tmp_path / "venv", *required)
     # A module that no request here reaches may still be imported by a later one.
     subprocess.run(
         [programs / "python", "-c", IMPORT_ALL],
@@ -142,3 +146,16 @@ async def test_every_function_works_alone_with_only_the_production_dependencies(
     imported = {name: (tmp_path / f"{name}.log").read_text() for name in plan.FUNCTIONS}
     assert "google.genai" in imported["message"]
     assert "google.genai" not in imported["start"] + imported["rate_limit"]
+
+
+def test_each_function_requires_the_libraries_that_it_may_import_and_no_reader_that_it_does_not():
+    graph = grimp.build_graph("functions", "shared", include_external_packages=True, cache_dir=None)
+    required = {
+        name: {each.partition("==")[0] for each in plan.requirements(name)} for name in plan.FUNCTIONS
+    }
+    anywhere, distributions = set().union(*required.values()), packages_distributions()
+    for name, libraries in required.items():
+        modules = graph.find_upstream_modules(f"functions.{name}", as_package=True)
+        imported = {each.lower() for module in modules for each in distributions.get(module, ())}
+        assert (name, imported & anywhere - libraries) == (name, set())
+    assert required["message"].isdisjoint({"pillow", "reportlab", "pdfplumber"})
