@@ -122,7 +122,7 @@ def _operation(route: Route, schemas: dict[str, Schema], shared: dict[str, Schem
     gives: Schema = {}
     if reply or route.gives:
         gives[route.gives or "application/json"] = {"schema": reply or _FILE}
-    if route.function == "message":
+    if route.path == "/chat/message":
         parameters.append(_IDEMPOTENCY_KEY)
         gives["text/event-stream"] = {"schema": {"type": "string"}}
 

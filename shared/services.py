@@ -1,8 +1,8 @@
 """Everything outside the process, as one object that is passed to whatever needs it."""
 
-import gc
+import asyncio
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import cache, cached_property
@@ -14,6 +14,7 @@ from shared.ai.embedder import Embedder
 from shared.ai.generator import Generator
 from shared.ai.reranker import Reranker
 from shared.core import desk as desks
+from shared.core import garbage
 from shared.core.database import Database
 from shared.core.settings import HostedModel, Settings
 
@@ -30,14 +31,8 @@ def _now() -> datetime:
 
 @cache
 def _import_gemini() -> type["Gemini"]:
-    """The SDK defines a thousand classes that live as long as the process, so the garbage collector is kept
-    from searching them, now and afterwards."""
-    gc.disable()
-    try:
+    with garbage.loading():  # The SDK defines a thousand classes.
         from shared.ai.gemini import Gemini
-    finally:
-        gc.enable()
-    gc.freeze()
     return Gemini
 
 
@@ -58,6 +53,7 @@ class Services:
     refused: deque[UUID] = field(default_factory=lambda: deque(maxlen=200))
     # Gives the text in a JPEG. Only a desk on a machine of its own has one.
     ocr: Callable[[bytes], str] | None = None
+    _loading: asyncio.Future[Any] | None = field(default=None, init=False)
 
     @cached_property
     def desk(self) -> desks.Desk:
@@ -116,11 +112,20 @@ class Services:
     def today(self) -> date:
         return self.desk.day(self.now())
 
-    def load_clients(self) -> None:
-        """Before any deadline runs: on a slow new instance, loading would pass for everybody's outage."""
-        _ = self.generators, self.redis
+    def load_clients(self) -> Awaitable[object]:
+        """Starts loading in a thread, so that a new instance can talk to Postgres meanwhile.
+
+        Await it before a deadline for Redis or a model runs, or a slow start would pass for their outage.
+        """
+        if self._loading is None or (self._loading.done() and self._loading.exception()):
+            loop = asyncio.get_running_loop()
+            self._loading = loop.run_in_executor(None, lambda: (self.redis, self.generators))
+        return asyncio.shield(self._loading)
 
     async def close(self) -> None:
+        if self._loading:
+            await asyncio.wait([self._loading])
+        self._loading = None
         vars(self).pop("generators", None)
         for name in ("db", "redis", "_gemini", "_openai"):
             if client := vars(self).pop(name, None):

@@ -1,6 +1,6 @@
 """The web chat as a channel: the reply is streamed as it is written, to a client that asks for that."""
 
-from shared.http.streaming import Emit
+from functions.message.streaming import Emit
 from shared.members.auth import Caller
 from shared.text import markdown
 from shared.turn.channel import Origin

@@ -165,7 +165,7 @@ async def scratch_desk(settings: Settings) -> AsyncIterator[Services]:
         limits = services.desk.limits.model_copy(update=_UNLIMITED)
         services.desk = services.desk.model_copy(update={"limits": limits})
         model = next(iter(settings.writing_models.values()))
-        services.load_clients()
+        await services.load_clients()
         try:
             await diagnosis.try_out(services, model)
         except AIFailure as failure:

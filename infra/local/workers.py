@@ -50,7 +50,7 @@ def workers(
 async def _work(listener: socket.socket) -> None:
     services = Services(Settings.read(), ocr=ocr.text_of)
     try:
-        services.load_clients()
+        await services.load_clients()
         await server.answer(server.behind_proxy(Site(services)), listener)
     finally:
         await services.close()

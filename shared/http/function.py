@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from shared.core import database, log
+from shared.core import database, garbage, log
 from shared.core.errors import Invalid, NotFound, Problem
 from shared.core.settings import Settings
 from shared.http import access, arguments, responses, routing
@@ -66,10 +66,13 @@ class Function:
             _add_headers(services, call.request.headers, response)
             log.note(status=response.status_code)
             await response(scope, receive, send)
+        garbage.started()
 
     async def _respond(self, call: Call, scope: Scope, receive: Receive) -> Response:
         # Platforms differ in the path that they pass on, and a lone route needs none.
-        found = [(self.routes[0], {})] if len(self.routes) == 1 else routing.at_path(self.routes, scope)
+        found = routing.at_path(self.routes, scope) or [
+            (route, {}) for route in self.routes if route.at_any_path or len(self.routes) == 1
+        ]
         if not found:
             raise NotFound
         methods = ", ".join(sorted({route.method for route, _ in found}))

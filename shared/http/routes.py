@@ -30,6 +30,7 @@ class Route:
     takes_files: bool = False  # As multipart parts named `file`.
     gives: str = ""  # The reply's media type, when it is not plain JSON.
     page: bool = False  # Served outside the prefix, and no part of the API.
+    at_any_path: bool = False  # The function's own address reaches it, as it does a lone route.
     function: str = ""  # Set by the `Function` that lists it.
 
     @property

@@ -2,11 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from psycopg.types.json import Jsonb
 
@@ -28,10 +28,14 @@ LEASE_SECONDS = 30
 # A retry waits this long for the first attempt, and then assumes that its process died.
 _PATIENCE_SECONDS = 6
 _POLL_SECONDS = 0.1
+_WATCH_SECONDS = 0.5
+
+T = TypeVar("T")
 
 _KINDS = {"question": "question", "person": "person", "language": "command"}
 
 _BEGIN = f"select helpdesk.begin_turn({members.ADMIT}, %(request)s, %(today)s, %(now)s)"
+_FINISHED = "select finished from helpdesk.turns where id = %s"
 _FINISH = "select helpdesk.finish_turn(%(turn)s, %(result)s, %(today)s, %(now)s)"
 
 
@@ -103,6 +107,21 @@ async def finish(
         raise NotFound(turn.say("errors.not_found"))  # No conversation is left to tell the language.
     saved["states"] = entry.states | saved["states"]
     return replace(turn, entry=entry.model_copy(update=saved))
+
+
+async def unless_finished(turn: Turn, work: Coroutine[Any, Any, T]) -> T | None:
+    """None if an earlier attempt, which this one took over, was only slow and has finished meanwhile."""
+    if turn.entry.fresh:
+        return await work
+    working = asyncio.create_task(work)
+    try:
+        while not (await asyncio.wait([working], timeout=_WATCH_SECONDS))[0]:
+            with suppress(DatabaseDown):
+                if await turn.services.db.value(_FINISHED, (turn.entry.turn_id,)):
+                    return None
+        return working.result()
+    finally:
+        working.cancel()
 
 
 @asynccontextmanager

@@ -23,15 +23,18 @@ from shared.turn.reply import TurnReply
 
 async def take(services: Services, channel: Channel, incoming: Incoming, features: Features) -> TurnReply:
     """Answer a message on its channel. Raises a `Problem` if it is refused."""
+    clients = services.load_clients()
     message = parse(services, incoming)
     try:
         origin = await channel.origin(message.language)
         message = await _read_pick(services, origin, incoming, message)
         turn = await ledger.begin(services, origin, incoming, message, features)
     except DatabaseDown:
+        await clients
         composer = Composer(services, message.language, message.is_urgent())
         reply = await replies.unsaved(composer, channel.caller.id, message, guest=channel.caller.guest)
     else:
+        await clients
         reply = await _reply_to(turn, channel, features)
     await channel.send(reply)
     return reply
@@ -51,10 +54,11 @@ async def _reply_to(turn: Turn, channel: Channel, features: Features) -> TurnRep
                 show = _progress(turn, channel)
                 show(Answer())
                 # Staff hear of an emergency while the answer is being found, not after.
-                alerted, (answer, model_reply) = await asyncio.gather(
-                    _alert_staff(turn, urgent),
-                    answering.answer(turn, passed, features, ready, tokens, embedding, show),
+                finding = answering.answer(turn, passed, features, ready, tokens, embedding, show)
+                alerted, found = await asyncio.gather(
+                    _alert_staff(turn, urgent), ledger.unless_finished(turn, finding)
                 )
+                answer, model_reply = found or (None, None)
                 urgent = message.is_urgent(answer.classification if answer else None)
                 if urgent and not message.is_urgent():
                     await ledger.mark_urgent(turn)

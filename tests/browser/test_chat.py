@@ -202,3 +202,11 @@ async def test_hostile_text_runs_nothing_and_fetches_nothing(visit, services, pe
     schemes = await page.locator("a").evaluate_all("(links) => links.map((link) => link.protocol)")
     assert set(schemes) <= {"https:", "mailto:", "tel:"}
     assert not [url for url in requests if url.endswith(("/x", ".png"))]
+
+
+async def test_typing_wakes_the_function_that_answers_once(visit, free):
+    page, woken = await visit("/", free), []
+    page.on("request", lambda request: request.url.endswith("/wake") and woken.append(request))
+    async with page.expect_response(re.compile("/chat/wake")) as waking:
+        await field(page).press_sequentially("fees")
+    assert ((await waking.value).status, len(woken)) == (204, 1)

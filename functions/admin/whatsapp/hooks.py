@@ -58,7 +58,7 @@ async def _take(services: Services, posted: Envelope) -> None:
     if by_writer:
         if not whatsapp.sender(services.settings):
             raise Problem(503, "not_set_up", "The settings for sending on WhatsApp are not all set.")
-        services.load_clients()
+        await services.load_clients()
     places, deadline = asyncio.Semaphore(_WRITERS_AT_ONCE), time.monotonic() + _SECONDS
 
     async def answer(message: Message) -> bool:

@@ -9,7 +9,7 @@ from shared import search
 from shared.members import quota
 from shared.turn import embedding, ledger
 from tests.desk import until
-from tests.stand_ins.gemini import Act
+from tests.stand_ins.gemini import HANG, Act
 
 pytestmark = pytest.mark.usefixtures("articles")
 
@@ -156,6 +156,22 @@ async def test_of_many_retries_only_one_takes_over(gemini, free, clock):
     gemini.usually = Act(delay=0.3)
     replies = await asyncio.gather(*(free.ask(FEES, key="one") for _ in range(5)))
     assert (len({reply["message_id"] for reply in replies}), len(gemini.generations)) == (1, 2)
+
+
+@pytest.mark.settings(AI_DEADLINE_SEC="60")
+async def test_a_retry_that_took_over_gives_the_first_attempts_reply_once_that_comes(gemini, free, clock):
+    go_on = threading.Event()
+    gemini.script, gemini.usually = [Act(hold=go_on)], HANG
+    await free.start()
+    first = asyncio.create_task(free.ask(FEES, key="one"))
+    await until(lambda: gemini.generations)
+    clock.advance(seconds=10)
+    retry = asyncio.create_task(free.ask(FEES, key="one"))
+    await until(lambda: len(gemini.generations) == 2)
+    go_on.set()
+    async with asyncio.timeout(15):  # Its own call would hang for twenty seconds.
+        assert (await retry)["message_id"] == (await first)["message_id"]
+    assert (await retry)["tier"] == 1
 
 
 async def test_messages_past_the_burst_limit_stop_costing_embeddings(gemini, free, limits, monkeypatch):

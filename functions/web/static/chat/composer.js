@@ -1,9 +1,10 @@
-import { desk, formatTime, say } from "../lib/desk.js";
+import { API, desk, formatTime, say } from "../lib/desk.js";
 import { NEW_TAB, fill, h, icon } from "../lib/dom.js";
 import { keepDraft, recallDraft } from "../lib/session.js";
 import { emit, on, state } from "./state.js";
 
 const MAX_CHARACTERS = 2000;
+const AWAKE_MILLISECONDS = 5 * 60_000;
 
 const input = h("textarea", {
   rows: 1,
@@ -12,6 +13,7 @@ const input = h("textarea", {
   oninput,
   onkeydown,
 });
+input.addEventListener("input", wake);
 const submit = h("button.round.primary", icon("M12 19V5M6 11l6-6 6 6"));
 const allowance = h("p.small", { id: "allowance" });
 export const tools = h(".tools");
@@ -42,6 +44,15 @@ export function editInComposer(text) {
 function oninput() {
   keepDraft(state.conversation.id, input.value);
   draw();
+}
+
+let wokenAt = -Infinity;
+
+/** A function that is not running takes a second to start. It can do that while the member types. */
+function wake({ timeStamp }) {
+  if (timeStamp - wokenAt < AWAKE_MILLISECONDS) return;
+  wokenAt = timeStamp;
+  fetch(`${API}/chat/wake`, { method: "POST" }).catch(() => {});
 }
 
 function onkeydown(event) {
