@@ -21,28 +21,25 @@ def contradicted(
     """Each sentence that gives a contact another phone number, with that number and the contact."""
     tables = tables_of(desk)
     calling, joining = listed(tables, "calling"), listed(tables, "joining")
-    numbered = [(contact, _keys(desk, contact.phone)) for contact in contacts if contact.phone]
-    known = {key for _, keys in numbered for key in keys}
+    numbered = [(contact, translate(contact.label, text.language)) for contact in contacts if contact.phone]
+    known = {key for contact, _ in numbered for key in _keys(desk, contact.phone or "")}
+    labels = {name: (facts.subject(desk, name), _services(desk, name, joining)) for _, name in numbered}
     for sentence in sentences.split(text.words):
         if not re.search(r"\d{3}", sentence):
             continue
-        stated = facts.stated(desk, sentence)
-        if any(known.intersection(fact.holds) for fact in stated):
-            continue
         about = facts.subject(desk, sentence)
-        for contact, _ in numbered:
-            name = translate(contact.label, text.language)
-            label = facts.subject(desk, name)
-            if _SHORT.fullmatch(contact.phone or ""):
-                # One short number serves several services, and a sentence names one of them.
-                rivals = (
-                    [fact for fact in stated if _is_dialled(fact, sentence, calling)]
-                    if _services(desk, name, joining) & about
-                    else []
-                )
-            else:
-                rivals = [fact for fact in stated if _is_phone(fact)] if label and label <= about else []
-            if rivals:
+        for contact, name in numbered:
+            (label, services), short = labels[name], _SHORT.fullmatch(contact.phone or "")
+            # One short number serves several services, and a sentence names one of them.
+            if not (services & about if short else label and label <= about):
+                continue
+            stated = facts.stated(desk, sentence)
+            rivals = [
+                fact
+                for fact in stated
+                if (_is_dialled(fact, sentence, calling) if short else _is_phone(fact))
+            ]
+            if rivals and not any(known.intersection(fact.holds) for fact in stated):
                 yield sentence.strip(), rivals[0].text, contact
 
 

@@ -1,5 +1,6 @@
 """What members will be quoted for a phrasing, shown to the admin before it is published."""
 
+import asyncio
 import re
 from collections import defaultdict
 from typing import Annotated
@@ -78,7 +79,7 @@ async def offer(services: Services, article_id: str, wanted: PassageQuery) -> Of
     chosen = {
         language: place
         for language, text in wanted.leads_to.items()
-        if (place := _place(text, texts.get(language, []))) is not None
+        if (place := await _place(text, texts.get(language, []))) is not None
     }
     if not chosen:
         chosen = await _found(services, article_id, Query(wanted.question, asked_in), texts)
@@ -112,7 +113,7 @@ async def of_article(services: Services, article_id: str) -> LinkedPhrasings:
     leads_to: dict[str, dict[str, str]] = {}
     for (_, language), listed in stored.items():
         rows = texts[language]
-        places = {passage: _place(passage, rows) for passage in set(listed.values()) if passage}
+        places = {passage: await _place(passage, rows) for passage in set(listed.values()) if passage}
         for text, passage in listed.items():
             leads_to.setdefault(text, {})
             if passage and (place := places[passage]) is not None:
@@ -131,7 +132,7 @@ async def add_sentence(
     content = text.content.replace("\r\n", "\n").rstrip()
     if f"\n\n{added}\n\n" not in f"{content}\n\n":
         rows = (await _passages(services, article_id))[text.language]
-        place = _place(sentence.after, rows)
+        place = await _place(sentence.after, rows)
         end = len(content) if place is None else _end_of_paragraph(content, rows[place]["text"].strip())
         edited = editor.EditedText.model_validate(
             vars(text) | {"content": f"{content[:end]}\n\n{added}{content[end:]}"}
@@ -159,8 +160,8 @@ def _text(row: Row) -> str:
     return f"{row['table_header']}{row['text']}".strip()
 
 
-def _place(text: str, rows: list[Row]) -> int | None:
-    return place_of(text, map(_text, rows))
+async def _place(text: str, rows: list[Row]) -> int | None:
+    return await asyncio.to_thread(place_of, text, map(_text, rows))
 
 
 async def _passages(services: Services, article_id: str) -> dict[str, list[Row]]:
@@ -183,7 +184,7 @@ async def _found(
         result.language: place
         for result in found.results
         if result.id == article_id
-        and (place := _place(result.text, texts.get(result.language, []))) is not None
+        and (place := await _place(result.text, texts.get(result.language, []))) is not None
     }
 
 

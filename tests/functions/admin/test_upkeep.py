@@ -62,3 +62,13 @@ async def test_a_dismissal_lasts_until_a_figure_changes_and_only_articles_in_use
     assert len(await found(admin, services, "Annual membership is ₹700.")) == 1
     assert await found(admin, services, "Annual membership is ₹700.", active=False) == []
     assert await found(admin, services, "Annual membership is ₹700.", region="north") == []
+
+
+async def test_an_unchanged_article_is_judged_by_the_day_and_the_contacts_of_now(admin, services, clock):
+    notice = "The picnic will be on 5 March 2090. For an ambulance, call 108."
+    assert [finding["kind"] for finding in await found(admin, services, notice)] == ["contacts"]
+    ambulance = {"label": {"en": "Ambulance"}, "phone": "108", "emergency": True}
+    assert (await admin.request("PUT", "/admin/contacts", json={"contacts": [ambulance]})).is_success
+    assert await found(admin, services, notice) == []
+    clock.set("2090-04-01T12:00+00:00")
+    assert [finding["kind"] for finding in await found(admin, services, notice)] == ["past"]
