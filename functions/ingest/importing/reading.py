@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from functions.ingest.importing import formatting, values
+from functions.ingest.importing import formatting, front_matter, values
 from functions.ingest.importing.text import clean, one_line
 from shared.core.errors import Invalid
 from shared.core.models import explain
@@ -34,6 +34,7 @@ class Reading:
     # The fields that the file has a place for. Leaving one of these empty clears it; others stay as stored.
     says: set[str] = field(default_factory=set)
     document: Article | None = None  # The article that is the file as a whole, and no row of it.
+    around: list[str] = field(default_factory=list)  # A web page's header, sidebars and footer.
 
     def add_document(self, content: str, **fields: Any) -> None:
         """Add a whole file as one article. Its name stands in for what `fields` leave out."""
@@ -52,6 +53,11 @@ class Reading:
             fields["title"] = _opening_heading(content)[:_TITLE_LENGTH] or self.title_from_name
         self.add({**fields, "content": content}, named_after=str(path))
         self.document = self.articles[-1]
+
+    def add_printed(self, content: str) -> None:
+        """Add a document that was laid out for paper."""
+        content = front_matter.without_contents(content)
+        self.add_document(content, title=one_line(front_matter.title(content, self.title_from_name)))
 
     def add(self, fields: dict[str, Any], *, named_after: str = "") -> None:
         check_length(len(fields.get("content") or ""))

@@ -47,7 +47,7 @@ def read(data: bytes, reading: Reading) -> None:
         _promote_bold_lines(page)
     body = html.markdown(page)
     # A letterhead often has the only phone number, though alone it is no article.
-    reading.add_document(body and "\n\n".join([body, *dict.fromkeys(beside)]))
+    reading.add_printed(body and "\n\n".join([body, *dict.fromkeys(beside)]))
     if unread := sum(bool(_UNREAD.match(name)) for name in archive.namelist()):
         reading.warnings.append(f"Pictures, charts and embedded files were not read ({unread}).")
 

@@ -25,9 +25,9 @@ def read(data: bytes, reading: Reading) -> None:
             "The PDF is scanned: it has pictures of text, but no text. "
             "Import the original document, or run OCR on this one first."
         )
-    margins.remove_running_lines(found)
+    footers = margins.remove_running_lines(found)
     text = prose.markdown([layout.arrange(ruled.gather_tables(page)) for page in found])
-    reading.add_document("\n\n".join([text, *dict.fromkeys(page.sideways for page in found)]))
+    reading.add_printed("\n\n".join([text, *footers, *dict.fromkeys(page.sideways for page in found)]))
     if unread := [number for number, page in enumerate(found, 1) if page.pictured]:
         reading.warnings.append(
             f"These pages are mostly pictures, which were not read: {values.some(unread, MAX_PAGES)}. "

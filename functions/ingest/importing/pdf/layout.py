@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 from statistics import median
 
 from functions.ingest.importing.pdf import unruled
-from functions.ingest.importing.pdf.lines import BULLET, NUMBERING, Line, gap, lines_of
+from functions.ingest.importing.pdf.lines import BULLET, CLAUSE, NUMBERING, Line, gap, lines_of
 from functions.ingest.importing.pdf.pages import PageWord
 
 Band = list[PageWord]
@@ -20,6 +20,8 @@ Stretch = tuple[float, float]
 # Times the size of the type, of which a space between words is about 0.3.
 _NEW_GUTTER = 0.8
 _NARROWEST_GUTTER = 0.45
+
+_SENTENCE_WORDS = 8
 
 
 @dataclass
@@ -113,14 +115,23 @@ def _add(inked: list[Stretch], band: Band, size: float) -> list[Stretch]:
 
 def _reach(word: PageWord, band: Band, size: float) -> float:
     """A bullet or a number belongs to the text after it, however far that is indented."""
-    if not (BULLET.fullmatch(word.text) or NUMBERING.fullmatch(word.text)):
+    clause = CLAUSE.fullmatch(word.text)
+    if not (clause or BULLET.fullmatch(word.text) or NUMBERING.fullmatch(word.text)):
         return word.right
     level = [other for other in band if abs(other.middle - word.middle) < size / 2]
+    if clause and not _opens_a_sentence(word, level, size):
+        return word.right
     if any(0 <= word.left - other.right < _NEW_GUTTER * size for other in level):
         return word.right
     return min(
         (other.left for other in level if 0 < other.left - word.right < 3.5 * size), default=word.right
     )
+
+
+def _opens_a_sentence(number: PageWord, level: list[PageWord], size: float) -> bool:
+    first, *rest = sorted(level, key=lambda word: word.left)
+    unbroken = all(after.left - before.right < _NEW_GUTTER * size for before, after in pairwise(rest))
+    return first is number and len(rest) >= _SENTENCE_WORDS and unbroken
 
 
 def _start_of_columns(bands: list[Band], first: int, start: int, inked: list[Stretch], size: float) -> int:

@@ -9,7 +9,8 @@ from functions.ingest.importing.pdf.pages import PageWord
 Line = list[PageWord]
 
 BULLET = re.compile(r"[•◦▪■●○‣➢►✓✗☐☑☒*–-]")
-NUMBERING = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]")
+NUMBERING = re.compile(r"\(?(?:\d{1,3}(?:\.\d\d?)*|[a-zA-Z]|[ivx]{1,5})[.)]")
+CLAUSE = re.compile(r"\d\d?(?:\.\d\d?)+")  # Or a price, or a time.
 _LEADER = re.compile(r"(?: ?\.){4,}")
 
 

@@ -8,9 +8,11 @@ from functions.ingest.importing.pdf.lines import Line, lines_of, text_of
 from functions.ingest.importing.pdf.pages import Page
 
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page\W*)?\d+(?:\W*(?:of|/)\W*\d+)?\W*")
+_NAMES_PAGE = re.compile(r"(?i)\bpage\W*\d+(?: of \d+)?")
 
 
-def remove_running_lines(pages: list[Page]) -> None:
+def remove_running_lines(pages: list[Page]) -> list[str]:
+    """Returns what the numbered lines say besides, which would interrupt the text where it stood."""
     size = median([word.size for page in pages for word in page.words] or [0])
     found = [
         (page, line, _forms(text_of(line), at))
@@ -19,11 +21,16 @@ def remove_running_lines(pages: list[Page]) -> None:
     ]
     repeats = Counter(form for _, _, forms in found for form in forms)
     seen: set[str] = set()
+    besides = []
     for page, line, forms in found:
         running = {form for form in forms if repeats[form] >= max(2, len(pages) / 3)}
-        if running & seen or (running and _PAGE_NUMBER.fullmatch(text_of(line))):
+        text = text_of(line)
+        if running & seen or (running and (_PAGE_NUMBER.fullmatch(text) or _NAMES_PAGE.search(text))):
             page.words = [word for word in page.words if word not in line]
+            if not (running & seen or _PAGE_NUMBER.fullmatch(text)):
+                besides.append(_NAMES_PAGE.sub("", text).strip(" |-–"))
         seen |= running
+    return besides
 
 
 def _forms(text: str, page: int) -> set[str]:
@@ -42,10 +49,13 @@ def _margins(page: Page, size: float) -> list[Line]:
     height = page.box[3] - page.box[1]
     margins: list[Line] = []
     for side, ordered in ((page.box[1], lines), (page.box[3], lines[::-1])):
-        depth = height * (0.18 if _PAGE_NUMBER.fullmatch(text_of(ordered[0])) else 0.08)
-        outer = [line for line in ordered[:3] if abs(line[0].middle - side) < depth]
-        if depth > 0.1 * height:
-            del outer[1:]
+        # A line that gives the page's number is in the margin, however deep that is.
+        near = [line for line in ordered[:3] if abs(line[0].middle - side) < 0.18 * height]
+        numbered = [n for n, line in enumerate(near, 1) if _NAMES_PAGE.search(text_of(line))]
+        count = max(numbered, default=1 if _PAGE_NUMBER.fullmatch(text_of(ordered[0])) else 0)
+        outer = [
+            line for n, line in enumerate(near) if n < count or abs(line[0].middle - side) < 0.08 * height
+        ]
         while (
             0 < len(outer) < len(lines)
             and abs(outer[-1][0].middle - ordered[len(outer)][0].middle) < 1.6 * size

@@ -7,6 +7,7 @@ import unicodedata
 from bisect import bisect
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -57,7 +58,8 @@ class Page:
 
 
 def read(page: pdfium.PdfPage) -> Page:
-    found = _words(page.get_textpage())
+    text_page = page.get_textpage()
+    found = _join_spaced_letters(_words(text_page), text_page)
     turn = max(turns := Counter(turn for _, turn in found) or Counter([0]), key=lambda t: turns[t])
     words = [word for word, word_turn in found if word_turn == turn]
     for word, _ in found:
@@ -244,6 +246,39 @@ def _words(text_page: pdfium.PdfTextPage) -> list[tuple[PageWord, int]]:
         if _changes_letters(word.font):
             word.text = formatting.in_font(word.text, word.font)
     return found
+
+
+def _join_spaced_letters(
+    found: list[tuple[PageWord, int]], text_page: pdfium.PdfTextPage
+) -> list[tuple[PageWord, int]]:
+    """Where a word's letters are set wide apart, PDFium puts spaces of its own between them."""
+    runs: list[list[tuple[PageWord, int]]] = []
+    for word, turn in found:
+        last = runs[-1][-1][0] if runs else None
+        if (
+            last
+            and (_is_tight(last, word) or (len(letters := last.text + word.text) == 2 and letters.isalpha()))
+            and abs(word.top - last.top) < 0.05 * word.size
+            and 0 < word.left - last.right < 0.45 * word.size
+            and raw.FPDFText_IsGenerated(text_page, word.order - 1) == 1
+        ):
+            runs[-1].append((word, turn))
+        else:
+            runs.append([(word, turn)])
+    for run in runs:
+        text = "".join(word.text for word, _ in run)
+        tight = all(_is_tight(one, other) for (one, _), (other, _) in pairwise(run))
+        # Neither "is on a" nor "a b c d" is a word.
+        if len(text) < 1.5 * len(run) and (tight or (len(run) > 3 and text != "".join(sorted(text)))):
+            run[0][0].text, run[0][0].right = text, run[-1][0].right
+            del run[1:]
+    return [entry for run in runs for entry in run]
+
+
+def _is_tight(one: PageWord, other: PageWord) -> bool:
+    """A letter or two on each side of a gap that is narrower than any space."""
+    short = max(len(one.text), len(other.text)) < 3
+    return short and one.font == other.font and other.left - one.right < 0.2 * other.size
 
 
 def _changes_letters(font: str) -> bool:

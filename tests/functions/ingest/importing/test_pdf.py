@@ -231,3 +231,65 @@ def test_fonts_that_draw_other_signs_than_their_letters():
     reading = read("a.pdf", data.replace(b"/%s", b"/ABCDEF+DevLys010"))
     assert reading.articles[0].content == "Fees [unreadable font]"
     assert "font" in reading.warnings[0]
+
+
+def test_a_numbered_footer_set_high_on_the_page_is_kept_once_at_the_end():
+    pages = [
+        [(40, 700, story[:60]), (40, 95, f"Riverside Club Page {n}")] for n, story in enumerate(STORIES, 1)
+    ]
+    assert content(drawn_pdf(*pages)).split("\n\n") == [
+        *(story[:60].strip() for story in STORIES),
+        "Riverside Club",
+    ]
+
+
+def test_letters_set_wide_apart_make_words():
+    def page(canvas):
+        canvas.drawString(40, 700, "Grades are D B C A", charSpace=0)
+        text = canvas.beginText(40, 600)
+        for letter in "Riverside":
+            text.textOut(letter)
+            text.moveCursor(stringWidth(letter, "Helvetica", 10) + 3, 0)
+        canvas.drawText(text)
+
+    assert content(drawn_pdf(page)) == "Grades are D B C A\n\nRiverside"
+
+
+@pytest.mark.parametrize("number", ["1.{}.", "1.{}", "2.1.{}"])
+def test_numbered_clauses_are_no_table(number):
+    lines = []
+    for n, story in enumerate(STORIES, 1):
+        lines.append((40, 750 - 50 * n, number.format(n)))
+        lines += [(80, 750 - 50 * n - 12 * row, line) for row, line in enumerate(textwrap.wrap(story, 80))]
+    assert content(drawn_pdf(lines)).split("\n\n") == [
+        f"{number.format(n)} {s}" for n, s in enumerate(STORIES, 1)
+    ]
+
+
+def test_a_table_of_contents_goes_and_a_price_list_stays():
+    topics = ["Festival", "Rooms", "Football"]
+    listed = [Paragraph(f"{topic} {'.' * 20} {n}") for n, topic in enumerate(topics, 2)]
+    body = [
+        part
+        for topic, story in zip(topics, STORIES, strict=True)
+        for part in (Paragraph(topic, STYLES["Heading2"]), Paragraph(story))
+    ]
+    assert content(typeset_pdf([Paragraph("Contents", STYLES["Heading2"]), *listed, *body])) == content(
+        typeset_pdf(body)
+    )
+    assert "...." in content(typeset_pdf([Paragraph("Prices", STYLES["Heading2"]), *listed, *body]))
+    assert "Rooms" in content(typeset_pdf([Paragraph("Contents", STYLES["Heading2"]), *listed]))
+
+
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [
+        ("RC grants-policy.pdf", "Policy on grants"),
+        ("scan0042.pdf", "Riverside Club"),
+        ("yearly_festival.pdf", "Yearly festival"),
+    ],
+)
+def test_the_files_name_tells_the_title_from_the_letterhead(name, title):
+    lines = [("Riverside Club", "Title"), ("Policy on grants", "Heading2"), (STORIES[0], "Normal")]
+    data = typeset_pdf([Paragraph(text, STYLES[style]) for text, style in lines])
+    assert read(name, data).articles[0].title == title
