@@ -40,7 +40,11 @@ class _Converter(MarkdownConverter):
             return text
         target = str(el.get("href", ""))
         if "\n\n" in text.strip():  # A card: a link around a heading and paragraphs.
-            return f"{text}\n\n{target}\n\n" if tables.link("card", target) != "card" else text
+            above, _, last = text.strip().rpartition("\n\n")
+            if re.fullmatch(r"\w[^\n\[\]]{0,40}", last):  # Such as "Read more".
+                return f"\n\n{above}\n\n{tables.link(last, target)}\n\n"
+            address = target.strip().replace(" ", "%20")
+            return f"{text}\n\n{address}\n\n" if tables.link("card", target) != "card" else text
         return " " * text[0].isspace() + tables.link(label, target) + " " * text[-1].isspace()
 
     def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
@@ -50,9 +54,17 @@ class _Converter(MarkdownConverter):
         if el.contents[0] in el.find_all(["ul", "ol"], recursive=False, limit=1):
             return f"{text}\n"  # It only holds a list that begins a level down.
         label = str(el.get("data-label", ""))
+        if (
+            not label and re.match("#{1,6} ", text) and "\n\n" in text
+        ):  # A card or a slide, in a list of such.
+            return f"\n\n{text}\n\n"
         bullet = f"{label} " if label[:1].isdigit() else "- "
         text = re.sub(r"\n(?=.)", "\n" + " " * len(bullet), text)
         return f"{bullet}{label} {text}\n" if label[:1].isalpha() else f"{bullet}{text}\n"
+
+    def convert_hN(self, n: int, el: Tag, text: str, parent_tags: set[str]) -> str:
+        """An empty heading only makes room, or holds an icon."""
+        return super().convert_hN(n, el, text, parent_tags) if text.strip() else ""  # type: ignore[misc]
 
     def convert_b(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         """Stars do not nest or reach across paragraphs, as a tag that was left open does."""
@@ -114,6 +126,7 @@ class _Converter(MarkdownConverter):
                 while free_from.get(column, 0) > number:
                     column += 1
                 down, across = _count(cell, "rowspan", len(rows) - number), _count(cell, "colspan", 100)
+                _mark_items(cell)
                 if text := " ".join(self.process_tag(cell, parent_tags).split()):
                     if any(tag.has_attr("data-struck") for tag in (cell.parent, cell.parent.parent)):
                         text = formatting.struck(text)
@@ -136,6 +149,15 @@ def _number(items: Tag) -> None:
         number = _whole(item, "value", number)
         item["data-label"] = numbering.written(number, str(item.get("type") or items.get("type"))) + "."
         number += step
+
+
+def _mark_items(cell: Tag) -> None:
+    """A cell becomes one line, where names or times that stood below each other would run together."""
+    for line_break in cell.find_all("br") if cell.name == "td" else []:
+        above, below = line_break.previous_sibling, line_break.next_sibling
+        ended = above and re.search(r"\S\s+\S*\w$", above.get_text()[-100:].rstrip())
+        if ended and below and re.match(r"\s*[A-Z\d]\S*\s+\S", below.get_text()):
+            line_break.replace_with("; ")
 
 
 def _whole(tag: Tag, name: str, default: int) -> int:

@@ -16,12 +16,16 @@ _CONTAINERS = {"body", "main", "table", "thead", "tbody", "tfoot", "tr", "td", "
 # A new item ends the one before it, whatever was left open inside that.
 _SIBLINGS = {"li": {"li"}, "td": {"td", "th"}, "th": {"td", "th"}, "tr": {"tr"}}
 _PARENTS = {"li": {"ul", "ol", "table"}, "td": {"table"}, "th": {"table"}, "tr": {"table"}}
+_HEADINGS = {f"h{level}" for level in range(1, 7)}
+_SIBLINGS |= dict.fromkeys(_HEADINGS, _HEADINGS)
+_PARENTS |= dict.fromkeys(_HEADINGS, _CONTAINERS)
 
 _STRUCK = re.compile(r"(?i)text-decoration(?:-line)?\s*:[^;]*line-through")
 _RAISED = re.compile(r"(?i)vertical-align\s*:\s*super")
 _FONT = re.compile(r"""(?i)(?<![\w-])font-family\s*:\s*["']?([^;,"']+)""")
 _STRUCK_CLASS = re.compile(r"(?i)(?:.*-)?(?:line-?through|strike-?(?:through|out))|(?:text-)?strike")
 _ICON_SET = re.compile(r"(?:fa|bi|glyphicon|icon|mdi|ti|la|lucide|dashicons)-")
+_ICON_FONT = re.compile(r"material-(?:icons|symbols)")  # It draws a word, such as "more_vert", as a picture.
 _ICONS = {
     formatting.CROSS: re.compile(r"(?i)(?<![a-z])(?:x|xmark|times|cross|close|remove|no)(?![a-z])"),
     formatting.TICK: re.compile(r"(?i)(?<![a-z])(?:check|checkmark|tick|ok|yes)(?![a-z])"),
@@ -88,8 +92,17 @@ def _mark_look(tag: Tag) -> None:
                 text.replace_with(formatting.in_font(text, font))
     if _STRUCK.search(style) or any(map(_STRUCK_CLASS.fullmatch, classes)):
         tag["data-struck"] = ""
+    titles = "card-title" in classes or tag.get("role") == "heading"
+    if titles and tag.name in ("div", "p", "span") and not tag.find([*_HEADINGS, "p", "div"]):
+        tag.name = "h4"
     if _RAISED.search(style) and tag.name == "span":
         tag.name = "sup"
+    if any(map(_ICON_FONT.match, classes)) and re.fullmatch(r"\s*\w+\s*", name := tag.get_text()):
+        tag.clear()
+        classes.append(f"icon-{name}")
+    if re.fullmatch(r"(?:[0-9a-f]{2}){2,}", hidden := str(tag.get("data-cfemail", ""))):
+        key, *codes = bytes.fromhex(hidden)  # Cloudflare's script shows this in place of "[email protected]".
+        tag.name, tag.string = "span", bytes(code ^ key for code in codes).decode(errors="replace")
     if tag.name in ("img", "svg", "i", "span") and (sign := _icon(tag, classes)):
         tag.name, tag.string = "span", f" {sign} "
 

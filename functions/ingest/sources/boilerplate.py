@@ -2,10 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import groupby
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
 
+from functions.ingest.importing.text import one_line
+from functions.ingest.sources import contact_details, listings
 from functions.ingest.sources.records import SourcePage
 from shared.core.database import Row
+from shared.knowledge.passage import plain
 
 _FEWEST = 3  # Pages that must have a part before it counts as the site's.
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()\s]*\)")
@@ -40,33 +47,68 @@ def duplicates(pages: Sequence[SourcePage]) -> dict[str, str]:
     return same
 
 
-def without_furniture(texts: dict[str, Row]) -> dict[str, Row]:
-    """Each web page's own title and content. A page that is only a menu is left out.
+def without_furniture(texts: dict[str, Row], start: str) -> tuple[dict[str, Row], str]:
+    """Each web page's own title and content, and the contact details that stand around them.
 
-    A `hollow` page has no text but what most pages have.
+    A page that is only a menu is left out. A `hollow` page has no text but what most pages have.
     """
     blocks = {url: text["content"].split("\n\n") for url, text in texts.items()}
     counts = Counter(block for page in blocks.values() for block in set(page))
     most = max(_FEWEST, len(texts) / 2)
     menus = {block for block, count in counts.items() if count >= _FEWEST and _is_menu(block)}
     common = {block for block, count in counts.items() if count >= most}
+    pointless = listings.without_pointers(blocks, menus, common)
+    trimmed = {url: _trimmed(page, common) for url, page in pointless.items()}
+    furniture = {
+        block for url, own in trimmed.items() if own for block in {*pointless[url]} - {*own}
+    } & common
+
+    details_in = cache(contact_details.found_in)
+    around = {}
+    for url, text in texts.items():
+        gone = furniture.difference(trimmed[url])
+        runs = tuple("\n\n".join(run) for left, run in groupby(pointless[url], gone.__contains__) if left)
+        around[url] = text.get("details", []) + details_in(runs)
+    details, own_details = contact_details.share_out(around, start)
+
     titles = Counter(text["title"] for text in texts.values())
     tabs = Counter(part for text in texts.values() for part in set(_TAB_PARTS.split(text["tab"])))
     own = {}
     for url, text in texts.items():
-        kept = [block for block in blocks[url] if block not in menus]
-        trimmed = _trimmed(kept, common)
-        only_links = not trimmed and any(_TO_A_PAGE.search(block) for block in kept if block not in common)
-        kept = trimmed or kept
-        if only_links or not any(_is_prose(block) for block in kept):
+        only_links = not trimmed[url] and any(_TO_A_PAGE.search(block) for block in {*blocks[url]} - common)
+        kept = trimmed[url] or [block for block in pointless[url] if not (only_links or block in furniture)]
+        kept = kept + own_details.get(url, [])
+        if not any(map(_is_prose, kept)):
             continue
         title = text["title"]
+        parts = [part for part in _TAB_PARTS.split(text["tab"]) if part and tabs[part] < most]
         if title == text["tab"] or titles[title] >= most:  # It holds the site's name, or is only that.
-            parts = [part for part in _TAB_PARTS.split(text["tab"]) if part and tabs[part] < most]
-            headings = (found[1] for block in kept if (found := _HEADING.fullmatch(block)))
-            title = " – ".join(parts) or _LINK.sub("", next(headings, "")).strip("*_ ") or title
-        own[url] = {"title": title[:500], "content": "\n\n".join(kept), "hollow": not trimmed}
-    return own
+            title = " – ".join(parts) or _name(kept, text.get("label", "")) or title
+        elif titles[title] > 1 and any(tabs[part] == 1 for part in parts):
+            title = " – ".join(parts)
+        own[url] = {"title": title[:500], "content": "\n\n".join(kept), "hollow": not trimmed[url]}
+    return own, details
+
+
+def told_apart(documents: dict[str, Row], pages: Iterable[Row]) -> dict[str, Row]:
+    """Documents that share a title, each with the words of its link or its file's name added."""
+    titles = Counter(text["title"] for text in documents.values())
+    alike = {url: text for url, text in documents.items() if titles[text["title"]] > 1}
+    links = (link for page in (pages if alike else []) for link in _LINK.findall(page["content"]))
+    labels = {unquote(link.partition("](")[2][:-1]): plain(link) for link in links}
+    uses = Counter(labels.values())
+    named = {}
+    for url, text in alike.items():
+        label = labels.get(unquote(url), "")
+        name = label if uses[label] == 1 else PurePosixPath(unquote(urlsplit(url).path)).stem
+        named[url] = text | {"title": one_line(f"{text['title'][:300]} – {name[:190]}")}
+    return named
+
+
+def _name(blocks: list[str], label: str) -> str:
+    """The large heading that opens a page, else what the menu calls it, else its first heading."""
+    heading = next((plain(block).rstrip(":") for block in blocks if _HEADING.fullmatch(block)), "")
+    return heading if re.match("#{1,3} ", blocks[0]) else label or heading
 
 
 def _trimmed(blocks: list[str], common: set[str]) -> list[str]:

@@ -13,7 +13,7 @@ from lxml import etree
 
 from functions.ingest.importing import formats
 from functions.ingest.importing.text import one_line
-from functions.ingest.sources import addresses
+from functions.ingest.sources import addresses, contact_details
 from functions.ingest.sources.http_client import MAX_FILE_BYTES, Failed, Fetched
 from functions.ingest.sources.records import State
 from shared.core.database import Row
@@ -109,9 +109,10 @@ def _web_page(reply: Fetched) -> Content:
 
     scripted = bool(page.xpath("//script"))
     try:
-        (article,) = formats.read("page.html", f'<base href="{escape(base)}">'.encode() + body).articles
+        reading = formats.read("page.html", f'<base href="{escape(base)}">'.encode() + body)
     except Invalid:
         return Content("failed", NEEDS_SCRIPTS if scripted else "It has no text.", links=content.links)
+    (article,) = reading.articles
     if len(article.content) < _SHORT:
         if scripted and (_WAITING.search(article.content) or page.xpath(_APP_ROOT)):
             return Content("failed", NEEDS_SCRIPTS, links=content.links)
@@ -120,10 +121,23 @@ def _web_page(reply: Fetched) -> Content:
         if _CLOSED.search(article.content):
             return Content("failed", "It shows only a notice that it is closed.", links=content.links)
     tab = one_line(page.xpath("string(//title)"))[:500]
-    content.texts = [{"title": article.title, "content": article.content, "tab": tab}]
+    around = {"label": _label(page, base, reply.url), "details": contact_details.found_in(reading.around)}
+    content.texts = [{"title": article.title, "content": article.content, "tab": tab, **around}]
     if canonical := page.xpath("string(//link[@rel='canonical']/@href)"):
         content.same_as = addresses.tidy(canonical, base)
     return content
+
+
+def _label(page: etree._Element, base: str, url: str) -> str:
+    """What the page's own menu calls it."""
+    name = url.rstrip("/").rpartition("/")[2]
+    links = page.xpath("//li/a[contains(@href, $name)][not(contains(@href, '#'))]", name=name)
+    own = (
+        link
+        for link in links
+        if (addresses.tidy(link.get("href"), base) or "").rstrip("/") == url.rstrip("/")
+    )
+    return next((one_line(link.xpath("string()"))[:500] for link in own), "")
 
 
 def _file(reply: Fetched) -> Content:

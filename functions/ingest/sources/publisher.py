@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from functions.ingest.importing import values
 from functions.ingest.merge import Import, ImportedText, importing
-from functions.ingest.sources import boilerplate, records
+from functions.ingest.sources import boilerplate, contact_details, records
 from functions.ingest.sources.http_client import Failed
 from functions.ingest.sources.records import Progress, SourcePage, SourceRecord
 from shared.core.database import Row
@@ -19,6 +19,7 @@ from shared.core.errors import Invalid
 from shared.knowledge.article import Article
 from shared.services import Services
 
+_DETAILS = "#contact-details"  # Ends the origin of that article, which is no one page's.
 _BATCH = 50  # Other writers wait while one is saved.
 
 _HOLD = """
@@ -58,7 +59,7 @@ async def publish(services: Services, source: SourceRecord, progress: Progress, 
     pages = await records.pages(services, source, "not sitemap order by url")
     held = await services.db.all("select * from helpdesk.source_articles where source = %s", [source.id])
     same = await asyncio.to_thread(boilerplate.duplicates, pages)
-    texts = await asyncio.to_thread(_texts, source, pages, same, held)
+    texts = await asyncio.to_thread(_texts, source, progress.start or source.url, pages, same, held)
     result = progress.result
     used = {text.url for text in texts} | same.keys()
     menus = [page.url for page in pages if page.state == "read" and page.texts and page.url not in used]
@@ -69,13 +70,14 @@ async def publish(services: Services, source: SourceRecord, progress: Progress, 
     keys = {(text.id, text.fields.get("language")) for text in texts}
     lost = [row for row in held if not keys & {(row["id"], None), (row["id"], row["language"])}]
     excluded = {page.url for page in pages if page.state == "excluded"}
-    vanished = [row for row in lost if row["url"] not in excluded]
+    of_pages = [row for row in held if not row["url"].endswith(_DETAILS)]
+    vanished = [row for row in lost if row["url"] not in excluded and not row["url"].endswith(_DETAILS)]
     saved = {(row["id"], row["digest"]) for row in held}
     emptied = {text.id for text in texts if text.hollow and (text.id, text.digest) not in saved}
     emptied &= {row["id"] for row in held}
-    if source.kind == "website" and 2 * (len(vanished) + len(emptied)) > len(held) and not progress.prune:
+    if source.kind == "website" and 2 * (len(vanished) + len(emptied)) > len(of_pages) and not progress.prune:
         result.missing = len(vanished) + len(emptied)
-        texts = [text for text in texts if text.id not in emptied]
+        texts = [text for text in texts if text.id not in emptied and not text.url.endswith(_DETAILS)]
         lost = [row for row in lost if row["url"] in excluded]
         # A site that has shrunk to one page is most likely showing a maintenance notice.
         texts = texts if len(texts) > 1 else []
@@ -158,11 +160,13 @@ async def _save(
 
 
 def _texts(
-    source: SourceRecord, pages: list[SourcePage], same: dict[str, str], held: list[Row]
+    source: SourceRecord, start: str, pages: list[SourcePage], same: dict[str, str], held: list[Row]
 ) -> list[_Text]:
     given = {page.url: page.texts for page in pages if page.texts and page.url not in same}
     web_pages = {url: texts[0] for url, texts in given.items() if "tab" in texts[0]}
-    own = boilerplate.without_furniture(web_pages)
+    own, details = boilerplate.without_furniture(web_pages, same.get(start, start))
+    documents = {url: texts[0] for url, texts in given.items() if not texts[0].keys() & {"tab", "id"}}
+    own |= boilerplate.told_apart(documents, web_pages.values())
     given = {
         url: [own[url]] if url in own else texts
         for url, texts in given.items()
@@ -197,6 +201,9 @@ def _texts(
                 id = _id(source, name, url)
                 id = _id(source, name, url, len(held)) if id in taken else id
             found.append(_Text(url, id, fields, text.get("hollow", False)))
+    if details:
+        fields = {"title": contact_details.TITLE, "content": details, "public": source.public, "url": start}
+        found.append(_Text(source.url + _DETAILS, _id(source, contact_details.TITLE), fields, hollow=False))
     return found
 
 

@@ -6,10 +6,11 @@ from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
+from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.platypus import Paragraph
 from starlette.responses import HTMLResponse, Response
 
-from functions.ingest.sources import addresses, crawler, events, http_client, sync
+from functions.ingest.sources import addresses, contact_details, crawler, events, http_client, sync
 from tests import documents
 from tests.functions.test_later_changes import Desk
 from tests.stand_ins import website
@@ -86,6 +87,118 @@ async def test_a_site_is_read_once_for_each_page_without_its_furniture(source, c
     assert "needs JavaScript" in (await source.notes())["/app"]
     assert not {"/secret", "/news/1", "/a.jpg"} & dict(club.asked).keys()
     assert (club.hosts, "inside.test" in club.looked_up) == ({club.url.removeprefix("http://")}, False)
+
+
+DETAILS = "<p>4 Mill Lane<br>Leeds LS1 4AB<p>{}<p>desk@club.test<h4>Hours</h4><p>Saturday 9 am to 1 pm"
+LEGAL = '<p><a href="/fees">Fees</a> | <a href="/hall">Hall</a><p>© 2019-2026 Riverside. Powered by Quill.'
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{own}<footer>{details}{legal}</footer>",
+        "<main>{own}</main><aside>{details}</aside><div>{legal}</div>",
+        "{own}<div>{details}{legal}</div>",
+    ],
+)
+async def test_contact_details_around_every_page_are_kept_once(source, club, services, paid, layout):
+    def publish(phone, paths=("/", "/fees", "/hall", "/parking")):
+        for path in paths:
+            own = f'<h1>About {path}</h1><p>All about {path}.<a href="/parking"></a>'
+            club.pages[path] = "<!doctype html>" + layout.format(
+                own=own, details=DETAILS.format(phone), legal=LEGAL
+            )
+
+    async def details():
+        rows = await services.db.all("select * from helpdesk.articles where content ~ 'Leeds|0113|Quill'")
+        assert [(row["title"], row["url"]) for row in rows] == [("Contact details", f"{club.url}/")]
+        return rows[0]["content"]
+
+    publish("0113 496 0000")
+    await (await source.add()).sync()
+    assert await details() == (
+        "**Hours**\n\nSaturday 9 am to 1 pm\n\n## What is your address?\n\n4 Mill Lane\nLeeds LS1 4AB\n\n"
+        "## What is your email address?\n\nEmail: desk@club.test\n\n"
+        "## What is your phone number?\n\nPhone: 0113 496 0000"
+    )
+    assert "desk@club.test" in await ask(paid, "whats ur email")
+    version = await services.db.all("select * from helpdesk.knowledge")
+    assert (await source.sync())["unchanged"] == 5
+    assert await services.db.all("select * from helpdesk.knowledge") == version
+
+    publish("0113 496 0999")
+    assert (await source.sync())["updated"] == 1
+    assert "0999" in await details()
+    pages = club.pages
+    club.pages = {"/": page("Back later", "We are moving things around.")}
+    await source.sync()
+    assert "0999" in await details()
+    club.pages = {path: page(f"About {path}", f"All about {path}.", *pages) for path in pages}
+    assert (await source.sync())["retired"] == 1
+
+
+def test_an_older_footer_gives_way_and_a_pages_own_sidebar_stays_with_it():
+    old, new = (f"Riverside Club is by the mill in Leeds. Ring 0113 496 {end}" for end in ("0000", "0999"))
+    choir = "The choir meets at 7 pm."
+    found = contact_details.share_out({"/a": [old], "/b": [old, choir], "/": [new]}, "/")
+    assert found == (new, {"/b": [choir]})
+
+
+@pytest.mark.parametrize(
+    ("footer", "kept"),
+    [
+        ("© 2026 Riverside, 4 Mill Lane. All rights reserved.", ["Riverside, 4 Mill Lane."]),
+        ("Copyright 2026 Riverside | +91 98450 12345 | [Privacy](/p)", ["Phone: +91 98450 12345"]),
+        (
+            "### Address\n\n[Chanmari, Aizawl 796007](https://maps.test/1)",
+            ["**Address**\n\n[Chanmari, Aizawl 796007](https://maps.test/1)"],
+        ),
+        ("### Recent posts\n\n- [Fair](/2026/05/123456) 2026-05-03", []),
+        ("Last updated on 3 May at 5 pm\n\nFollow us:\n\n[Photos](https://photos.test/9845012345)", []),
+    ],
+)
+def test_only_details_are_kept_of_a_footer(footer, kept):
+    assert contact_details.found_in([footer]) == kept
+
+
+async def test_what_only_points_to_other_pages_is_left_out(source, club):
+    fees, hall = (f'<a href="/{name.lower()}">{name}</a>' for name in ("Fees", "Hall"))
+    excerpts = f"<h2>{fees}</h2><p>Annual membership co…<h2>{hall}</h2><p>The hall seats 80 people."
+    rooms = '<ul><li><a href="/rooms/gym">Gym</a><li><a href="/rooms/bar">Bar</a></ul>'
+    club.pages |= {
+        "/tags/": page("Tags", ""),
+        "/categories/": page("Categories", f"<ul><li>{fees} (3)<li>{hall} (1)</ul>"),
+        "/archive/": page("Archive", f"<h2>2026</h2><ul><li>3 May {fees}<li>2026-04-01 {hall}</ul>"),
+        "/news": page("News", excerpts),
+        "/soon": page("Soon", f"<h2>{fees}</h2><p>They rise in May.<h2>{hall}</h2><p>It shuts in June."),
+        "/rooms/": page("Rooms", f"We have these.<h2>Go to</h2>{rooms}"),
+        "/rooms/gym": page("Gym", f"It has weights.<p>Pay for:<ul><li>{hall}</ul>"),
+        "/rooms/bar": page("Bar", f'It has tea.<h2>See also</h2>{hall}<p><a href="/fees">Tea is ₹20</a>'),
+    }
+    club.pages["/"] = page("Welcome", "The club was founded by rowers.", *club.pages)
+    await (await source.add()).sync()
+    articles = await source.articles()
+    assert set(club.pages) - set(articles) == {"/tags/", "/categories/", "/archive/", "/news"}
+    assert articles["/rooms/"] == "# Rooms\n\nWe have these.\n\n- Gym\n- Bar"
+    assert "rise in May" in articles["/soon"] and "[Hall]" in articles["/rooms/gym"]
+    assert "₹20" in articles["/rooms/bar"] and "[Hall]" not in articles["/rooms/bar"]
+
+
+async def test_pages_and_files_that_share_a_title_take_the_words_of_their_links(source, club):
+    menu = '<nav><ul><li><a href="/hire">Hall hire</a><li><a href="/find">Find us</a></ul></nav>'
+    files = '<p><a href="/1.pdf">May meeting</a> and <a href="/2.pdf">June meeting</a>'
+    club.pages = {
+        path: f"<!doctype html><title>Riverside</title>{menu}<p>{text}"
+        for path, text in {"/": f"We row.{files}", "/hire": "It costs ₹90.", "/find": "By the mill."}.items()
+    }
+    for n in (1, 2):
+        heading = Paragraph("Minutes", getSampleStyleSheet()["Title"])
+        club.pages[f"/{n}.pdf"] = documents.typeset_pdf([heading, Paragraph(f"We have bought {n} boats.")])
+    await (await source.add()).sync()
+    assert set((await source.articles("title")).values()) == {
+        *("Riverside", "Hall hire", "Find us"),
+        *("Minutes – May meeting", "Minutes – June meeting"),
+    }
 
 
 async def test_answers_follow_the_site_with_nobody_doing_anything(source, club, cron, clock, paid, services):

@@ -116,3 +116,43 @@ def test_tags_left_open_lose_nothing(start, line, shown):
     text = article(start + "".join(map(line.format, range(700)))).content
     lines = [line.strip() for line in text.split("\n") if line.strip(" |-")]
     assert lines == list(map(shown.format, range(700)))
+
+
+def test_a_banner_above_the_main_part_is_the_pages_opening():
+    found = article(f"<nav>{LINKS}</nav><section>{TEXT}</section><main><h2>More</h2><p>Ask us.</main>")
+    assert (found.title, found.content) == ("Fees", f"{article(TEXT).content}\n\n## More\n\nAsk us.")
+
+
+def test_a_heading_at_the_foot_of_a_page_is_not_its_title():
+    assert (
+        article(f"<title>Hire</title>{'<p>The hall is for hire.' * 40}<h1>Write to us</h1>").title == "Hire"
+    )
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ('<p>Yoga<i class="material-icons">more_vert</i>', "Yoga"),
+        ('<ul><li><span class="material-symbols-outlined">check</span>Tea</ul>', "- ✓ Tea"),
+        ('Write to <a href=/x data-cfemail="102371507e3e7f62">[email protected]</a>', "Write to 3a@n.or"),
+        ('Write to <a href="mailto:a@example.org"><img src=m.png></a>', "Write to a@example.org"),
+        (
+            "<form>Book here.<p><label for=n>Your name</label><input id=n><p><label>Guests, at 50 each<input>"
+            "</label><p><label><input type=checkbox checked> Tea</label><button>Send</button></form>",
+            "Book here.\n\nGuests, at 50 each\n\n☑ Tea",
+        ),
+        ("<ul><li><span class=card-title>Yoga</span><h4> </h4><p>Mondays</ul>", "#### Yoga\n\nMondays"),
+        ("Hello<div class=modal><h3>Sign in</h3><input type=password></div>", "Hello"),
+        ("<h6><span>Mill Lane</h5><h6>Leeds</h6>", "###### Mill Lane\n\n###### Leeds"),
+        (
+            '<a href="https://example.org/a b.pdf"><h3>Form</h3><p>Get it</p></a>',
+            "### Form\n\n[Get it](https://example.org/a%20b.pdf)",
+        ),
+        (
+            "<table><tr><td>Post<td>Held<br>By<tr><td>Trustees<td>Ann Lee<br>Bo Ray</table>",
+            "| Post | Held By |\n| --- | --- |\n| Trustees | Ann Lee; Bo Ray |",
+        ),
+    ],
+)
+def test_icons_forms_and_cards_give_only_their_meaning(html, text):
+    assert article(html).content == text
