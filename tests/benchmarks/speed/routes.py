@@ -20,13 +20,12 @@ from infra import cli
 from infra.routes import ROUTES
 from shared.knowledge import store
 from shared.knowledge.article import Article
-from shared.members import edits
 from tests import desk as drivers
 from tests.benchmarks import console, learning
 from tests.benchmarks.speed.client import Client
 from tests.benchmarks.speed.rig import install, rig
 from tests.benchmarks.speed.stopwatch import Lap, Stopwatch
-from tests.benchmarks.speed.visits import VISITS, Day
+from tests.benchmarks.speed.visits import VISITS, Day, call
 from tests.benchmarks.timing import SIZES
 from tests.infra.running import command
 from tests.stand_ins import resend, website, whatsapp
@@ -73,6 +72,12 @@ from helpdesk.alerts, generate_series(1, 3) n;
 reset session_replication_role
 """
 
+# One for each function that the sample desk reads from. `compare` times the start of `message`.
+STARTS = """
+/chat/rate-limit /chat/escalate /chat/conversations /admin/sources /admin/ai-status /health
+/cron/backfill /cron/summarize /cron/maintain
+"""
+
 COMMANDS = [
     "ask How much is membership?",
     "members list member77",
@@ -115,7 +120,7 @@ async def fill(desk, size):
 
 @contextlib.asynccontextmanager
 async def channels(desk):
-    """Sets up sign-in, e-mail, WhatsApp and guests. Gives two stand-ins, and a small site's address."""
+    """Sets up sign-in, e-mail and WhatsApp. Gives two stand-ins, and a small site's address."""
     mail, meta = resend.ResendStandIn(), whatsapp.WhatsAppStandIn()
     pages = {path: website.page(path, f"Page {path} of the club.") for path in ("/", "/fees", "/hall")}
     with (
@@ -139,15 +144,16 @@ async def channels(desk):
             "WHATSAPP_NUMBER": "917000000000",
         }
         await desk.reconnect()
-        await edits.save(desk.services, {"guests": True}, {"guests": False})
         yield mail, meta, site
 
 
 async def time_routes(desk, mail, meta, site, numbers=range(1, REPEATS + 1)):
     watch = Stopwatch(desk.services)
     admin = await watch.person(ADMIN, email="admin@example.org", role="admin")
+    await call(admin, "PATCH /admin/settings", {"set": {"guests": True}, "was": {"guests": False}})
     cron = drivers.Person(watch.client, None, drivers.CRON_SECRET)
-    await watch.calling("GET /cron/maintain, first of all", cron.get("/cron/maintain"))
+    first = await watch.calling("GET /cron/maintain, first of all", cron.get("/cron/maintain"))
+    print(f"The first run of maintain: {first.json()['result']}")
     await desk.services.db.run("analyze")
     for number in numbers:
         member = await watch.person(filled_id(f"m{number}"), plan="paid")
@@ -178,8 +184,7 @@ async def time_start(desk, programs, route):
 
 async def print_starts(desk):
     programs = install(desk.source("start"), desk.folder / "environment")
-    plain = [route for route in ROUTES if route.method == "GET" and "{" not in route.path]
-    for route in {route.function: route for route in reversed(plain)}.values():
+    for route in (route for route in ROUTES if route.method == "GET" and route.path in STARTS.split()):
         print(f"Start to GET {route.path}: {await time_start(desk, programs, route) * 1000:.0f} ms")
     for name in ("", *cli.COMMANDS):
         _, processor = min(time_command(desk, f"{name} --help") for _ in range(2))

@@ -2,8 +2,7 @@
 
     uv run python -m tests.benchmarks.speed.stalls
 
-Each is made once at a tenth of its size, and once whole. "Held" is the longest wait, and "MB" the most that
-Python allocated meanwhile, where that is measured.
+Each is made once at a tenth of its size, and once whole. "Processor" and "Held" are of the whole one.
 """
 
 import asyncio
