@@ -95,6 +95,7 @@ async def test_a_member_cannot_have_replies_sent_elsewhere(free, admin, resend, 
 
 
 async def test_new_guests_can_flood_neither_a_mailbox_nor_staff(guest, admin, resend, clock, cron, limits):
+    clock.set("2027-03-10T12:00Z")  # An address's count starts afresh at midnight.
     limits(guest_address_per_day=7)
     for _ in range(7):
         await reply(admin, await request(await guest(), email=ADDRESS), "Hello.")

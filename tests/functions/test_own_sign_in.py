@@ -63,6 +63,7 @@ async def test_a_code_dies_of_age_or_wrong_guesses_and_a_link_only_of_age(servic
 
 
 async def test_codes_are_limited_by_mailbox_network_and_day(services, client, resend, clock, cron):
+    clock.set("2027-03-10T12:00+05:30")  # A network's count starts afresh at midnight.
     configure(services, sign_in_codes_per_day=20)
     replies = await asyncio.gather(*(ask(client) for _ in range(3)))
     assert sorted(reply.status_code for reply in replies) == [204, 429, 429]
