@@ -1,5 +1,6 @@
 """The member's screens."""
 
+import asyncio
 import re
 from datetime import timedelta
 
@@ -116,6 +117,18 @@ async def test_conversations_are_grouped_resumed_exported_and_deleted(
     await expect(page.get_by_role("navigation").locator(".row")).to_have_count(2)
     await page.go_back()
     await expect(button(page, "How much is membership?")).to_be_visible()
+
+
+async def test_the_list_stays_open_if_it_was_opened_while_the_page_loaded(visit, free):
+    await free.ask("Hello")
+    page, held = await visit(None, free), asyncio.Queue()
+    await page.route(re.compile(f"/chat/conversations/{free.conversation}"), held.put_nowait, times=1)
+    await page.goto(f"/?conversation={free.conversation}")
+    await button(page, "Conversations").click()
+    await expect(page.get_by_role("dialog").locator(".row")).to_have_count(1)
+    async with page.expect_response(re.compile("/v1/chat/answers")):
+        await (await held.get()).continue_()
+    await expect(page.get_by_role("dialog").locator(".row")).to_be_visible()
 
 
 async def test_the_switch_and_the_reply_set_the_language(visit, accessible, articles, paid):

@@ -36,6 +36,8 @@ export function openList() {
 
 export function dockWhenWide() {
   wide.onchange = dockWhenWide;
+  // The member may have opened it while the page was still loading.
+  if (drawer.open && !wide.matches) return;
   drawer.close();
   fill(head, heading);
   if (wide.matches) document.body.prepend(list);
