@@ -130,7 +130,7 @@ async def _load(services: Services, scope: Scope, model: str | None) -> Snapshot
     (row,) = await services.db.all(_LOAD, parameters)
     loaded = Snapshot(
         (row["version"], scope.today, model),
-        Index(services.desk, index_rows(row["texts"])),
+        await asyncio.to_thread(Index, services.desk, index_rows(row["texts"])),  # Up to half a second.
         row["calibration"] and Calibration(**row["calibration"]),
         row["centre"] and json.loads(row["centre"]),
     )
