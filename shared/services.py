@@ -119,8 +119,15 @@ class Services:
         """
         if self._loading is None or (self._loading.done() and self._loading.exception()):
             loop = asyncio.get_running_loop()
-            self._loading = loop.run_in_executor(None, lambda: (self.redis, self.generators))
+            self._loading = loop.run_in_executor(None, self._load_clients)
         return asyncio.shield(self._loading)
+
+    def _load_clients(self) -> None:
+        from shared.core import certificates
+
+        if self.settings.hosted_models:
+            certificates.trusted()  # First, since OpenSSL reads them while the turn's own thread runs.
+        _ = self.redis, self.generators
 
     async def close(self) -> None:
         if self._loading:

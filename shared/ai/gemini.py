@@ -12,6 +12,7 @@ from google.genai import errors, types
 from shared.ai.embedder import DIMENSIONS, Embedding, fitted
 from shared.ai.failures import REASONS, AIFailure, Outage, Overran, Rejected
 from shared.ai.prompt import REPLY_TOKENS, Prompt, Tokens
+from shared.core import certificates
 from shared.core.settings import Settings
 
 # By default, 100 connections would queue conversations behind one another, and each would be closed
@@ -24,7 +25,7 @@ class Gemini:
         self.model = settings.gemini_embedding_model
         self._thinking_level = settings.gemini_thinking_level.upper()
         # Left alone, the SDK reads the trusted certificates once more for each kind of client that it has.
-        trust = httpx2.create_ssl_context()
+        trust = certificates.trusted()
         options = types.HttpOptions(
             base_url=settings.google_gemini_base_url or None,
             api_version="v1beta",  # It serves every model. A new one may reach the SDK's default, v1, later.

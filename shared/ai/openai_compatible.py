@@ -19,6 +19,7 @@ from shared.ai.embedder import Embedding, fitted
 from shared.ai.failures import REASONS, AIFailure, Outage, Overran, Rejected
 from shared.ai.json_object import JsonObject
 from shared.ai.prompt import Prompt, Tokens, estimated_tokens, reply_tokens
+from shared.core import certificates
 from shared.core.settings import Settings
 
 _CONNECTIONS = httpx.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=60)
@@ -56,12 +57,13 @@ class OpenAICompatible:
 
     @cached_property
     def _client(self) -> httpx.AsyncClient:
-        """Made on first use, since reading the certificates is slow and a fallback is seldom called."""
+        """Made on first use, since a fallback is seldom called."""
         key = self._settings.openai_api_key
         return httpx.AsyncClient(
             base_url=self._settings.openai_base_url,
             headers={"Authorization": f"Bearer {key}"} if key else {},
             limits=_CONNECTIONS,
+            verify=certificates.trusted(),
             timeout=None,
         )
 

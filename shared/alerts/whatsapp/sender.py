@@ -1,16 +1,15 @@
 """What the desk sends on WhatsApp, whichever vendor carries it."""
 
 import asyncio
-import ssl
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from functools import cache
 from typing import Literal, Protocol
 
 import httpx
 
 from shared.alerts.outcome import Fault, SendResult
+from shared.core import certificates
 from shared.core.models import Model
 
 TemplateName = Literal["alert", "reply"]
@@ -72,7 +71,10 @@ class Sender(Protocol):
 
 @asynccontextmanager
 async def connected(seconds: float) -> AsyncIterator[httpx.AsyncClient]:
-    async with httpx.AsyncClient(verify=_certificates(), timeout=None) as client, asyncio.timeout(seconds):
+    async with (
+        httpx.AsyncClient(verify=certificates.trusted(), timeout=None) as client,
+        asyncio.timeout(seconds),
+    ):
         yield client
 
 
@@ -98,8 +100,3 @@ async def fetch(client: httpx.AsyncClient, url: str, headers: Mapping[str, str])
             if len(data) > _MEDIA_BYTES:
                 return None
     return bytes(data)
-
-
-@cache
-def _certificates() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
