@@ -23,6 +23,7 @@ from rich.live import Live
 from rich.table import Table
 
 from infra.local import processes
+from shared.ai import health
 from tests.benchmarks.speed import usage, verdicts
 from tests.benchmarks.speed.relay import Relay
 from tests.benchmarks.speed.rig import rig
@@ -70,6 +71,9 @@ class Stage:
     async def gemini(self, other=None, **acts):
         """Unless told otherwise, the other vendor's model fails too, or it would hide the fault."""
         self._other.usually = Act(**(other or {"status": 503}))
+        if other:  # It would still be resting from the earlier faults, in which it was made to fail.
+            *_, last = self.rig.services.settings.writing_models
+            await self.rig.services.redis.command("DEL", health.key(last))
         self.rig.gemini(**{"generation": HEALTHY, **acts})
         yield
         self.rig.gemini(generation=HEALTHY)
