@@ -17,7 +17,7 @@ from shared.turn import prompting
 
 # "[1]" means nothing to a member, who is shown the sources by name.
 _PASSAGE_NUMBERS = re.compile(r" ?\[\d{1,3}(?:, ?\d{1,3})*\](?!\()")
-_ENVELOPE = re.compile(r'^\s*[{]|```|"(?:response|sources_used)"\s*:')
+_ENVELOPE = re.compile(r'^\s*[{]|```json|"(?:response|sources_used)"\s*:')
 _LONGEST_SUGGESTION = 120
 
 

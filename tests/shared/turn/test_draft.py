@@ -56,3 +56,8 @@ def test_a_reply_cannot_change_its_sources_after_the_answer():
     text = json.dumps(HEAD | {"response": "It costs ₹500. Do come."})[:-1] + ', "sources_used": []}'
     with pytest.raises(FailedCheck):
         list(read(text, range(len(text))))
+
+
+def test_an_answer_may_hold_a_command_in_a_code_block():
+    response = "Sign in with:\n\n```sh\nssh pi@door\n```"
+    assert [*read(json.dumps(HEAD | {"response": response}), [90, 110])][-1] == response
