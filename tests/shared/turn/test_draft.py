@@ -59,5 +59,5 @@ def test_a_reply_cannot_change_its_sources_after_the_answer():
 
 
 def test_an_answer_may_hold_a_command_in_a_code_block():
-    response = "Sign in with:\n\n```sh\nssh pi@door\n```"
+    response = "Sign in with:\n\n```sh\nssh door\n```"
     assert [*read(json.dumps(HEAD | {"response": response}), [90, 110])][-1] == response
