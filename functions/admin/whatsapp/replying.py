@@ -53,11 +53,10 @@ class Replier:
         self._services, self._chat, self._message = services, chat, message
         self._channel = WhatsAppChannel(services, chat, message.key)
         self._stranger = chat.is_stranger(services)
-        self._urgent = intent.read(services.desk, message.words).classification == "urgent"
+        self._intent = intent.read(services.desk, message.words)
         known = chat.latest["language"] if chat.latest else None
         self._code = linking.code_in(message.words)  # Its random letters are no sign of a language.
         self._language = known or language_of(services.desk, "" if self._code else message.words)
-        self._say = wording.of(services.desk, self._language)
         self._file: media.File | None = None
         kind = {"audio": "voice_note", "image": "photo"}.get(message.type, "file")
         self._blank = f"[{self._say(f'whatsapp.{kind}')}]"  # What is saved for a message with no words.
@@ -89,11 +88,18 @@ class Replier:
             await self._tell(await self._ask_for_person(id))
         elif self._asks_in_own_words() and chat.may_ask_for_person(self._services):
             self._language = language_of(self._services.desk, self._words, self._language)
-            self._say = wording.of(self._services.desk, self._language)
             id = await chats.conversation(self._services, chat, self._language)
             await self._take_turn(await self._ask_for_person(id, self._words))
         else:
             await self._take_turn()
+
+    @property
+    def _urgent(self) -> bool:
+        return self._intent.classification == "urgent"
+
+    @property
+    def _say(self) -> wording.Wording:
+        return wording.of(self._services.desk, self._language)
 
     @property
     def _words(self) -> str:
@@ -103,7 +109,7 @@ class Replier:
         """Not if it is urgent or staff have the conversation: the turn itself tells them then."""
         if self._urgent or self._chat.with_staff or self._message.tapped or len(self._words) > MAX_CHARACTERS:
             return False
-        return intent.read(self._services.desk, self._words).kind == "person"
+        return self._intent.kind == "person"
 
     def _says(self, key: str) -> bool:
         """Whether the whole message is one of a wording's phrases, in any of the desk's languages."""
@@ -130,7 +136,7 @@ class Replier:
             channel.heard = "" if earlier["content"] == self._blank else earlier["content"]
         elif self._file and not await channel.is_flooded():
             channel.heard = await media.transcribe(services, self._file)
-        self._urgent = intent.read(services.desk, channel.heard).classification == "urgent"
+        self._intent = intent.read(services.desk, channel.heard)
 
     async def _switch(self, *, stopped: bool) -> None:
         if await chats.switch(self._services, self._chat, self._message, stopped=stopped):
