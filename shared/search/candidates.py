@@ -94,13 +94,13 @@ class Matches:
     @cached_property
     def rough(self) -> Values:
         """Of each passage that may be shown for this question, by the message alone."""
-        own, scores = _sums([self.words, self.closeness], [1, self._meaning_weight]), Values()
+        score, scores = self.score, Values()
         for article, texts in enumerate(self.index.articles):
             whole = 0.4 * max([self.message[language].articles.get(article, 0) for language in texts])
-            label = 0.25 * max([own[label] for text in texts.values() for label in text.labels], default=0)
+            label = 0.25 * max([score(label) for text in texts.values() for label in text.labels], default=0)
             for text in self._to_search(texts):
                 for place in text.body:
-                    scores[place] = own[place] + whole + label
+                    scores[place] = score(place) + whole + label
                 scores[text.body[0]] += 0.05
         return scores
 
